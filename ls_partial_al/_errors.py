@@ -1,0 +1,13 @@
+"""The one error type for a user's mistake, and the one channel for warnings."""
+
+import logging
+
+log = logging.getLogger("ls_partial_al")
+
+
+class UserError(Exception):
+    """Wrong input or usage. Printed as it is, without a traceback."""
+
+    def __init__(self, cause: str, remedy: str, *, place: str | None = None) -> None:
+        self.cause, self.remedy, self.place = cause, remedy, place
+        super().__init__(f"{place}: {cause}\n{remedy}" if place else f"{cause}\n{remedy}")
