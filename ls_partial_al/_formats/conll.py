@@ -1,0 +1,222 @@
+"""A token a line: the word first, the tag last, and a blank line after each sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.losses import Losses, count_links_and_trees
+from ls_partial_al._formats.tags import (
+    OUTSIDE,
+    UNKNOWN,
+    Tag,
+    parse_tag,
+    spans_from_tags,
+    tags_from_spans,
+)
+from ls_partial_al._records.sentence import Extent, Sentence, Span, outermost
+
+DOCSTART = "-DOCSTART-"
+# Keys of `Sentence.extra`, each for a list of -DOCSTART- lines.
+_DOCSTARTS_BEFORE = "conll_docstart"
+_DOCSTARTS_AFTER = "conll_docstart_after"
+
+# A prefix that is alone or misplaced (B, B_PER, PER-B) must not pass for a label.
+_BARE_LABEL = re.compile(r"(?![BIESLU](?:$|[\W_]))(?!.*[\W_][BIESLU]$)[^\W\d_][\w./-]*", re.I)
+_BREAKS_A_CELL = re.compile(r"[\t\n\r\0]")
+
+
+class _Row(NamedTuple):
+    line_number: int
+    cells: list[str]
+
+
+class _Block(NamedTuple):
+    docstarts: list[str]
+    rows: list[_Row]
+
+
+def split_cells(line: str) -> list[str]:
+    """Only tabs and plain spaces separate: a no-break space may be part of a word."""
+    line = line.rstrip(" \t")
+    if "\t" in line:
+        return [cell.strip(" ") for cell in line.split("\t")]
+    return [cell for cell in line.split(" ") if cell]
+
+
+def read(file: TextFile) -> list[Sentence]:
+    *blocks, last = _blocks(file)
+    rows = [row for block in blocks for row in block.rows]
+    if not rows:
+        cause = f"the file holds only {DOCSTART} lines."
+        raise UserError(cause, "Give a file that holds sentences.", place=str(file.path))
+    _check_words_come_first(blocks, file)
+    _check_widths(rows, file)
+    tags = _tags_by_cell(rows, file)
+    sentences = [_sentence(block, tags, file) for block in blocks]
+    if last.docstarts:
+        extra = {**sentences[-1].extra, _DOCSTARTS_AFTER: last.docstarts}
+        sentences[-1] = replace(sentences[-1], extra=extra)
+    return sentences
+
+
+def _blocks(file: TextFile) -> Iterator[_Block]:
+    """A block for each sentence, then one with no rows for what follows the last sentence."""
+    block = _Block([], [])
+    for line_number, line in enumerate([*file.lines, ""], 1):
+        cells = split_cells(line) if line.strip() else []
+        if cells and cells[0] != DOCSTART:
+            block.rows.append(_Row(line_number, cells))
+            continue
+        if block.rows:
+            yield block
+            block = _Block([], [])
+        if cells:
+            block.docstarts.append(" ".join(cells))
+    yield block
+
+
+def _check_words_come_first(blocks: Sequence[_Block], file: TextFile) -> None:
+    rows_of_words = [
+        [row for row in block.rows if not row.cells[0].startswith("#")] for block in blocks
+    ]
+    wide = [rows for rows in rows_of_words if rows and len(rows[0].cells) > 2]
+    first_cells = [[row.cells[0] for row in rows[:2]] for rows in wide if len(rows) > 1]
+    numbered = sum(cells in (["0", "1"], ["1", "2"], ["1-2", "1"]) for cells in first_cells)
+    if numbered * 2 > len(blocks):
+        cause = "the first column holds token numbers, where conll has the words."
+    elif wide and not any(row.cells[0] for rows in rows_of_words for row in rows):
+        cause = "the first column is empty, where conll has the words."
+    else:
+        return
+    place = file.place(wide[0][0].line_number)
+    raise UserError(cause, "Remove that column, and leave the tag last.", place=place)
+
+
+def _check_widths(rows: Sequence[_Row], file: TextFile) -> None:
+    if len({len(row.cells) for row in rows}) == 1:
+        return
+    # Runs of tabs may only be there to line the columns up.
+    for row in rows:
+        row.cells[1:] = filter(None, row.cells[1:])
+    widths = Counter(len(row.cells) for row in rows)
+    tagged = Counter(len(cells) for _, cells in rows if len(cells) > 1 and parse_tag(cells[-1]))
+    [(usual, _)] = (tagged or widths).most_common(1)
+    for line_number, cells in rows:
+        if len(cells) != usual:
+            raise UserError(
+                f"{_shown(file, line_number)} has {len(cells)} column{'s' * (len(cells) > 1)}, "
+                f"but other lines have {usual}.",
+                "Give each line its word first and its tag last, with _ for an unknown tag. "
+                "Use tabs if a word holds a space, and remove any heading or comment.",
+                place=file.place(line_number),
+            )
+
+
+def _tags_by_cell(rows: Sequence[_Row], file: TextFile) -> dict[str, Tag]:
+    """The meaning of each value in the last column. Empty if the file has only words."""
+    last_cells = {row.cells[-1] for row in rows if len(row.cells) > 1}
+    tags = {cell: tag for cell in last_cells if (tag := parse_tag(cell))}
+    bare = sorted(filter(_BARE_LABEL.fullmatch, last_cells - tags.keys()))
+    if bare and OUTSIDE in tags.values() and not any(tag.label for tag in tags.values()):
+        log.warning(
+            "%s: the tags (%s) have no B- or I- prefix, so each run of one tag is one span.",
+            file.path,
+            ", ".join(bare),
+        )
+        tags |= {label: Tag("I", label) for label in bare}
+    for line_number, cells in rows:
+        if len(cells) > 1 and cells[-1] not in tags:
+            raise UserError(
+                f"{_shown(file, line_number)} ends in {cells[-1][:40]!r}, which is not a tag.",
+                "Write O, a prefix and a label such as B-PER or I-PER, or _ for unknown. "
+                "Remove the line if it is a heading or a comment.",
+                place=file.place(line_number),
+            )
+    return tags
+
+
+def _shown(file: TextFile, line_number: int) -> str:
+    line = file.lines[line_number - 1]
+    return repr(line if len(line) <= 60 else f"{line[:60]}...")
+
+
+def _sentence(block: _Block, tags_by_cell: dict[str, Tag], file: TextFile) -> Sentence:
+    rows = [row.cells for row in block.rows]
+    # An empty word stays, as a space, so that tokens and lines still match one to one.
+    words = [cells[0] or " " for cells in rows]
+    tokens = tuple(_extents_when_joined(words))
+    tags = [tags_by_cell[cells[-1]] if len(cells) > 1 else UNKNOWN for cells in rows]
+    unknown = frozenset(token for token, tag in enumerate(tags) if tag == UNKNOWN)
+    labelled = len(unknown) < len(tokens)
+    return Sentence(
+        " ".join(words),
+        tokens,
+        spans=spans_from_tags(tags, tokens) if labelled else None,
+        unknown_tokens=unknown if labelled else frozenset(),
+        columns=tuple(tuple(cells[1:-1]) for cells in rows) if len(rows[0]) > 2 else None,
+        extra={_DOCSTARTS_BEFORE: block.docstarts} if block.docstarts else {},
+        place=file.place(block.rows[0].line_number),
+    )
+
+
+def _extents_when_joined(words: Sequence[str]) -> Iterator[Extent]:
+    start = 0
+    for word in words:
+        yield start, start + len(word)
+        start += len(word) + 1
+
+
+def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+    middle_width = max(
+        (len(cells) for sentence in sentences for cells in sentence.columns or ()), default=0
+    )
+    labels = {span.label for sentence in sentences for span in sentence.spans or ()}
+    for sentence in sentences:
+        if not sentence.tokens:
+            losses["empty sentences left out"] += 1
+            continue
+        spans = outermost(sentence.spans or ())
+        tags = tags_from_spans(sentence, spans)
+        _count_losses(sentence, spans, tags, labels, losses)
+        yield from _docstart_lines(sentence.extra.get(_DOCSTARTS_BEFORE), middle_width)
+        columns = sentence.columns or [()] * len(tags)
+        for word, middle, tag in zip(sentence.words, columns, tags, strict=True):
+            cells = [word, *_padded(middle, middle_width, "_"), str(tag)]
+            safe_cells = [_BREAKS_A_CELL.sub(" ", cell) for cell in cells]
+            if safe_cells[0].lstrip("\ufeff").strip(" ") == DOCSTART:
+                safe_cells[0] = DOCSTART.strip("-")
+            losses["tokens or labels respelled to fit a line"] += safe_cells != cells
+            yield "\t".join(safe_cells)
+        yield ""
+        yield from _docstart_lines(sentence.extra.get(_DOCSTARTS_AFTER), middle_width)
+
+
+def _padded(cells: Sequence[str], width: int, filler: str) -> list[str]:
+    return [*cells, *[filler] * width][:width]
+
+
+def _docstart_lines(kept_lines: object, middle_width: int) -> Iterator[str]:
+    for line in kept_lines if isinstance(kept_lines, list) else ():
+        *middle, tag = str(line).split()[1:] or ["O"]
+        yield "\t".join([DOCSTART, *_padded(middle, middle_width, "-X-"), tag])
+        yield ""
+
+
+def _count_losses(
+    sentence: Sentence, spans: list[Span], tags: list[Tag], labels: set[str], losses: Losses
+) -> None:
+    losses["nested or overlapping spans left out"] += len(sentence.spans or ()) - len(spans)
+    count_links_and_trees(sentence, losses)
+    losses["O tags that no longer show they are a model's"] += len(sentence.model_tokens)
+    if sentence.labels_seen is not None and not labels.issubset(sentence.labels_seen):
+        losses["O tags that now also rule out labels added later"] += tags.count(OUTSIDE)
+    for span in spans:
+        after = sentence.tokens_in(span.extent).stop
+        looks_open = tags[after : after + 1] == [UNKNOWN]
+        losses["spans that no longer show they are a model's"] += span.source == "model"
+        losses["triggers written as plain spans"] += span.kind == "trigger"
+        losses["closed span ends that read back as open"] += looks_open and not span.open_end

@@ -1,0 +1,68 @@
+"""Between a tag for each token and spans."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ls_partial_al._records.sentence import Extent, Sentence, Span
+
+
+class Tag(NamedTuple):
+    """The prefix is one of BIOES, or _ for unknown."""
+
+    prefix: str
+    label: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.prefix}-{self.label}" if self.label else self.prefix
+
+
+OUTSIDE = Tag("O")
+UNKNOWN = Tag("_")
+
+_PREFIXED = re.compile(r"([BIESLUMbieslum])-\s*(\S.*)")
+# BILOU and BMES are BIOES in other letters.
+_SYNONYMS = {"L": "E", "U": "S", "M": "I"}
+
+
+def parse_tag(cell: str) -> Tag | None:
+    if cell in ("O", "o", "_"):
+        return Tag(cell.upper())
+    if match := _PREFIXED.fullmatch(cell):
+        prefix = match[1].upper()
+        return Tag(_SYNONYMS.get(prefix, prefix), match[2])
+    return None
+
+
+def spans_from_tags(tags: Sequence[Tag], tokens: Sequence[Extent]) -> tuple[Span, ...]:
+    """conlleval's chunks. Its rule reads every scheme alike, so none has to be guessed."""
+    spans: list[Span] = []
+    previous = OUTSIDE
+    for tag, (start, end) in zip(tags, tokens, strict=True):
+        may_go_on = previous.prefix in ("B", "I")
+        continues = tag.prefix in ("I", "E")
+        if may_go_on and tag == UNKNOWN:
+            spans[-1] = replace(spans[-1], open_end=True)
+        elif may_go_on and continues and tag.label == previous.label:
+            spans[-1] = replace(spans[-1], end=end)
+        elif tag.label:
+            spans.append(Span(start, end, tag.label, open_start=continues and previous == UNKNOWN))
+        previous = tag
+    return tuple(spans)
+
+
+def tags_from_spans(sentence: Sentence, flat_spans: Sequence[Span]) -> list[Tag]:
+    """IOB2 for those of the sentence's spans that are given, in text order."""
+    if sentence.spans is None:
+        return [UNKNOWN] * len(sentence.tokens)
+    # What sticks out of a span that was left out is not O.
+    not_outside = sentence.unknown_tokens.union(
+        *(sentence.tokens_in(span.extent) for span in sentence.spans)
+    )
+    tags = [UNKNOWN if token in not_outside else OUTSIDE for token in range(len(sentence.tokens))]
+    for span in flat_spans:
+        for position, token in enumerate(sentence.tokens_in(span.extent)):
+            runs_back = span.open_start and token > 0 and tags[token - 1] == UNKNOWN
+            tags[token] = Tag("I" if position or runs_back else "B", span.label)
+    return tags
