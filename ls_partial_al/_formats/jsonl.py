@@ -1,0 +1,116 @@
+"""The native format: a JSON object a line."""
+
+import json
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.losses import Losses
+from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json, sentence_to_json
+from ls_partial_al._records.sentence import Sentence
+
+FORMAT_VERSION = 1
+
+_OTHER_TOOLS_LABEL_KEYS = {
+    "annotation",
+    "annotations",
+    "entities",
+    "entity_mentions",
+    "ents",
+    "label",
+    "labels",
+    "mentions",
+    "ner",
+    "ner_tags",
+    "tags",
+}
+# JSON allows these as they are, but many programs take them for line ends.
+_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def read(file: TextFile) -> list[Sentence]:
+    sentences = [_sentence(line, place) for place, line in file.filled_lines()]
+    _warn_of_labels_under_other_keys(sentences)
+    _warn_of_misspelled_keys(sentences)
+    _warn_of_shifted_spans(sentences)
+    return sentences
+
+
+def _sentence(line: str, place: str) -> Sentence:
+    remedy = "Write each sentence as one JSON object on one line."
+    try:
+        record = json.loads(line.strip())
+    except json.JSONDecodeError as error:
+        column = error.pos + 1 + len(line) - len(line.lstrip())
+        cause = f"this is not valid JSON ({error.msg.removesuffix(' at')} at column {column})."
+        raise UserError(cause, remedy, place=place) from None
+    except (ValueError, RecursionError):
+        cause = "this JSON is nested too deeply, or holds a number that is too long."
+        raise UserError(cause, remedy, place=place) from None
+    if isinstance(record, dict):
+        _check_version(record.pop("format_version", None), place)
+    return sentence_from_json(record, place)
+
+
+def _check_version(version: object, place: str) -> None:
+    if version is None or version == FORMAT_VERSION:
+        return
+    if isinstance(version, int | float) and version > FORMAT_VERSION:
+        cause = f"the format version is {version}, but this release reads only {FORMAT_VERSION}."
+        raise UserError(cause, "Upgrade ls-partial-al to a newer release.", place=place)
+    cause = f'"format_version" is {json.dumps(version)}.'
+    raise UserError(cause, f"Write {FORMAT_VERSION}, or leave it out.", place=place)
+
+
+def _warn_of_labels_under_other_keys(sentences: Sequence[Sentence]) -> None:
+    suspects = [
+        (sentence.place, keys[0])
+        for sentence in sentences
+        if sentence.spans is None
+        if (keys := [k for k, v in sentence.extra.items() if v and _names_labels(k)])
+    ]
+    if suspects:
+        log.warning(
+            '%s: "%s" seems to hold labels, but only "spans" is read. Sentences read as '
+            'unlabelled for this reason: %d. Write "spans": [{"start": 0, "end": 3, "label": '
+            '"PER"}] to use the labels.',
+            *suspects[0],
+            len(suspects),
+        )
+
+
+def _names_labels(key: str) -> bool:
+    return key.strip().lower() in _OTHER_TOOLS_LABEL_KEYS
+
+
+def _warn_of_misspelled_keys(sentences: Sequence[Sentence]) -> None:
+    # A misspelled "unknown_tokens" would turn unknown into O.
+    first_places = {key: each.place for each in reversed(sentences) for key in each.extra}
+    for key, place in first_places.items():
+        for meant in get_close_matches(key.strip().lower(), SENTENCE_KEYS, n=1, cutoff=0.88):
+            log.warning('%s: "%s" is kept but not read. Did you mean "%s"?', place, key, meant)
+
+
+def _warn_of_shifted_spans(sentences: Sequence[Sentence]) -> None:
+    # Many tools quote a span's text, which gives away offsets that count bytes or UTF-16 units.
+    shifted = [
+        (sentence.place, quoted, marked)
+        for sentence in sentences
+        for span in sentence.spans or ()
+        if isinstance(quoted := span.extra.get("text"), str)
+        if quoted.split() != (marked := sentence.text[span.start : span.end]).split()
+    ]
+    if shifted:
+        log.warning(
+            '%s: a span\'s "text" is %r, but its offsets mark %r. Spans that differ so: %d. '
+            "The offsets are used; they count Unicode code points, and the end is exclusive.",
+            *shifted[0],
+            len(shifted),
+        )
+
+
+def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+    for sentence in sentences:
+        record = sentence_to_json(sentence) | {"format_version": FORMAT_VERSION}
+        yield json.dumps(record, ensure_ascii=False).translate(_ESCAPES)
