@@ -1,6 +1,7 @@
 """The native format: a JSON object a line."""
 
 import json
+import unicodedata
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
@@ -34,6 +35,7 @@ def read(file: TextFile) -> list[Sentence]:
     _warn_of_labels_under_other_keys(sentences)
     _warn_of_misspelled_keys(sentences)
     _warn_of_shifted_spans(sentences)
+    _warn_of_cut_characters(sentences)
     return sentences
 
 
@@ -86,7 +88,12 @@ def _names_labels(key: str) -> bool:
 
 def _warn_of_misspelled_keys(sentences: Sequence[Sentence]) -> None:
     # A misspelled "unknown_tokens" would turn unknown into O.
-    first_places = {key: each.place for each in reversed(sentences) for key in each.extra}
+    first_places = {
+        key: sentence.place
+        for sentence in reversed(sentences)
+        for key, value in sentence.extra.items()
+        if isinstance(value, list | bool)
+    }
     for key, place in first_places.items():
         for meant in get_close_matches(key.strip().lower(), SENTENCE_KEYS, n=1, cutoff=0.88):
             log.warning('%s: "%s" is kept but not read. Did you mean "%s"?', place, key, meant)
@@ -108,6 +115,28 @@ def _warn_of_shifted_spans(sentences: Sequence[Sentence]) -> None:
             *shifted[0],
             len(shifted),
         )
+
+
+def _warn_of_cut_characters(sentences: Sequence[Sentence]) -> None:
+    places = [
+        sentence.place
+        for sentence in sentences
+        for span in sentence.spans or ()
+        if any(_is_inside_a_character(sentence.text, edge) for edge in span.extent)
+    ]
+    if places:
+        log.warning(
+            "%s: a span's edge parts a letter from its accent, or cuts an emoji. Spans that do "
+            "so: %d. Check that the text was not normalised after the offsets were counted.",
+            places[0],
+            len(places),
+        )
+
+
+def _is_inside_a_character(text: str, offset: int) -> bool:
+    if not 0 < offset < len(text) or text[offset - 1].isspace() or text[offset].isspace():
+        return False
+    return "\u200d" in text[offset - 1 : offset + 1] or unicodedata.category(text[offset]) == "Mn"
 
 
 def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:

@@ -1,0 +1,60 @@
+import pytest
+
+from ls_partial_al._formats import detect_format, read_sentences
+
+CONLLU = "# text = Go on\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n2\ton\ton\tADP\t_\t_\t_\t_\t_\t_\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "format"),
+    [
+        ("Mira B-PER\n", "a.jsonl", "conll"),
+        ("{ O\n[ O\n", "a.txt", "conll"),
+        ("Mira\tB-PER\nleft\tO\n", "a.tsv", "conll"),
+        ("Mira\nleft\n", "a.CONLL", "conll"),
+        ('{"text": "Mira O"}\n', "a.txt", "jsonl"),
+        ("She made a U-turn\nSend an e-mail\n", "a.txt", "text"),
+        ("Take the I-95\n", "a.txt", "text"),
+        ("My blood type is O\nYours is not.\nHers is.\n", "a.txt", "text"),
+        ("[1] See the note.\n", "a.txt", "text"),
+        ("{name} has left.\n", "a.txt", "text"),
+        ("<user> has left <3\n", "a.txt", "text"),
+    ],
+)
+def test_content_decides_before_the_extension(saved, content, name, format):
+    assert detect_format(saved(content, name)) == format
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "kind"),
+    [
+        (CONLLU, "a.txt", "CoNLL-U"),
+        ('[{"data": {"text": "a"}}]', "a.txt", "a JSON array"),
+        ('[\n{"text": "a"},\n{"text": "b"}\n]', "a.jsonl", "a JSON array"),
+        ('{\n  "text": "a"\n}', "a.txt", "JSON that is spread"),
+        ("id,text\n1,Mira left\n", "a.csv", "a CSV"),
+        ("Mira,B-PER\nleft,O\n", "a.txt", "a CSV"),
+        ('<?xml version="1.0"?>\n<doc/>', "a.txt", "XML"),
+        ('<doc id="1">\nMira left.\n</doc>', "a.txt", "XML"),
+        ("T1\tPER 0 4\tMira\n", "a.txt", "a brat"),
+    ],
+)
+def test_other_format_is_refused_rather_than_read_as_text(saved, refusal, content, name, kind):
+    assert f"this looks like {kind}" in refusal(saved(content, name))
+
+
+def test_named_format_overrides_detection(saved):
+    assert read_sentences(saved("Mira B-PER", "a.csv"), "text")[0].text == "Mira B-PER"
+
+
+def test_conllu_is_refused_even_when_named_conll(saved, refusal):
+    assert "token numbers" in refusal(saved(CONLLU), format="conll")
+
+
+def test_unsupported_format_lists_the_supported(saved, refusal):
+    assert "text, jsonl, conll" in refusal(saved("a"), format="brat")
+
+
+def test_file_of_single_words_suggests_conll(saved, caplog):
+    assert detect_format(saved("Mira\nleft\n.\n\nIt\nrained\n")) == "text"
+    assert "--from conll" in caplog.text
