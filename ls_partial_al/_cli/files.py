@@ -1,0 +1,82 @@
+"""Commands from files to files: `convert` and `evaluate`."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from ls_partial_al._cli import options
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats import write_sentences
+from ls_partial_al._records.sentence import Sentence
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "convert", _convert, "rewrite a file in another format")
+    parser.add_argument("file", type=Path, metavar="FILE")
+    options.add_output(parser)
+    options.add_input(parser)
+
+    parser = options.add_command(commands, "evaluate", _evaluate, "score predictions against gold")
+    options.add_task(parser)
+    parser.add_argument("gold", type=Path, metavar="GOLD")
+    parser.add_argument("predicted", type=Path, metavar="PREDICTED")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    options.add_input(parser)
+
+
+def _convert(arguments: argparse.Namespace) -> None:
+    write_sentences(options.read_input(arguments, arguments.file), arguments.to, arguments.output)
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._tasks import make_task, schema_of
+    from ls_partial_al._tasks.base import answered_parts, is_complete
+
+    gold = options.read_input(arguments, arguments.gold)
+    predicted = options.read_input(arguments, arguments.predicted)
+    task = make_task(schema_of(arguments.task, [*gold, *predicted]))
+    _check_aligned(gold, predicted, arguments)
+    for path, sentences, consequence in (
+        (arguments.gold, gold, "Predictions on unknown parts are not scored."),
+        (arguments.predicted, predicted, "An unknown part counts as no prediction."),
+    ):
+        if task.schema.labels and not any(answered_parts(task, s) for s in sentences):
+            raise UserError("the file has no labels.", "Name a labelled file.", place=str(path))
+        if partial := sum(not is_complete(task, sentence) for sentence in sentences):
+            log.warning("%s: %d sentence(s) are partly unknown. %s", path, partial, consequence)
+    if not task.schema.labels:
+        raise UserError(
+            "neither file has a label to score.", "Name labelled files.", place=str(arguments.gold)
+        )
+
+    scores = task.score(gold, predicted)
+    if arguments.json:
+        print(json.dumps(scores))
+        return
+    rows = {**scores["labels"], "all labels": scores}
+    width = max(map(len, rows))
+    print(f"{'':{width}}  precision  recall      F1    gold")
+    for name, row in rows.items():
+        measures = f"{row['precision']:9.2f}  {row['recall']:6.2f}  {row['f1']:6.2f}"
+        print(f"{name:{width}}  {measures}  {row['gold']:6}")
+    print(f"score: {scores['score']:.2f}")
+
+
+def _check_aligned(
+    gold: Sequence[Sentence], predicted: Sequence[Sentence], arguments: argparse.Namespace
+) -> None:
+    remedy = "Both files must hold the same sentences in the same order."
+    for truth, guess in zip(gold, predicted, strict=False):
+        if "".join(truth.text.split()) != "".join(guess.text.split()):
+            raise UserError(
+                f"this sentence is {guess.text[:60]!r}, but {truth.place} has {truth.text[:60]!r}.",
+                remedy,
+                place=guess.place,
+            )
+    if len(gold) != len(predicted):
+        raise UserError(
+            f"it has {len(predicted)} sentence(s), but {arguments.gold} has {len(gold)}.",
+            remedy,
+            place=str(arguments.predicted),
+        )

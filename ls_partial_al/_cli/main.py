@@ -1,0 +1,50 @@
+"""The `ls-partial-al` command: parsing, and the exit status."""
+
+import argparse
+import os
+import sqlite3
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ls_partial_al import __version__
+from ls_partial_al._cli import files, models
+from ls_partial_al._console import prepare_process
+from ls_partial_al._errors import UserError, log
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}.", f"See `{self.prog} --help`.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    prepare_process()
+    parser = _Parser(
+        prog="ls-partial-al",
+        description="Build a labelled corpus in Label Studio, answering only what a model doubts.",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (files, models):
+        module.register(commands)
+    try:
+        arguments = parser.parse_args(argv)
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except UserError as error:
+        log.error("%s", error)
+        return 2
+    except KeyboardInterrupt:
+        log.error("interrupted.")
+        return 1
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. Python would flush again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (NotADirectoryError, IsADirectoryError, FileExistsError, PermissionError) as error:
+        log.error("%s: %s.\nChoose another path.", error.filename, error.strerror)
+        return 2
+    except (OSError, sqlite3.Error) as error:
+        log.error("%s.\nCheck the path, its permissions and the free disk space.", error)
+        return 1
+    return 0

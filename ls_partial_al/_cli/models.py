@@ -1,0 +1,82 @@
+"""Commands on a model outside any campaign: `train` and `annotate`."""
+
+import argparse
+from pathlib import Path
+
+from ls_partial_al._cli import options
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats import detect_format, write_sentences
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "train", _train, "train a model on a file")
+    options.add_task(parser)
+    parser.add_argument("--train", type=Path, required=True, metavar="FILE", help="may be partial")
+    parser.add_argument("--dev", type=Path, required=True, metavar="FILE")
+    parser.add_argument("--out", type=Path, required=True, metavar="MODEL", help="a folder")
+    parser.add_argument(
+        "--self-train",
+        action="store_true",
+        help="then distil a second model, on the unlabelled parts and sentences too",
+    )
+    options.add_input(parser)
+    options.add_training(parser)
+
+    parser = options.add_command(commands, "annotate", _annotate, "complete a file with a model")
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("file", type=Path, metavar="FILE", help="its labels are kept")
+    options.add_output(parser, required=False)
+    options.add_input(parser)
+    options.add_device(parser)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._tasks import make_task, schema_of
+    from ls_partial_al._tasks.base import answered_parts
+
+    given = options.read_input(arguments, arguments.train)
+    dev = options.read_input(arguments, arguments.dev)
+    sentences = [make_task(schema_of(arguments.task, [])).answers_only(s) for s in given]
+    if sentences != given:
+        log.warning("%s: labels whose source is `model` are taken as unknown.", arguments.train)
+    task = make_task(schema_of(arguments.task, sentences))
+    for path, labelled in ((arguments.train, sentences), (arguments.dev, dev)):
+        if not task.label_counts(labelled):
+            raise UserError(
+                "the file has no example of any label.", "Name a labelled file.", place=str(path)
+            )
+    if unseen := sorted(set(task.label_counts(dev)) - set(task.schema.labels)):
+        log.warning("%s has labels that training never sees: %s.", arguments.dev, ", ".join(unseen))
+    for caveat in task.caveats(sentences):
+        log.warning("%s", caveat)
+    settings = options.checked_settings(arguments, task.schema).training
+
+    from ls_partial_al._learning.recipes import train_student, train_teacher
+    from ls_partial_al._learning.store import CHECKPOINT, check_destination, save_model
+    from ls_partial_al._learning.trainer import Run
+    from ls_partial_al._progress import Progress
+
+    check_destination(arguments.out)
+    answered = [s for s in sentences if answered_parts(task, s)]
+    run = Run(dev, arguments.out / CHECKPOINT, Progress(shown=True))
+    model = train_teacher(task, settings, answered, run)
+    if arguments.self_train:
+        unanswered = [s for s in sentences if not answered_parts(task, s)]
+        model = train_student(model, settings, answered, unanswered, run)
+    save_model(model, arguments.out)
+    print(f"dev score: {model.score(dev, run.progress):.2f}")
+
+
+def _annotate(arguments: argparse.Namespace) -> None:
+    sentences = options.read_input(arguments, arguments.file)
+    source_format = arguments.source_format or detect_format(arguments.file, arguments.encoding)
+    target_format = arguments.to or ("jsonl" if source_format == "text" else source_format)
+
+    from ls_partial_al._learning.store import load_model
+    from ls_partial_al._progress import Progress
+    from ls_partial_al._tasks import check_labels
+
+    model = load_model(arguments.model, arguments.device)
+    check_labels(model.task, sentences, "Remove it, or use a model that was trained with it.")
+    predictions = model.predict(sentences, Progress(shown=True))
+    write_sentences([p.sentence for p in predictions], target_format, arguments.output)

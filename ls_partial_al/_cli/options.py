@@ -1,0 +1,95 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from ls_partial_al._formats import FORMATS, read_sentences
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._settings import PRESETS, Schema, Settings, preset_settings
+
+if TYPE_CHECKING:
+    Commands: TypeAlias = argparse._SubParsersAction
+else:
+    Commands = object
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str
+) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            limit = f"from {least} to {most}" if most < 2**31 else f"of {least} or more"
+            raise argparse.ArgumentTypeError(f"'{text}' is not a whole number {limit}")
+        return int(text)
+
+    return parse
+
+
+def add_task(parser: argparse.ArgumentParser, default: str | None = None) -> None:
+    parser.add_argument(
+        "--task", required=default is None, default=default, help="ner: any flat spans"
+    )
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="source_format", choices=FORMATS, help="the input's format, if not detected"
+    )
+    parser.add_argument("--encoding", metavar="NAME", help="the input's encoding, if not UTF-8")
+
+
+def read_input(arguments: argparse.Namespace, path: Path) -> list[Sentence]:
+    return read_sentences(path, arguments.source_format, arguments.encoding)
+
+
+def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--to", choices=FORMATS, required=required, help="the format to write")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
+
+
+def add_training(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("training")
+    group.add_argument("--preset", choices=PRESETS, help="default: gpu if there is one, else cpu")
+    group.add_argument("--encoder", metavar="NAME", help="a Hugging Face encoder, or its folder")
+    group.add_argument(
+        "--layers", type=whole_number(0), metavar="N", help="keep its first N layers; 0 keeps all"
+    )
+    group.add_argument(
+        "--steps", type=whole_number(1), metavar="N", help="default: follows the amount of data"
+    )
+    group.add_argument("--seed", type=whole_number(0, 2**31 - 1), metavar="N", help="default: 0")
+    group.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
+
+
+def checked_settings(arguments: argparse.Namespace, schema: Schema) -> Settings:
+    """The settings that the options ask for, once the device and the encoder are found."""
+    from ls_partial_al._encoders.devices import find_device
+    from ls_partial_al._encoders.pretrained import check_encoder
+
+    on_gpu = find_device(arguments.device).type == "cuda"
+    encoder = arguments.encoder
+    if encoder and Path(encoder).is_dir():
+        encoder = str(Path(encoder).resolve())
+    settings = preset_settings(
+        schema,
+        arguments.preset or ("gpu" if on_gpu else "cpu"),
+        encoder=encoder,
+        layers=arguments.layers,
+        steps=arguments.steps,
+        seed=arguments.seed,
+        device=arguments.device,
+    )
+    check_encoder(settings.training.encoder)
+    return settings

@@ -1,0 +1,73 @@
+"""Find an encoder on the Hugging Face hub or in a folder."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import transformers
+from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer
+
+from ls_partial_al._errors import UserError
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def check_encoder(name: str) -> None:
+    """Fail now, not in the first training. Fetches the weights if they are not here yet."""
+    load_tokenizer(name)
+    load_transformer(name, layers=1)
+
+
+def load_tokenizer(name: str) -> Any:
+    with _explained(name):
+        tokenizer = _cache_first(AutoTokenizer.from_pretrained, name, add_prefix_space=True)
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ValueError("it has no tokenizer files")
+        return tokenizer
+
+
+def load_transformer(name: str, layers: int) -> Any:
+    """The encoder's first `layers` layers, or all of them for 0."""
+    with _explained(name):
+        config = _cache_first(AutoConfig.from_pretrained, name)
+        if 0 < layers < getattr(config, "num_hidden_layers", 0):
+            config.num_hidden_layers = layers
+            for per_layer in ("layer_types", "attention_window"):
+                if isinstance(getattr(config, per_layer, None), list):
+                    setattr(config, per_layer, getattr(config, per_layer)[:layers])
+        config.use_cache = False
+        encodes_text = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
+        auto = AutoModelForTextEncoding if encodes_text else AutoModel
+        model = _cache_first(auto.from_pretrained, name, config=config, dtype="float32")
+        if model.main_input_name != "input_ids":
+            raise ValueError("it does not read text")
+        return model
+
+
+def _cache_first(load: Callable[..., Any], name: str, **options: Any) -> Any:
+    """Every round loads the encoder: none should wait for the hub, or get other weights from it."""
+    options["trust_remote_code"] = False
+    try:
+        loaded = load(name, local_files_only=True, **options)
+        # With its files missing, a tokenizer comes back empty and raises nothing.
+        if not hasattr(loaded, "all_special_ids") or len(loaded) > len(loaded.all_special_ids):
+            return loaded
+    except (OSError, ValueError, TypeError):
+        if Path(name).is_dir():
+            raise
+    return load(name, **options)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the hub, the disk and each model class raise their own kinds
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise UserError(
+            f"the encoder '{name}' cannot be loaded: {cause}",
+            "Give the name of a text encoder on huggingface.co, such as FacebookAI/roberta-base, "
+            "or a folder that holds one. The first use of a name needs the network.",
+        ) from error

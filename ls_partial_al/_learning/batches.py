@@ -1,0 +1,55 @@
+"""How much to train, and on which sentences at each step."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._settings import TrainingSettings
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    step_words: int
+
+
+def schedule_for(settings: TrainingSettings, answered_words: int, factor: float = 1) -> Schedule:
+    """Little data needs many passes and much data few, so the work grows with its square root."""
+    if settings.steps:
+        return Schedule(math.ceil(settings.steps * factor), settings.step_words)
+    words = max(
+        settings.epochs * answered_words,
+        settings.words_at_10k * math.sqrt(answered_words / 10_000),
+    )
+    steps = max(settings.min_steps, math.ceil(words / settings.step_words))
+    return Schedule(math.ceil(steps * factor), max(1, math.ceil(words / steps)))
+
+
+def fill_batches(
+    order: Iterable[int], sentences: Sequence[Sentence], words: int
+) -> Iterator[list[int]]:
+    """Runs of `order`, each closed by the sentence that brings it to `words`."""
+    batch: list[int] = []
+    size = 0
+    for n in order:
+        batch.append(n)
+        size += len(sentences[n].tokens)
+        if size >= words:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def endless_batches(
+    sentences: Sequence[Sentence], words: int, seed: str
+) -> Iterator[list[Sentence]]:
+    def epochs() -> Iterator[int]:
+        shuffler = random.Random(seed)
+        while True:
+            yield from shuffler.sample(range(len(sentences)), len(sentences))
+
+    for batch in fill_batches(epochs(), sentences, words):
+        yield [sentences[n] for n in batch]

@@ -1,0 +1,87 @@
+"""A training's state on disk, so that it resumes after a kill."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from ls_partial_al._errors import log
+from ls_partial_al._records.codec import sentence_to_json
+from ls_partial_al._records.sentence import Sentence
+
+_FORMAT_VERSION = "1"
+SECONDS_BETWEEN_SAVES = 60.0
+
+
+@dataclass
+class TrainingState:
+    step: int = 0
+    best_score: float = -1.0
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+
+
+def fingerprint(description: object, sentences: Iterable[Sentence]) -> str:
+    digest = hashlib.sha256(repr(description).encode())
+    for sentence in sentences:
+        digest.update(json.dumps(sentence_to_json(sentence)).encode())
+    return digest.hexdigest()
+
+
+def trainable(model: nn.Module) -> dict[str, Tensor]:
+    return {name: p.detach() for name, p in model.named_parameters() if p.requires_grad}
+
+
+class Checkpoint:
+    """One file, which only a training with the same fingerprint takes up."""
+
+    def __init__(self, path: Path, fingerprint: str) -> None:
+        self._path = path
+        self._identity = {"format_version": _FORMAT_VERSION, "fingerprint": fingerprint}
+        self._saved_at = time.monotonic()
+
+    def save_if_due(self, model: nn.Module, optimizer: Optimizer, state: TrainingState) -> None:
+        if time.monotonic() - self._saved_at < SECONDS_BETWEEN_SAVES:
+            return
+        groups = {"model": trainable(model), "best": state.best_weights}
+        groups |= {str(n): moments for n, moments in optimizer.state_dict()["state"].items()}
+        tensors = {
+            f"{group}/{name}": tensor.contiguous()
+            for group, members in groups.items()
+            for name, tensor in members.items()
+        }
+        progress = {"step": str(state.step), "best_score": repr(state.best_score)}
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = self._path.with_suffix(".tmp")
+        save_file(tensors, unfinished, self._identity | progress)
+        unfinished.replace(self._path)
+        self._saved_at = time.monotonic()
+
+    def restore(self, model: nn.Module, optimizer: Optimizer) -> TrainingState:
+        groups: dict[str, dict[str, Tensor]] = {}
+        try:
+            with safe_open(self._path, "pt") as file:
+                notes = file.metadata() or {}
+                if not self._identity.items() <= notes.items():
+                    return TrainingState()
+                for key in file.keys():  # noqa: SIM118 - it is no dict
+                    group, name = key.split("/", 1)
+                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+        except (FileNotFoundError, SafetensorError):
+            return TrainingState()
+        model.load_state_dict(groups.pop("model"), strict=False)
+        best = groups.pop("best", {})
+        moments = {int(n): values for n, values in groups.items()}
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+        log.info("Resuming the training at step %s.", notes["step"])
+        return TrainingState(int(notes["step"]), float(notes["best_score"]), best)
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+        self._path.with_suffix(".tmp").unlink(missing_ok=True)

@@ -1,0 +1,40 @@
+"""The trainings of a round. Each starts from the pretrained weights, which beats updating."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ls_partial_al._learning.batches import schedule_for
+from ls_partial_al._learning.model import Model
+from ls_partial_al._learning.trainer import Lesson, Run, fit
+from ls_partial_al._records.sentence import Sentence, count_tokens
+from ls_partial_al._settings import TrainingSettings
+from ls_partial_al._tasks.base import Task, is_complete
+
+
+def train_teacher(
+    task: Task, settings: TrainingSettings, answered: Sequence[Sentence], run: Run
+) -> Model:
+    """Marginal likelihood on full and partial answers."""
+    schedule = schedule_for(settings, count_tokens(answered))
+    return fit(Model(task, settings), [Lesson(answered)], schedule, run, "training")
+
+
+def train_student(
+    teacher: Model,
+    settings: TrainingSettings,
+    answered: Sequence[Sentence],
+    unanswered: Sequence[Sentence],
+    run: Run,
+) -> Model:
+    """Half answered batches, half distilled from the teacher over all sentences."""
+    task, words = teacher.task, count_tokens(answered)
+    on_answers = Lesson(answered)
+    if settings.self_training == "three-stage" and not all(is_complete(task, s) for s in answered):
+        own_run = replace(run, checkpoint=run.checkpoint and run.checkpoint.with_stem("completing"))
+        lessons = [Lesson(answered, teacher)]
+        schedule = schedule_for(settings, words)
+        teacher = fit(Model(task, settings), lessons, schedule, own_run, "completing")
+        on_answers = Lesson(answered, teacher)
+    lessons = [on_answers, Lesson([*answered, *unanswered], teacher)]
+    schedule = schedule_for(settings, words, settings.student_factor)
+    return fit(Model(task, settings), lessons, schedule, run, "self-training")

@@ -1,0 +1,77 @@
+"""A model as a folder: `model.json`, `heads.safetensors` and the encoder in Hugging Face's form."""
+
+import json
+import shutil
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._learning.model import Model
+from ls_partial_al._settings import Schema, TrainingSettings
+from ls_partial_al._tasks import make_task
+
+FORMAT_VERSION = 1
+_CARD, _HEADS, _ENCODER = "model.json", "heads.safetensors", "encoder"
+CHECKPOINT = "checkpoint.safetensors"
+
+
+def check_destination(folder: Path) -> None:
+    """Before the training, not after it: the folder is writable, and holds nothing of value."""
+    ours = {_CARD, _HEADS, _ENCODER, CHECKPOINT, "checkpoint.tmp", "unfinished"}
+    if folder.is_file() or (folder.is_dir() and {p.name for p in folder.iterdir()} - ours):
+        raise UserError(
+            "this exists, and is not a model.", "Name a new or empty folder.", place=str(folder)
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def save_model(model: Model, folder: Path) -> None:
+    """The card goes first and comes back last, so that half a model never loads."""
+    staging = folder / "unfinished"
+    shutil.rmtree(staging, ignore_errors=True)
+    model.encoder.save(staging / _ENCODER)
+    save_file(model.heads.state_dict(), staging / _HEADS)
+    card = {
+        "format_version": FORMAT_VERSION,
+        **asdict(model.task.schema),
+        "training": asdict(model.settings),
+    }
+    (staging / _CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
+    (folder / _CARD).unlink(missing_ok=True)
+    shutil.rmtree(folder / _ENCODER, ignore_errors=True)
+    for name in (_ENCODER, _HEADS, _CARD):
+        (staging / name).replace(folder / name)
+    staging.rmdir()
+
+
+def load_model(folder: Path, device: str) -> Model:
+    if not (folder / _CARD).is_file():
+        raise UserError(
+            f"this is not a model: it has no {_CARD}.",
+            "Name a folder that `train` has finished, or one under a campaign's models/.",
+            place=str(folder),
+        )
+    try:
+        card = json.loads((folder / _CARD).read_text(encoding="utf-8"))
+        if card["format_version"] > FORMAT_VERSION:
+            raise UserError(
+                f"the model has format {card['format_version']}; this release reads up to "
+                f"{FORMAT_VERSION}.",
+                "Upgrade ls-partial-al.",
+                place=str(folder),
+            )
+        trained_with = TrainingSettings(**card["training"])
+        settings = replace(trained_with, encoder=str(folder / _ENCODER), device=device)
+        model = Model(make_task(Schema(card["task"], tuple(card["labels"]))), settings)
+        model.heads.load_state_dict(load_file(folder / _HEADS))
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise UserError(
+            f"the model is damaged ({type(error).__name__}: {str(error).splitlines()[0]}).",
+            "Restore it from a copy, or train it again.",
+            place=str(folder),
+        ) from error
+    model.settings = replace(trained_with, device=device)
+    return model.eval()

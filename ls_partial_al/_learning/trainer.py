@@ -1,0 +1,116 @@
+"""The optimisation loop."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import torch
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._learning.batches import Schedule, endless_batches
+from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, fingerprint, trainable
+from ls_partial_al._learning.model import Model
+from ls_partial_al._progress import Progress
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._settings import TrainingSettings
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Sentences to learn from: by their answers alone, or by what a teacher makes of them."""
+
+    sentences: Sequence[Sentence]
+    teacher: Model | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """What surrounds a training."""
+
+    dev: Sequence[Sentence] = ()
+    checkpoint: Path | None = None
+    progress: Progress = Progress()  # noqa: RUF009 - frozen
+
+
+def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, name: str) -> Model:
+    """Train in place. Each step draws one of the lessons with equal chance."""
+    settings = model.settings
+    optimizer = _optimizer(model)
+    peak_rates = [group["lr"] for group in optimizer.param_groups]
+    checks = settings.check_every if run.dev else 0
+    checkpoint, state = None, TrainingState()
+    if run.checkpoint:
+        identity = fingerprint(
+            (name, model.task.schema, settings, schedule),
+            (sentence for lesson in lessons for sentence in lesson.sentences),
+        )
+        checkpoint = Checkpoint(run.checkpoint, identity)
+        state = checkpoint.restore(model, optimizer)
+
+    steps = islice(_draw(lessons, schedule.step_words, settings.seed), state.step, schedule.steps)
+    with run.progress.bar(name, schedule.steps, "step", state.step) as advance:
+        for batch, teacher in steps:
+            # Seeded by the step, so that a resumed training drops out the same units.
+            torch.manual_seed(settings.seed * 1_000_003 + state.step)
+            for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
+                group["lr"] = peak * _rate_factor(state.step, schedule.steps, settings)
+            _step(model, optimizer, batch, teacher)
+            state.step += 1
+            due = checks and (state.step % checks == 0 or state.step == schedule.steps)
+            if due and (score := model.score(run.dev)) >= state.best_score:
+                state.best_score = score
+                state.best_weights = {n: w.cpu().clone() for n, w in trainable(model).items()}
+            if checkpoint:
+                checkpoint.save_if_due(model, optimizer, state)
+            advance(1)
+
+    model.load_state_dict(state.best_weights, strict=False)
+    if checkpoint:
+        checkpoint.discard()
+    return model.eval()
+
+
+def _step(
+    model: Model, optimizer: torch.optim.Optimizer, batch: list[Sentence], teacher: Model | None
+) -> None:
+    model.train()
+    loss = model.distillation_loss(batch, teacher) if teacher else model.likelihood_loss(batch)
+    if not loss.isfinite():
+        raise UserError(
+            "the training diverged: its loss is not a number.", "Lower the learning rate."
+        )
+    loss.backward()
+    torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+    optimizer.step()
+    optimizer.zero_grad()
+
+
+def _draw(
+    lessons: Sequence[Lesson], words: int, seed: int
+) -> Iterator[tuple[list[Sentence], Model | None]]:
+    streams = [
+        (endless_batches(lesson.sentences, words, f"{seed}/{n}"), lesson.teacher)
+        for n, lesson in enumerate(lessons)
+    ]
+    coin = random.Random(seed)
+    while True:
+        batches, teacher = coin.choice(streams)
+        yield next(batches), teacher
+
+
+def _optimizer(model: Model) -> torch.optim.Optimizer:
+    rate = model.settings.learning_rate
+    groups = [
+        {"params": [p for p in model.encoder.parameters() if p.requires_grad], "lr": rate},
+        {"params": list(model.heads.parameters()), "lr": rate * model.settings.head_rate_factor},
+    ]
+    return torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+
+
+def _rate_factor(step: int, steps: int, settings: TrainingSettings) -> float:
+    warm_up = int(settings.warm_up * steps)
+    if step < warm_up:
+        return (step + 1) / warm_up
+    return 1 - (1 - settings.final_rate_factor) * (step - warm_up) / (steps - warm_up)

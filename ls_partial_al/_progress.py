@@ -1,0 +1,45 @@
+"""Progress bars on standard error, which can also report elsewhere and cut a job short."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tqdm import tqdm
+
+
+class Interrupted(Exception):
+    """Raised by a listener to end a job that is no longer wanted."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    shown: bool = False
+    # Told the job's name and the share done, after each piece of work.
+    listener: Callable[[str, float], None] | None = None
+
+    @contextmanager
+    def bar(
+        self, name: str, total: int, unit: str, done: int = 0
+    ) -> Iterator[Callable[[int], None]]:
+        # In a log file every redraw stays, so there are few.
+        terminal = sys.stderr.isatty()
+        with tqdm(
+            desc=name,
+            total=total,
+            initial=done,
+            unit=unit,
+            disable=not self.shown or not total,
+            leave=not terminal,
+            mininterval=0.2 if terminal else 30,
+            maxinterval=60,
+        ) as bar:
+
+            def advance(amount: int) -> None:
+                nonlocal done
+                done += amount
+                bar.update(amount)
+                if self.listener:
+                    self.listener(name, done / total)
+
+            yield advance

@@ -1,0 +1,116 @@
+"""Typed settings, and the presets that fill them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+SelfTraining = Literal["off", "two-stage", "three-stage"]
+Acquisition = Literal["margin", "least-confidence", "entropy"]
+
+
+def _bounded(default: Any, least: float, most: float = float("inf")) -> Any:
+    return field(default=default, metadata={"bounds": (least, most)})
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What is annotated."""
+
+    task: str
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    encoder: str = "FacebookAI/roberta-base"
+    layers: int = _bounded(0, 0)  # 0 keeps them all
+    window: int = _bounded(256, 16)  # sub-words
+    freeze_embeddings: bool = True
+    learning_rate: float = _bounded(5e-5, 1e-9, 1)
+    head_rate_factor: float = _bounded(10.0, 1e-3)
+    warm_up: float = _bounded(0.1, 0, 0.9)
+    final_rate_factor: float = _bounded(0.0, 0, 1)
+    step_words: int = _bounded(1000, 1)
+    steps: int = _bounded(0, 0)  # 0 follows the amount of answers, by the next three
+    epochs: float = _bounded(10.0, 0)
+    words_at_10k: int = _bounded(300_000, 0)
+    min_steps: int = _bounded(200, 1)
+    check_every: int = _bounded(0, 0)  # steps between dev checks; 0 keeps the last weights
+    self_training: SelfTraining = "two-stage"
+    student_factor: float = _bounded(1.5, 0.1)
+    mixed_precision: bool = True
+    device: str = "auto"
+    seed: int = _bounded(0, 0, 2**31)
+
+
+@dataclass(frozen=True)
+class RoundSettings:
+    seed_tokens: int = _bounded(700, 1)
+    batch_tokens: int = _bounded(700, 1)
+    batch_growth: float = _bounded(1.4, 1, 10)
+    max_batch_tokens: int = _bounded(4000, 1)
+    candidate_tokens: int = _bounded(0, 0)  # 0 scores the whole pool
+    acquisition: Acquisition = "margin"
+    ratio: float = _bounded(0.0, 0, 1)  # 0 adapts it
+    whole_units: bool = True  # ask about a whole mention, not the token in doubt
+    spot_check_share: float = _bounded(0.05, 0, 0.5)
+    dev_share: float = _bounded(0.1, 0, 0.5)
+    dev_tokens: int = _bounded(4000, 0)
+    dev_tokens_per_round: int = _bounded(300, 0)
+    closing_share: float = _bounded(0.8, 0.01, 1)
+    queue_floor: int = _bounded(12, 0)  # sentences
+    rare_label_count: int = _bounded(10, 0)
+
+
+@dataclass(frozen=True)
+class Settings:
+    schema: Schema
+    preset: str
+    training: TrainingSettings
+    rounds: RoundSettings
+
+
+PRESETS: dict[str, tuple[TrainingSettings, RoundSettings]] = {
+    "gpu": (TrainingSettings(), RoundSettings()),
+    "cpu": (
+        TrainingSettings(
+            layers=6,
+            learning_rate=1.2e-4,
+            step_words=400,
+            epochs=2.0,
+            words_at_10k=42_000,
+            min_steps=70,
+        ),
+        RoundSettings(candidate_tokens=25_000),
+    ),
+    "paper": (
+        TrainingSettings(
+            window=128,
+            freeze_embeddings=False,
+            learning_rate=1e-5,
+            head_rate_factor=1.0,
+            warm_up=0.0,
+            final_rate_factor=0.1,
+            step_words=512,
+            steps=10_000,
+            check_every=1000,
+            self_training="three-stage",
+            student_factor=1.0,
+            mixed_precision=False,
+        ),
+        RoundSettings(
+            seed_tokens=4000,
+            batch_tokens=4000,
+            batch_growth=1.0,
+            whole_units=False,
+            spot_check_share=0.0,
+            dev_tokens_per_round=4000,
+        ),
+    ),
+}
+
+
+def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
+    """A preset, with those of the given training settings that are not None."""
+    defaults, rounds = PRESETS[preset]
+    given = {name: value for name, value in training.items() if value is not None}
+    return Settings(schema, preset, replace(defaults, **given), rounds)

@@ -1,0 +1,1 @@
+"""Distributions over structures. Tensors only: nothing here knows of text or labels."""

@@ -1,0 +1,1 @@
+"""Flat spans: entities, chunks."""

@@ -1,0 +1,27 @@
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._structures.chain import Chain
+from ls_partial_al._tasks.base import Allowed
+
+
+class ChainHead(nn.Module):
+    can_start: Tensor
+    can_follow: Tensor
+
+    def __init__(self, width: int, can_start: Allowed, can_follow: Allowed) -> None:
+        super().__init__()
+        tags = len(can_start)
+        self.emit = nn.Sequential(nn.Dropout(0.1), nn.Linear(width, tags))
+        self.transitions = nn.Parameter(torch.zeros(tags, tags))
+        self.register_buffer("can_start", torch.tensor(can_start), persistent=False)
+        self.register_buffer("can_follow", torch.tensor(can_follow), persistent=False)
+
+    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Chain:
+        lengths = torch.tensor([len(s.tokens) for s in sentences], device=words.device)
+        return Chain.constrained(
+            self.emit(words), self.transitions, lengths, self.can_start, self.can_follow
+        )

@@ -1,0 +1,128 @@
+"""Spans as a chain of BIO tags. A part is one token's tag."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ls_partial_al._records.request import Question
+from ls_partial_al._records.sentence import Sentence, Span, outermost, overlap
+from ls_partial_al._tasks.base import Allowed, Marginals, Prediction
+
+if TYPE_CHECKING:
+    from torch import nn
+
+# Tag 0 is O; then each label has its B and, one higher, its I.
+OUTSIDE = 0
+
+
+class SpanStage:
+    name = "spans"
+    weight = 1.0
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._labels = labels
+        self._begin = {label: 2 * n + 1 for n, label in enumerate(labels)}
+        self._tags = 2 * len(labels) + 1
+
+    def grammar(self) -> tuple[Allowed, Allowed]:
+        """The tags that can start a sentence, and [from, to] those that can follow another."""
+        can_start = np.ones(self._tags, dtype=bool)
+        can_start[2::2] = False
+        can_follow = np.tile(can_start, (self._tags, 1))
+        for begin in self._begin.values():
+            can_follow[begin : begin + 2, begin + 1] = True
+        return can_start, can_follow
+
+    def head(self, width: int) -> "nn.Module":
+        from ls_partial_al._tasks.spans.head import ChainHead
+
+        return ChainHead(width, *self.grammar())
+
+    def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
+        allowed = np.ones((len(known.tokens), self._tags), dtype=bool)
+        if known.spans is None:
+            return allowed
+        outside = [n for n in range(len(known.tokens)) if n not in known.unknown_tokens]
+        for label, begin in self._begin.items():
+            # "Not an entity" says nothing of a label that was not on offer.
+            if known.labels_seen is None or label in known.labels_seen:
+                allowed[outside, begin : begin + 2] = False
+
+        spans = outermost(known.spans)
+        # What sticks out of a span that lost to an overlapping one is not O.
+        for span in set(known.spans) - set(spans):
+            allowed[known.tokens_in(span.extent)] = True
+        for span in spans:
+            tokens, begin = known.tokens_in(span.extent), self._begin[span.label]
+            allowed[tokens] = False
+            allowed[tokens[0], begin] = True
+            allowed[tokens[0 if span.open_start else 1 :], begin + 1] = True
+        for span in spans:
+            after = known.tokens_in(span.extent).stop
+            if not span.open_end and after < len(known.tokens):
+                allowed[after, self._begin[span.label] + 1] = False
+        return allowed
+
+    def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
+        given = sentence.spans or ()
+        by_place = {(span.extent, span.label): span for span in given}
+        flat = outermost(given)
+        spans = [span for span in given if span not in flat]
+        for tokens, label in self._mentions(values):
+            extent = sentence.extent_of(tokens)
+            if known := by_place.get((extent, label)):
+                spans += [replace(known, open_start=False, open_end=False)] * (known in flat)
+                continue
+            confidence = round(float(min(marginals[n, values[n]] for n in tokens)), 4)
+            # An open span that ran on keeps its id, which links may point to.
+            grown = next((span for span in flat if overlap(span.extent, extent)), None)
+            spans.append(Span(*extent, label, "model", confidence, id=grown and grown.id))
+
+        unknown = range(len(values)) if sentence.spans is None else sentence.unknown_tokens
+        return replace(
+            sentence,
+            spans=tuple(sorted(spans, key=lambda span: (span.start, -span.end))),
+            unknown_tokens=frozenset(),
+            model_tokens=frozenset(
+                n for n in (*unknown, *sentence.model_tokens) if values[n] == OUTSIDE
+            ),
+            labels_seen=None,
+        )
+
+    def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
+        sentence = prediction.sentence
+        if not whole_unit:
+            return Question(self.name, (sentence.tokens[part],))
+        guesses = [span.extent for span in sentence.spans or ()]
+        likeliest = sentence.extent_of(_likeliest_mention(prediction.marginals[self.name], part))
+        # A guess that holds the token, or that may run on into it, is the likelier whole.
+        for extent in (sentence.tokens[part], likeliest):
+            if guess := next((guess for guess in guesses if overlap(guess, extent)), None):
+                return Question(self.name, (guess,))
+        return Question(self.name, (likeliest,))
+
+    def collide(self, one: Question, other: Question) -> bool:
+        return overlap(one.extents[0], other.extents[0])
+
+    def _mentions(self, tags: Sequence[int]) -> Iterator[tuple[range, str]]:
+        for first, tag in enumerate(tags):
+            if tag % 2:
+                stop = first + 1
+                while stop < len(tags) and tags[stop] == tag + 1:
+                    stop += 1
+                yield range(first, stop), self._labels[tag // 2]
+
+
+def _likeliest_mention(marginals: Marginals, token: int) -> range:
+    """Supposing that the token is in a mention, grow it while going on is likelier than not."""
+    inside = marginals[:, 2::2]
+    within = marginals[:, 1::2] + inside
+    label = within[token].argmax()
+    first = last = token
+    while first > 0 and inside[first, label] > within[first, label] / 2:
+        first -= 1
+    while last + 1 < len(marginals) and inside[last + 1, label] > within[last, label] / 2:
+        last += 1
+    return range(first, last + 1)

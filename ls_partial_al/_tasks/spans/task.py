@@ -1,0 +1,143 @@
+"""The `ner` task: one stage of flat spans."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ls_partial_al._records.request import Question, Request
+from ls_partial_al._records.sentence import Sentence, Span, outermost, overlap
+from ls_partial_al._settings import Schema
+from ls_partial_al._tasks.base import Cost
+from ls_partial_al._tasks.spans.scores import score_spans
+from ls_partial_al._tasks.spans.stage import SpanStage
+
+# The first paper charges a full annotation only for the words that could be a name.
+_NAME_LIKE_TAGS = ("PROPN", "ADJ", "NNP", "JJ")
+
+
+class SpanTask:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.stages = [SpanStage(schema.labels)]
+
+    def label_counts(self, sentences: Iterable[Sentence]) -> Counter[str]:
+        return Counter(span.label for sentence in sentences for span in sentence.spans or ())
+
+    def caveats(self, sentences: Sequence[Sentence]) -> list[str]:
+        nested = [s for s in sentences if s.spans and len(outermost(s.spans)) < len(s.spans)]
+        if not nested:
+            return []
+        return [
+            f"{len(nested)} sentence(s) have spans that overlap, first "
+            f"{nested[0].place or repr(nested[0].text)}. All are kept; training uses the outer one."
+        ]
+
+    def answers_only(self, sentence: Sentence) -> Sentence:
+        if sentence.spans is None:
+            return sentence
+        human = [span for span in sentence.spans if span.source == "human"]
+        guessed = _covered(sentence, sentence.spans) - _covered(sentence, human)
+        known = _known_tokens(sentence) - guessed - sentence.model_tokens
+        return _partial(sentence, human, known)
+
+    def merge(self, older: Sentence, newer: Sentence) -> tuple[Sentence, bool]:
+        borders = [offset for token in (*older.tokens, *newer.tokens) for offset in token]
+        older, newer = older.split_at(borders), newer.split_at(borders)
+        if older.spans is None or newer.spans is None:
+            return (newer if older.spans is None else older), False
+
+        new_spans = {(span.extent, span.label) for span in newer.spans}
+        old_spans = {(span.extent, span.label) for span in older.spans}
+        new_known, old_known = _known_tokens(newer), _known_tokens(older)
+        kept, overruled, clash = [], [], False
+        for span in older.spans:
+            if (span.extent, span.label) in new_spans:
+                continue
+            if _speaks_against(newer, new_known, span):
+                overruled.append(span)
+                clash |= not _is_piece_of_any(span, newer.spans)
+            else:
+                kept.append(span)
+        clash |= any(
+            (span.extent, span.label) not in old_spans
+            and _speaks_against(older, old_known - _covered(older, overruled), span)
+            for span in newer.spans
+        )
+        known = new_known | (old_known - _covered(older, overruled))
+        # Where an older O survives, so does its ignorance of the labels added since.
+        old_outside = old_known - _covered(older, older.spans) - new_known
+        seen = [s.labels_seen for s in (newer, older)[: 2 if old_outside else 1] if s.labels_seen]
+        merged = _partial(newer, [*newer.spans, *_without_taken_ids(kept, newer.spans)], known)
+        return replace(merged, labels_seen=min(seen, key=len, default=None)), clash
+
+    def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
+        asked = [extent for question in questions for extent in question.extents]
+        guesses = [
+            span
+            for span in completed.spans or ()
+            if not any(overlap(span.extent, extent) for extent in asked)
+        ]
+        return _partial(completed, guesses, _covered(completed, guesses))
+
+    def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, Any]:
+        return score_spans(gold, predicted)
+
+    def reveal(self, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
+        spans = gold.spans or ()
+        if request.questions is None:
+            return gold, Cost(_full_cost(gold), len(gold.tokens))
+        asked = {n for question in request.questions for n in gold.tokens_in(question.extents[0])}
+        touched = [span for span in spans if not asked.isdisjoint(gold.tokens_in(span.extent))]
+        answered = asked | _covered(gold, touched)
+        answer = _partial(gold, touched, answered & _known_tokens(gold))
+        return answer, Cost(len(answered), len(answered))
+
+
+def _full_cost(gold: Sentence) -> int:
+    if not gold.columns or not all(gold.columns):
+        return len(gold.tokens)
+    name_like = {n for n, row in enumerate(gold.columns) if row[0].startswith(_NAME_LIKE_TAGS)}
+    return len(name_like | _covered(gold, gold.spans or ()))
+
+
+def _covered(sentence: Sentence, spans: Iterable[Span]) -> set[int]:
+    return {n for span in spans for n in sentence.tokens_in(span.extent)}
+
+
+def _known_tokens(sentence: Sentence) -> set[int]:
+    if sentence.spans is None:
+        return set()
+    return set(range(len(sentence.tokens))) - sentence.unknown_tokens
+
+
+def _partial(sentence: Sentence, spans: Sequence[Span], known: set[int]) -> Sentence:
+    """The sentence with only these spans, and all but the known tokens unknown."""
+    return replace(
+        sentence,
+        spans=tuple(sorted(spans, key=lambda span: (span.start, -span.end))) if known else None,
+        unknown_tokens=frozenset(set(range(len(sentence.tokens))) - known if known else ()),
+        model_tokens=frozenset(),
+    )
+
+
+def _speaks_against(answer: Sentence, known: set[int], span: Span) -> bool:
+    """Whether an answer that lacks the span would have had it, were it right."""
+    tokens = set(answer.tokens_in(span.extent))
+    if answer.labels_seen is not None and span.label not in answer.labels_seen:
+        known = known & _covered(answer, answer.spans or ())
+    return not known.isdisjoint(tokens)
+
+
+def _is_piece_of_any(piece: Span, spans: Iterable[Span]) -> bool:
+    return any(
+        span.label == piece.label
+        and (span.start == piece.start or (piece.open_start and span.start < piece.start))
+        and (span.end == piece.end or (piece.open_end and span.end > piece.end))
+        for span in spans
+    )
+
+
+def _without_taken_ids(spans: Iterable[Span], others: Iterable[Span]) -> list[Span]:
+    taken = {span.id for span in others}
+    return [replace(span, id=None) if span.id in taken else span for span in spans]
