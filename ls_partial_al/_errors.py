@@ -1,4 +1,4 @@
-"""The one error type for a user's mistake, and the one channel for warnings."""
+"""The errors that are printed without a traceback, and the one channel for warnings."""
 
 import logging
 
@@ -11,3 +11,7 @@ class UserError(Exception):
     def __init__(self, cause: str, remedy: str, *, place: str | None = None) -> None:
         self.cause, self.remedy, self.place = cause, remedy, place
         super().__init__(f"{place}: {cause}\n{remedy}" if place else f"{cause}\n{remedy}")
+
+
+class Failure(Exception):
+    """Not the user's fault, but understood: printed as it is, too."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 SelfTraining = Literal["off", "two-stage", "three-stage"]
+# Random sentences in full; uncertain sentences in full; their uncertain parts.
+Strategy = Literal["rand", "fa", "pa"]
 Acquisition = Literal["margin", "least-confidence", "entropy"]
 
 
@@ -37,6 +39,7 @@ class TrainingSettings:
     check_every: int = _bounded(0, 0)  # steps between dev checks; 0 keeps the last weights
     self_training: SelfTraining = "two-stage"
     student_factor: float = _bounded(1.5, 0.1)
+    distil_tokens: int = _bounded(500_000, 0)  # the most unanswered text that a student draws on
     mixed_precision: bool = True
     device: str = "auto"
     seed: int = _bounded(0, 0, 2**31)
@@ -49,6 +52,7 @@ class RoundSettings:
     batch_growth: float = _bounded(1.4, 1, 10)
     max_batch_tokens: int = _bounded(4000, 1)
     candidate_tokens: int = _bounded(0, 0)  # 0 scores the whole pool
+    strategy: Strategy = "pa"
     acquisition: Acquisition = "margin"
     ratio: float = _bounded(0.0, 0, 1)  # 0 adapts it
     whole_units: bool = True  # ask about a whole mention, not the token in doubt

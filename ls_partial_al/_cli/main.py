@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ls_partial_al import __version__
-from ls_partial_al._cli import files, models
+from ls_partial_al._cli import campaigns, files, live, models, simulate
 from ls_partial_al._console import prepare_process
-from ls_partial_al._errors import UserError, log
+from ls_partial_al._errors import Failure, UserError, log
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (files, models):
+    for module in (live, campaigns, files, models, simulate):
         module.register(commands)
     try:
         arguments = parser.parse_args(argv)
@@ -35,6 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UserError as error:
         log.error("%s", error)
         return 2
+    except Failure as error:
+        log.error("%s", error)
+        return 1
     except KeyboardInterrupt:
         log.error("interrupted.")
         return 1

@@ -37,8 +37,6 @@ def _train(arguments: argparse.Namespace) -> None:
     given = options.read_input(arguments, arguments.train)
     dev = options.read_input(arguments, arguments.dev)
     sentences = [make_task(schema_of(arguments.task, [])).answers_only(s) for s in given]
-    if sentences != given:
-        log.warning("%s: labels whose source is `model` are taken as unknown.", arguments.train)
     task = make_task(schema_of(arguments.task, sentences))
     for path, labelled in ((arguments.train, sentences), (arguments.dev, dev)):
         if not task.label_counts(labelled):
@@ -47,7 +45,7 @@ def _train(arguments: argparse.Namespace) -> None:
             )
     if unseen := sorted(set(task.label_counts(dev)) - set(task.schema.labels)):
         log.warning("%s has labels that training never sees: %s.", arguments.dev, ", ".join(unseen))
-    for caveat in task.caveats(sentences):
+    for caveat in task.caveats(given):
         log.warning("%s", caveat)
     settings = options.checked_settings(arguments, task.schema).training
 

@@ -3,14 +3,14 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ls_partial_al._formats import FORMATS, read_sentences
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import PRESETS, Schema, Settings, preset_settings
 
 if TYPE_CHECKING:
-    Commands: TypeAlias = argparse._SubParsersAction
+    Commands: TypeAlias = argparse._SubParsersAction[Any]
 else:
     Commands = object
 
@@ -52,7 +52,9 @@ def read_input(arguments: argparse.Namespace, path: Path) -> list[Sentence]:
 
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument("--to", choices=FORMATS, required=required, help="the format to write")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
+    )
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:
@@ -73,19 +75,21 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
 
 
+def encoder_name(given: str | None) -> str | None:
+    """A folder by its full path, since a campaign can be served from anywhere."""
+    return str(Path(given).resolve()) if given and Path(given).is_dir() else given
+
+
 def checked_settings(arguments: argparse.Namespace, schema: Schema) -> Settings:
     """The settings that the options ask for, once the device and the encoder are found."""
     from ls_partial_al._encoders.devices import find_device
     from ls_partial_al._encoders.pretrained import check_encoder
 
     on_gpu = find_device(arguments.device).type == "cuda"
-    encoder = arguments.encoder
-    if encoder and Path(encoder).is_dir():
-        encoder = str(Path(encoder).resolve())
     settings = preset_settings(
         schema,
         arguments.preset or ("gpu" if on_gpu else "cpu"),
-        encoder=encoder,
+        encoder=encoder_name(arguments.encoder),
         layers=arguments.layers,
         steps=arguments.steps,
         seed=arguments.seed,
@@ -93,3 +97,11 @@ def checked_settings(arguments: argparse.Namespace, schema: Schema) -> Settings:
     )
     check_encoder(settings.training.encoder)
     return settings
+
+
+def add_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="the campaign's folder")
+
+
+def label_list(text: str) -> tuple[str, ...]:
+    return tuple(label.strip() for label in text.split(",") if label.strip())

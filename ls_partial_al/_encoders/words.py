@@ -27,7 +27,9 @@ class WordEncoder(nn.Module):
         self._opening, self._closing = self._special_pieces()
         # RoBERTa spends two of its positions on padding.
         positions = getattr(self.transformer.config, "max_position_embeddings", 0) - 2
-        window = min(window, self.tokenizer.model_max_length, positions if positions > 0 else window)
+        window = min(
+            window, self.tokenizer.model_max_length, positions if positions > 0 else window
+        )
         self._room: int = window - len(self._opening) - len(self._closing)
         with torch.no_grad():
             probe = [self._wrap(self._split(words)) for words in (["a", "b", "c"], ["d", "e"])]

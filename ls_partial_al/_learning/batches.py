@@ -2,10 +2,10 @@
 
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._records.sentence import Sentence, token_batches
 from ls_partial_al._settings import TrainingSettings
 
 
@@ -27,29 +27,12 @@ def schedule_for(settings: TrainingSettings, answered_words: int, factor: float 
     return Schedule(math.ceil(steps * factor), max(1, math.ceil(words / steps)))
 
 
-def fill_batches(
-    order: Iterable[int], sentences: Sequence[Sentence], words: int
-) -> Iterator[list[int]]:
-    """Runs of `order`, each closed by the sentence that brings it to `words`."""
-    batch: list[int] = []
-    size = 0
-    for n in order:
-        batch.append(n)
-        size += len(sentences[n].tokens)
-        if size >= words:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
 def endless_batches(
     sentences: Sequence[Sentence], words: int, seed: str
 ) -> Iterator[list[Sentence]]:
-    def epochs() -> Iterator[int]:
+    def epochs() -> Iterator[Sentence]:
         shuffler = random.Random(seed)
         while True:
-            yield from shuffler.sample(range(len(sentences)), len(sentences))
+            yield from shuffler.sample(sentences, len(sentences))
 
-    for batch in fill_batches(epochs(), sentences, words):
-        yield [sentences[n] for n in batch]
+    return token_batches(epochs(), words, lambda sentence: sentence)

@@ -1,9 +1,6 @@
 """A training's state on disk, so that it resumes after a kill."""
 
-import hashlib
-import json
 import time
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,8 +10,6 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from ls_partial_al._errors import log
-from ls_partial_al._records.codec import sentence_to_json
-from ls_partial_al._records.sentence import Sentence
 
 _FORMAT_VERSION = "1"
 SECONDS_BETWEEN_SAVES = 60.0
@@ -25,13 +20,6 @@ class TrainingState:
     step: int = 0
     best_score: float = -1.0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
-
-
-def fingerprint(description: object, sentences: Iterable[Sentence]) -> str:
-    digest = hashlib.sha256(repr(description).encode())
-    for sentence in sentences:
-        digest.update(json.dumps(sentence_to_json(sentence)).encode())
-    return digest.hexdigest()
 
 
 def trainable(model: nn.Module) -> dict[str, Tensor]:

@@ -9,10 +9,9 @@ from torch import Tensor, nn
 
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._encoders.words import WordEncoder
-from ls_partial_al._learning.batches import fill_batches
 from ls_partial_al._learning.losses import distillation, marginal_nll
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.sentence import Sentence, count_tokens
+from ls_partial_al._records.sentence import Sentence, count_tokens, token_batches
 from ls_partial_al._settings import TrainingSettings
 from ls_partial_al._structures.base import Structure
 from ls_partial_al._tasks.base import Marginals, Prediction, Stage, Task
@@ -71,7 +70,7 @@ class Model(nn.Module):
         batch_words = 8000 if self.encoder.device.type == "cuda" else 600
         predictions: dict[int, Prediction] = {}
         with (progress or Progress()).bar("reading", count_tokens(sentences), "word") as advance:
-            for members in fill_batches(by_length, sentences, batch_words):
+            for members in token_batches(by_length, batch_words, sentences.__getitem__):
                 batch = [sentences[n] for n in members]
                 stages = list(self._infer(batch))
                 for row, n in enumerate(members):

@@ -10,9 +10,10 @@ import torch
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.batches import Schedule, endless_batches
-from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, fingerprint, trainable
+from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, trainable
 from ls_partial_al._learning.model import Model
 from ls_partial_al._progress import Progress
+from ls_partial_al._records.fingerprint import fingerprint
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import TrainingSettings
 

@@ -1,9 +1,10 @@
 """A sentence, with all that is known of it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Any, Literal, TypeVar
 
 Source = Literal["human", "model"]
 # Code points into the text; the end is exclusive.
@@ -92,25 +93,41 @@ class Sentence:
         """Cut the tokens that hold an offset. Each piece keeps what was known of its token."""
         cuts = sorted(set(offsets))
         pieces: list[Extent] = []
-        parents: list[int] = []
-        for parent, (start, end) in enumerate(self.tokens):
+        for start, end in self.tokens:
             borders = [start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end]
-            pieces += zip(borders, borders[1:], strict=False)
-            parents += [parent] * (len(borders) - 1)
+            pieces += pairwise(borders)
+        return self._with_tokens(pieces)
+
+    def sharing_tokens(self, others: Sequence[Extent]) -> "Sentence":
+        """Retokenised so that another tokenisation of the text fits too."""
+        if others == self.tokens:
+            return self
+        both = [*self.tokens, *others]
+        covered = {offset for start, end in both for offset in range(start, end)}
+        borders = sorted({offset for token in both for offset in token})
+        return self._with_tokens([piece for piece in pairwise(borders) if piece[0] in covered])
+
+    def _with_tokens(self, pieces: Sequence[Extent]) -> "Sentence":
         if len(pieces) == len(self.tokens):
             return self
         if self.heads is not None or self.deprels is not None:
             raise ValueError("the words of a tree cannot be split")
+        # Text that no token covered has no parent, and nothing is known of it.
+        parents = [next(iter(self.tokens_in(piece)), None) for piece in pieces]
 
-        def inherited(marked: frozenset[int]) -> frozenset[int]:
+        def inherited(marked: Container[int | None]) -> frozenset[int]:
             return frozenset(piece for piece, parent in enumerate(parents) if parent in marked)
 
+        columns = self.columns
+        if columns:
+            blank = ("_",) * len(columns[0])
+            columns = tuple(blank if parent is None else columns[parent] for parent in parents)
         return replace(
             self,
             tokens=tuple(pieces),
-            unknown_tokens=inherited(self.unknown_tokens),
+            unknown_tokens=inherited(() if self.spans is None else {None, *self.unknown_tokens}),
             model_tokens=inherited(self.model_tokens),
-            columns=self.columns and tuple(self.columns[parent] for parent in parents),
+            columns=columns,
         )
 
 
@@ -119,7 +136,7 @@ def overlap(one: Extent, other: Extent) -> bool:
 
 
 def outermost(spans: Iterable[Span]) -> list[Span]:
-    """A flat reading of spans that may overlap, in text order: the longer wins, then the earlier."""
+    """Spans that may overlap made flat, in text order: the longer wins, then the earlier."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
         if not any(overlap(span.extent, other.extent) for other in kept):
@@ -129,3 +146,27 @@ def outermost(spans: Iterable[Span]) -> list[Span]:
 
 def count_tokens(sentences: Iterable[Sentence]) -> int:
     return sum(len(sentence.tokens) for sentence in sentences)
+
+
+_Item = TypeVar("_Item")
+
+
+def token_batches(
+    items: Iterable[_Item], tokens: int, sentence_of: Callable[[_Item], Sentence]
+) -> Iterator[list[_Item]]:
+    """Runs of items, each closed by the sentence that brings it to `tokens`."""
+    batch: list[_Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += len(sentence_of(item).tokens)
+        if size >= tokens:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def first_tokens(sentences: Iterable[Sentence], tokens: int) -> list[Sentence]:
+    """The first sentences, up to and with the one that reaches `tokens`."""
+    return next(token_batches(sentences, tokens, lambda s: s), []) if tokens > 0 else []

@@ -34,3 +34,20 @@ def check_labels(task: Task, sentences: Iterable[Sentence], remedy: str) -> None
                     remedy,
                     place=sentence.place,
                 )
+
+
+def check_schema(schema: Schema) -> None:
+    """Refuse labels that a tag or a screen could not tell from its own marks."""
+    make_task(schema)
+    if not schema.labels:
+        raise UserError("there are no labels.", "Name at least one, as in PER,ORG,LOC.")
+    for n, label in enumerate(schema.labels):
+        if label in schema.labels[:n]:
+            raise UserError(f"the label '{label}' is named twice.", "Name it once.")
+        if not label or label != label.strip() or not label.isprintable():
+            raise UserError(f"the label {label!r} is blank or has stray characters.", "Retype it.")
+        if label in ("O", "_", "unsure") or label[0] in "?~$":
+            raise UserError(
+                f"the label '{label}' is reserved.",
+                "Rename it: O, _, unsure and names that begin with ?, ~ or $ are taken.",
+            )

@@ -40,7 +40,11 @@ def _comparable(truth: Sentence, guess: Sentence) -> tuple[_Keys, _Keys]:
         return *_ink(sentence, span.extent), span.label
 
     true_spans = {key(truth, span) for span in settled}
-    guessed_spans = {key(guess, span) for span in guess.spans or ()}
+    guessed_spans = {
+        key(guess, span)
+        for span in guess.spans or ()
+        if truth.labels_seen is None or span.label in truth.labels_seen
+    }
     return true_spans, {
         span
         for span in guessed_spans

@@ -50,8 +50,8 @@ class SpanStage:
             if known.labels_seen is None or label in known.labels_seen:
                 allowed[outside, begin : begin + 2] = False
 
-        spans = outermost(known.spans)
-        # What sticks out of a span that lost to an overlapping one is not O.
+        spans = self._learnable(known.spans)
+        # The other spans cannot be tagged, but their tokens are not O either.
         for span in set(known.spans) - set(spans):
             allowed[known.tokens_in(span.extent)] = True
         for span in spans:
@@ -68,17 +68,19 @@ class SpanStage:
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
         given = sentence.spans or ()
         by_place = {(span.extent, span.label): span for span in given}
-        flat = outermost(given)
+        flat = self._learnable(given)
         spans = [span for span in given if span not in flat]
         for tokens, label in self._mentions(values):
             extent = sentence.extent_of(tokens)
             if known := by_place.get((extent, label)):
                 spans += [replace(known, open_start=False, open_end=False)] * (known in flat)
                 continue
+            if any(overlap(s.extent, extent) for s in given if s.label not in self._begin):
+                continue
             confidence = round(float(min(marginals[n, values[n]] for n in tokens)), 4)
             # An open span that ran on keeps its id, which links may point to.
-            grown = next((span for span in flat if overlap(span.extent, extent)), None)
-            spans.append(Span(*extent, label, "model", confidence, id=grown and grown.id))
+            span_id = next((span.id for span in flat if overlap(span.extent, extent)), None)
+            spans.append(Span(*extent, label, "model", confidence, span_id))
 
         unknown = range(len(values)) if sentence.spans is None else sentence.unknown_tokens
         return replace(
@@ -105,6 +107,9 @@ class SpanStage:
 
     def collide(self, one: Question, other: Question) -> bool:
         return overlap(one.extents[0], other.extents[0])
+
+    def _learnable(self, spans: Sequence[Span]) -> list[Span]:
+        return outermost(span for span in spans if span.label in self._begin)
 
     def _mentions(self, tags: Sequence[int]) -> Iterator[tuple[range, str]]:
         for first, tag in enumerate(tags):

@@ -1,7 +1,7 @@
 """The `ner` task: one stage of flat spans."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,25 +25,35 @@ class SpanTask:
         return Counter(span.label for sentence in sentences for span in sentence.spans or ())
 
     def caveats(self, sentences: Sequence[Sentence]) -> list[str]:
-        nested = [s for s in sentences if s.spans and len(outermost(s.spans)) < len(s.spans)]
-        if not nested:
-            return []
+        tests: dict[str, Callable[[Sentence], object]] = {
+            "have spans that overlap. All are kept; training uses the outer one": lambda s: (
+                s.spans and len(outermost(s.spans)) < len(s.spans)
+            ),
+            "have labels whose source is `model`. Those are taken as unknown": lambda s: (
+                s.model_tokens or any(span.source == "model" for span in s.spans or ())
+            ),
+            "have a label that is not among the labels. It is kept, but not learnt": lambda s: any(
+                span.label not in self.schema.labels and span.source == "human"
+                for span in s.spans or ()
+            ),
+            "have links or a tree. This task takes only their spans": lambda s: s.links or s.heads,
+        }
         return [
-            f"{len(nested)} sentence(s) have spans that overlap, first "
-            f"{nested[0].place or repr(nested[0].text)}. All are kept; training uses the outer one."
+            f"{len(found)} sentence(s) {what} (first: {found[0].place or repr(found[0].text)})."
+            for what, test in tests.items()
+            if (found := [sentence for sentence in sentences if test(sentence)])
         ]
 
     def answers_only(self, sentence: Sentence) -> Sentence:
         if sentence.spans is None:
-            return sentence
+            return sentence.unlabelled()
         human = [span for span in sentence.spans if span.source == "human"]
         guessed = _covered(sentence, sentence.spans) - _covered(sentence, human)
         known = _known_tokens(sentence) - guessed - sentence.model_tokens
         return _partial(sentence, human, known)
 
     def merge(self, older: Sentence, newer: Sentence) -> tuple[Sentence, bool]:
-        borders = [offset for token in (*older.tokens, *newer.tokens) for offset in token]
-        older, newer = older.split_at(borders), newer.split_at(borders)
+        older, newer = older.sharing_tokens(newer.tokens), newer.sharing_tokens(older.tokens)
         if older.spans is None or newer.spans is None:
             return (newer if older.spans is None else older), False
 
@@ -113,11 +123,13 @@ def _known_tokens(sentence: Sentence) -> set[int]:
 
 def _partial(sentence: Sentence, spans: Sequence[Span], known: set[int]) -> Sentence:
     """The sentence with only these spans, and all but the known tokens unknown."""
+    if not known:
+        return sentence.unlabelled()
     return replace(
-        sentence,
-        spans=tuple(sorted(spans, key=lambda span: (span.start, -span.end))) if known else None,
-        unknown_tokens=frozenset(set(range(len(sentence.tokens))) - known if known else ()),
-        model_tokens=frozenset(),
+        sentence.unlabelled(),
+        spans=tuple(sorted(spans, key=lambda span: (span.start, -span.end))),
+        unknown_tokens=frozenset(range(len(sentence.tokens))) - known,
+        labels_seen=sentence.labels_seen,
     )
 
 

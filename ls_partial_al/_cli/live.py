@@ -1,0 +1,178 @@
+"""Commands that involve Label Studio: `demo`, `connect`, `serve` and `label-config`."""
+
+import argparse
+import time
+from pathlib import Path
+
+from ls_partial_al._cli import options
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._settings import Schema
+
+_PORT = options.whole_number(1, 65535)
+_USUAL_LABELS = ("PER", "ORG", "LOC", "MISC")
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "demo", _demo, "run a local Label Studio with a project")
+    options.add_task(parser, default="ner")
+    parser.add_argument("--corpus", type=Path, metavar="FILE", help="default: a sample corpus")
+    parser.add_argument(
+        "--labels",
+        type=options.label_list,
+        metavar="A,B",
+        help=f"for --corpus; default: those in the file, else {','.join(_USUAL_LABELS)}",
+    )
+    parser.add_argument(
+        "--dir", type=Path, default=Path("ls-partial-al-demo"), help="default: %(default)s"
+    )
+    parser.add_argument("--port", type=_PORT, metavar="N", help="Label Studio's; default: 8080")
+    options.add_input(parser)
+    options.add_training(parser)
+
+    parser = options.add_command(
+        commands, "connect", _connect, "make or adopt a project; needs LABEL_STUDIO_API_KEY"
+    )
+    options.add_folder(parser)
+    parser.add_argument("--url", required=True, help="Label Studio's address")
+    parser.add_argument("--project", type=options.whole_number(1), metavar="ID")
+    parser.add_argument(
+        "--backend-url",
+        metavar="URL",
+        help="where Label Studio reaches `serve`; default: where it listens, or port 9090",
+    )
+
+    parser = options.add_command(commands, "serve", _serve, "run the backend and its worker")
+    options.add_folder(parser)
+    parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
+    parser.add_argument("--port", type=_PORT, default=9090, metavar="N", help="default: 9090")
+    parser.add_argument(
+        "--no-auth", action="store_true", help="listen beyond this machine without a password"
+    )
+
+    parser = options.add_command(
+        commands, "label-config", _label_config, "print the campaign's labeling interface"
+    )
+    options.add_folder(parser)
+
+
+def _demo(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._demo.local_studio import check_installed
+    from ls_partial_al._demo.run import check_port, run_demo
+    from ls_partial_al._loop.campaign import SETTINGS_FILE
+    from ls_partial_al._studio.children import until_stopped
+
+    check_installed()
+    check_port(arguments.port)
+    if (arguments.dir / SETTINGS_FILE).exists():
+        _resume_demo_campaign(arguments)
+    else:
+        _create_demo_campaign(arguments)
+    with until_stopped():
+        run_demo(arguments.dir, arguments.port)
+
+
+def _create_demo_campaign(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._demo.sample import LABELS, sample_campaign
+    from ls_partial_al._loop.campaign import Campaign, check_vacant
+    from ls_partial_al._loop.intake import Use, take_in
+    from ls_partial_al._tasks import check_schema, schema_of
+
+    if arguments.labels and not arguments.corpus:
+        raise UserError("the sample corpus has its own labels.", "Use --labels with --corpus.")
+    contents: dict[Use, list[Sentence]]
+    if arguments.corpus:
+        corpus = options.read_input(arguments, arguments.corpus)
+        labels = arguments.labels or schema_of(arguments.task, corpus).labels or _USUAL_LABELS
+        schema, contents = Schema(arguments.task, labels), {"pool": corpus}
+    else:
+        schema, contents = Schema(arguments.task, LABELS), sample_campaign()
+    check_schema(schema)
+    check_vacant(arguments.dir)
+    with Campaign.creating(arguments.dir, options.checked_settings(arguments, schema)) as campaign:
+        for use, sentences in contents.items():
+            take_in(campaign, sentences, use)
+    log.info("Made a campaign with the labels %s.", ", ".join(schema.labels))
+
+
+def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
+    from ls_partial_al._loop.intake import take_in
+    from ls_partial_al._studio.connection import load_connection
+
+    with Campaign(arguments.dir) as campaign:
+        known = load_connection(arguments.dir)
+        if known and not (arguments.dir / "label-studio").is_dir():
+            raise UserError(
+                f"this campaign belongs to the Label Studio at {known.url}.",
+                "Run it with `serve`, or give the demo another --dir.",
+                place=str(arguments.dir),
+            )
+        settings = campaign.settings
+        stored = vars(settings.training) | vars(settings.schema) | {"preset": settings.preset}
+        for name in ("task", "labels", "preset", "encoder", "layers", "steps", "seed"):
+            given = getattr(arguments, name)
+            if name == "encoder":
+                given = options.encoder_name(given)
+            if given not in (None, stored[name]):
+                raise UserError(
+                    f"the campaign here has {name} = {stored[name]!r}, not {given!r}.",
+                    f"Leave out --{name}, edit {SETTINGS_FILE}, or choose another --dir.",
+                    place=str(arguments.dir),
+                )
+        if arguments.corpus:
+            take_in(campaign, options.read_input(arguments, arguments.corpus), "pool")
+
+
+def _connect(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._loop.signals import is_running
+    from ls_partial_al._studio.client import Studio, checked_url
+    from ls_partial_al._studio.connect import connect
+    from ls_partial_al._studio.connection import key_from_environment
+
+    folder = arguments.folder
+    with Campaign(folder) as campaign:
+        running = is_running(folder, "server")
+        port = (running and campaign.ledger.notes.get("port")) or 9090
+    url = checked_url(arguments.url, "--url")
+    backend_url = checked_url(arguments.backend_url or f"http://127.0.0.1:{port}", "--backend-url")
+    connection = connect(
+        folder, Studio(url, key_from_environment()), arguments.project, backend_url
+    )
+    print(f"{url}/projects/{connection.project_id}/data")
+    if not running:
+        log.info("Connected. For Label Studio to find it at %s, now run `serve`.", backend_url)
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._studio.addresses import is_loopback
+    from ls_partial_al._studio.children import until_stopped
+    from ls_partial_al._studio.connection import backend_credentials, load_connection
+    from ls_partial_al._studio.serving import serving, sole_server
+
+    folder, host, port = arguments.folder, arguments.host, arguments.port
+    if not (backend_credentials() or is_loopback(host) or arguments.no_auth):
+        raise UserError(
+            f"on {host}, anyone on the network could use the backend.",
+            "Set BASIC_AUTH_USER and BASIC_AUTH_PASS, or add --no-auth.",
+        )
+    with Campaign(folder) as campaign:
+        if connection := load_connection(folder):
+            connection.api_key()
+        with until_stopped(), sole_server(folder), serving(folder, host, port):
+            campaign.ledger.notes.set("port", port)
+            log.info("The backend listens on http://%s:%d. Ctrl+C stops it.", host, port)
+            if not connection:
+                log.info("No project yet: run `connect`, or add it on Label Studio's Model page.")
+            while True:
+                time.sleep(60)
+
+
+def _label_config(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._studio.screens import make_screen
+
+    with Campaign(arguments.folder) as campaign:
+        print(make_screen(campaign.settings.schema).label_config(), end="")

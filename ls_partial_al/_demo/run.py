@@ -1,0 +1,78 @@
+"""Start everything for a campaign folder, say where to go, and keep it running."""
+
+import json
+import os
+import time
+from dataclasses import asdict
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ls_partial_al._demo.local_studio import LocalStudio, local_studio
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.signals import write_private
+from ls_partial_al._loop.timing import is_due
+from ls_partial_al._studio.addresses import LOOPBACK, free_port, is_free
+from ls_partial_al._studio.client import Studio
+from ls_partial_al._studio.connect import connect
+from ls_partial_al._studio.connection import KEY_VARIABLE, Connection
+from ls_partial_al._studio.serving import serving, sole_server
+
+_DETAILS_FILE = "demo.json"
+
+
+def check_port(port: int | None) -> None:
+    if port and not is_free(port):
+        raise UserError(f"port {port} is in use.", "Choose another --port, or leave it out.")
+
+
+def run_demo(folder: Path, port: int | None) -> None:
+    studio_port = port or free_port(_earlier_port(folder, "url") or 8080)
+    backend_port = free_port(_earlier_port(folder, "backend_url") or 0)
+    backend_url = f"http://{LOOPBACK}:{backend_port}"
+    log.info("Starting Label Studio. Its first start takes a few minutes.")
+    with sole_server(folder), local_studio(folder / "label-studio", studio_port) as studio:
+        os.environ[KEY_VARIABLE] = studio.login.token
+        # The worker trains the first model while Label Studio sets up its database.
+        with serving(folder, LOOPBACK, backend_port):
+            studio.wait_until_up()
+            connection = connect(folder, Studio(studio.url, studio.login.token), None, backend_url)
+            _wait_for_questions(folder, connection, studio)
+            details = {
+                "format_version": 1,
+                "url": studio.url,
+                **asdict(studio.login),
+                "project_id": connection.project_id,
+                "backend_url": backend_url,
+            }
+            write_private(folder / _DETAILS_FILE, json.dumps(details, indent=2) + "\n")
+            print(
+                f"\nOpen {studio.url}/projects/{connection.project_id}/data?labeling=1\n"
+                f"  email:    {studio.login.username}\n"
+                f"  password: {studio.login.password}\n"
+                f"The campaign is in {folder}.\n"
+                "Ctrl+C stops everything; the same command resumes.\n",
+                flush=True,
+            )
+            while True:
+                studio.check_alive()
+                time.sleep(1)
+
+
+def _earlier_port(folder: Path, field: str) -> int | None:
+    try:
+        return urlsplit(json.loads((folder / _DETAILS_FILE).read_bytes())[field]).port or None
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def _wait_for_questions(folder: Path, connection: Connection, studio: LocalStudio) -> None:
+    """An empty queue would tell the first visitor that all is done."""
+    log.info("Label Studio is up. Waiting for the first questions.")
+    with Campaign(folder) as campaign:
+        ledger = campaign.ledger
+        while ledger.deliveries.pending(connection.project) or (
+            not ledger.requests.count("open") and is_due(campaign)
+        ):
+            studio.check_alive()
+            time.sleep(0.5)

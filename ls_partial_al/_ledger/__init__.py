@@ -1,0 +1,31 @@
+"""All that a campaign knows, in one SQLite file. Each thread opens its own `Ledger`."""
+
+from pathlib import Path
+from typing import Self
+
+from ls_partial_al._ledger.answers import Answers
+from ls_partial_al._ledger.database import Database
+from ls_partial_al._ledger.deliveries import Deliveries
+from ls_partial_al._ledger.history import Models, Rounds
+from ls_partial_al._ledger.notes import Notes
+from ls_partial_al._ledger.requests import Requests
+from ls_partial_al._ledger.sentences import Sentences
+
+
+class Ledger:
+    def __init__(self, path: Path, create: bool = False) -> None:
+        database = Database(path, create)
+        self.transaction, self.close = database.transaction, database.close
+        self.sentences = Sentences(database)
+        self.requests = Requests(database)
+        self.answers = Answers(database)
+        self.rounds = Rounds(database)
+        self.models = Models(database)
+        self.deliveries = Deliveries(database)
+        self.notes = Notes(database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,81 @@
+import time
+from typing import NamedTuple
+
+from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_sentence, load_sentence
+from ls_partial_al._ledger.database import Table
+from ls_partial_al._records.request import Answer
+from ls_partial_al._records.sentence import Sentence
+
+# Is the row `a` the last word of its origin?
+_IS_CURRENT = (
+    "a.kind != 'retraction' AND NOT EXISTS"
+    " (SELECT 1 FROM answers AS later WHERE later.origin = a.origin AND later.id > a.id{limit})"
+)
+_NOW = _IS_CURRENT.format(limit="")
+
+
+class Given(NamedTuple):
+    sentence: Sentence
+    is_dev: bool
+
+
+class Answers(Table):
+    """Append only: a change is a new row, and so is a deletion."""
+
+    def append(self, answer: Answer, text: str) -> bool:
+        """False if the origin's last word is this very answer."""
+        body = answer.sentence and dump_sentence(answer.sentence)
+        # What the person gave decides. Our reading of it varies with the campaign's labels.
+        column, content = ("raw", answer.raw) if answer.raw else ("body", body)
+        query = f"SELECT 1 FROM answers AS a WHERE origin = ? AND {column} IS ? AND {_NOW}"
+        if self._db.value(query, answer.origin, content):
+            return False
+        self._db.run(
+            "INSERT INTO answers"
+            " (origin, kind, sentence, request_key, body, annotator, given_at, seconds, raw)"
+            f" VALUES (?, ?, {SENTENCE_ID}, ?, ?, ?, ?, ?, ?)",
+            answer.origin,
+            "answer" if answer.sentence else "skip",
+            digest(text),
+            answer.request_key,
+            body,
+            answer.annotator,
+            answer.given_at,
+            answer.seconds,
+            answer.raw,
+        )
+        return True
+
+    def retract(self, origin: str) -> str | None:
+        """Returns the key of the request that it answered, if any."""
+        self._db.run(
+            "INSERT INTO answers (origin, kind, sentence, request_key, given_at)"
+            " SELECT origin, 'retraction', sentence, request_key, ? FROM answers AS a"
+            f" WHERE origin = ? AND {_NOW}",
+            time.time(),
+            origin,
+        )
+        query = "SELECT request_key FROM answers WHERE origin = ? ORDER BY id DESC LIMIT 1"
+        key: str | None = self._db.value(query, origin)
+        return key
+
+    def origins(self, prefix: str) -> set[str]:
+        query = f"SELECT origin FROM answers AS a WHERE origin >= ? AND origin < ? AND {_NOW}"
+        return {origin for (origin,) in self._db.run(query, prefix, prefix + "\U0010ffff")}
+
+    def kinds_for(self, request_key: str) -> set[str]:
+        query = f"SELECT kind FROM answers AS a WHERE request_key = ? AND {_NOW}"
+        return {kind for (kind,) in self._db.run(query, request_key)}
+
+    def last_id(self) -> int:
+        return int(self._db.value("SELECT max(id) FROM answers") or 0)
+
+    def current(self, last_id: int) -> list[Given]:
+        """The answers that stood when `last_id` was the newest, the oldest first."""
+        rows = self._db.run(
+            "SELECT a.body, role FROM answers AS a JOIN sentences ON sentences.id = sentence"
+            " WHERE kind = 'answer' AND a.id <= ?1"
+            f" AND {_IS_CURRENT.format(limit=' AND later.id <= ?1')} ORDER BY given_at, a.id",
+            last_id,
+        )
+        return [Given(load_sentence(body), role == "dev") for body, role in rows]

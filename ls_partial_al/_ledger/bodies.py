@@ -1,0 +1,50 @@
+"""Records as the ledger's JSON columns hold them."""
+
+import hashlib
+import json
+from dataclasses import asdict
+
+from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
+from ls_partial_al._records.request import Question, Request
+from ls_partial_al._records.sentence import Sentence
+
+# Stands for a sentence's row in a statement that is given its digest.
+SENTENCE_ID = "(SELECT id FROM sentences WHERE digest = ?)"
+
+
+def digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def dump_sentence(sentence: Sentence) -> str:
+    return json.dumps(sentence_to_json(sentence), ensure_ascii=False)
+
+
+def load_sentence(body: str) -> Sentence:
+    return sentence_from_json(json.loads(body))
+
+
+def dump_request(request: Request) -> str:
+    body = {
+        "sentence": sentence_to_json(request.sentence),
+        "purpose": request.purpose,
+        "labels": request.labels,
+        "questions": request.questions and [asdict(question) for question in request.questions],
+    }
+    return json.dumps(body, ensure_ascii=False)
+
+
+def load_request(body: str, key: str = "", round_number: int = 0) -> Request:
+    fields = json.loads(body)
+    questions = None
+    if fields["questions"] is not None:
+        questions = tuple(
+            Question(
+                q["stage"], tuple((start, end) for start, end in q["extents"]), q["spot_check"]
+            )
+            for q in fields["questions"]
+        )
+    sentence = sentence_from_json(fields["sentence"])
+    return Request(
+        sentence, fields["purpose"], tuple(fields["labels"]), questions, key, round_number
+    )

@@ -1,0 +1,33 @@
+from ls_partial_al._ledger.database import Table
+
+
+class Deliveries(Table):
+    """Which task of which project shows a request."""
+
+    def record(self, project: str, request_key: str, task: int | None) -> None:
+        self._db.run("REPLACE INTO deliveries VALUES (?, ?, ?)", project, request_key, task)
+
+    def adopt(self, project: str, request_key: str, task: int) -> None:
+        """A task was found that shows the request. It counts unless another is known to."""
+        self._db.run(
+            "INSERT INTO deliveries VALUES (?, ?, ?)"
+            " ON CONFLICT (project, request_key)"
+            " DO UPDATE SET task = coalesce(task, excluded.task)",
+            project,
+            request_key,
+            task,
+        )
+
+    def tasks(self, project: str) -> dict[str, int | None]:
+        """By request key. None is a delivery that was begun, and may or may not have arrived."""
+        query = "SELECT request_key, task FROM deliveries WHERE project = ?"
+        return dict(self._db.run(query, project).fetchall())
+
+    def pending(self, project: str) -> list[str]:
+        """The keys of the open requests that are not known to have arrived, in order."""
+        rows = self._db.run(
+            "SELECT key FROM requests WHERE state = 'open' AND NOT EXISTS (SELECT 1 FROM deliveries"
+            " WHERE project = ? AND request_key = key AND task IS NOT NULL) ORDER BY id",
+            project,
+        )
+        return [key for (key,) in rows]

@@ -1,0 +1,67 @@
+"""The rounds and the models that a campaign has had."""
+
+import json
+from dataclasses import astuple, dataclass, field
+
+from ls_partial_al._ledger.database import Table
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    model: int | None = None
+    size: int = 0
+    ratios: dict[str, float] = field(default_factory=dict)
+    predicted_errors: dict[str, float] = field(default_factory=dict)
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    version: int
+    teacher: int | None
+    round: int
+    last_answer: int
+    fingerprint: str
+    dev_score: float | None
+    rival_dev_score: float | None
+    dev_tokens: int
+    seconds: float
+
+
+class Rounds(Table):
+    def add(self, opened: Round) -> None:
+        row = [json.dumps(cell) if isinstance(cell, dict) else cell for cell in astuple(opened)]
+        self._db.run("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?)", *row)
+
+    def all(self) -> list[Round]:
+        rows = self._db.run("SELECT * FROM rounds ORDER BY number")
+        return [
+            Round(number, model, size, json.loads(ratios), json.loads(errors), note)
+            for number, model, size, ratios, errors, note in rows
+        ]
+
+    def latest(self) -> Round | None:
+        return next(reversed(self.all()), None)
+
+
+class Models(Table):
+    def add(self, record: ModelRecord) -> None:
+        self._db.run("INSERT INTO models VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(record))
+
+    def all(self) -> list[ModelRecord]:
+        return [ModelRecord(*row) for row in self._db.run("SELECT * FROM models ORDER BY version")]
+
+    def latest_teacher(self) -> ModelRecord | None:
+        return next((model for model in reversed(self.all()) if model.teacher is None), None)
+
+    def student_of(self, teacher: ModelRecord) -> ModelRecord | None:
+        return next((model for model in self.all() if model.teacher == teacher.version), None)
+
+    def best(self) -> ModelRecord | None:
+        """The newest teacher's student, unless it has none or the dev set prefers the teacher."""
+        teacher = self.latest_teacher()
+        student = teacher and self.student_of(teacher)
+        if student and (student.dev_score or 0) >= (student.rival_dev_score or 0):
+            return student
+        return teacher

@@ -1,0 +1,19 @@
+import json
+from typing import Any
+
+from ls_partial_al._ledger.database import Table
+
+
+class Notes(Table):
+    """Small named facts. Setting one to None removes it."""
+
+    def get(self, name: str) -> Any:
+        return json.loads(self._db.value("SELECT value FROM notes WHERE name = ?", name) or "null")
+
+    def set(self, name: str, value: Any) -> None:
+        if value == self.get(name):
+            return
+        if value is None:
+            self._db.run("DELETE FROM notes WHERE name = ?", name)
+        else:
+            self._db.run("REPLACE INTO notes VALUES (?, ?)", name, json.dumps(value))

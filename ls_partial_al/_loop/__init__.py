@@ -1,0 +1,1 @@
+"""The campaign: one loop, driven alike by people in Label Studio and by the simulator."""

@@ -1,0 +1,144 @@
+"""A campaign's folder, and the answers that go into it. The caller drives the loop."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._ledger import Ledger
+from ls_partial_al._loop.config import read_settings, write_settings
+from ls_partial_al._records.request import Answer, Request
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._settings import Settings
+from ls_partial_al._tasks import check_schema, make_task
+from ls_partial_al._tasks.base import answered_parts
+
+SETTINGS_FILE, LEDGER_FILE, CONNECTION_FILE = "campaign.toml", "ledger.sqlite", "connection.json"
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """The answers that stand, merged into one for each text."""
+
+    train: list[Sentence]
+    dev: list[Sentence]
+    # How many answers went into those, and the texts on which they disagreed.
+    answers: int
+    clashes: list[str]
+    last_answer: int
+
+    def by_text(self) -> dict[str, Sentence]:
+        return {sentence.text: sentence for sentence in (*self.train, *self.dev)}
+
+
+class Campaign:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / SETTINGS_FILE).is_file():
+            raise UserError(
+                f"this is not a campaign: it has no {SETTINGS_FILE}.",
+                "Check the path, or make one with `ls-partial-al init`.",
+                place=str(folder),
+            )
+        self.folder = folder
+        self.settings = read_settings(folder / SETTINGS_FILE)
+        self.task = make_task(self.settings.schema)
+        self.ledger = Ledger(folder / LEDGER_FILE)
+
+    @classmethod
+    @contextmanager
+    def creating(cls, folder: Path, settings: Settings) -> Iterator[Self]:
+        """A new campaign, which leaves no trace if the block fails."""
+        check_schema(settings.schema)
+        check_vacant(folder)
+        made_folder = not folder.exists()
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            Ledger(folder / LEDGER_FILE, create=True).close()
+            write_settings(settings, folder / SETTINGS_FILE)
+            with cls(folder) as campaign:
+                yield campaign
+        except BaseException:
+            (folder / SETTINGS_FILE).unlink(missing_ok=True)
+            (folder / LEDGER_FILE).unlink(missing_ok=True)
+            if made_folder:
+                shutil.rmtree(folder)
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.ledger.close()
+
+    def model_folder(self, version: int) -> Path:
+        return self.folder / "models" / str(version)
+
+    def open_requests(self) -> list[Request]:
+        return self.ledger.requests.in_state("open")
+
+    def submit(self, answer: Answer, request: Request | None = None) -> bool:
+        """Record an answer or a skip. False if it is there already."""
+        sentence = answer.sentence
+        if sentence and sentence.labels_seen is None:
+            on_offer = request.labels if request else self.task.schema.labels
+            seen = dict.fromkeys([*on_offer, *self.task.label_counts([sentence])])
+            sentence = replace(sentence, labels_seen=tuple(seen))
+        about = request.sentence if request else sentence
+        if about is None:
+            return False
+        answer = replace(answer, sentence=sentence, request_key=request.key if request else None)
+        with self.ledger.transaction():
+            if not self.ledger.answers.append(answer, about.text):
+                return False
+            if request:
+                self._settle(request.key)
+        return True
+
+    def retract(self, origin: str) -> None:
+        """An annotation was deleted. Its request is open again unless another answers it."""
+        with self.ledger.transaction():
+            if key := self.ledger.answers.retract(origin):
+                self._settle(key)
+
+    def knowledge(self, last_answer: int | None = None) -> Knowledge:
+        """Where two answers about one text disagree, the later wins."""
+        if last_answer is None:
+            last_answer = self.ledger.answers.last_id()
+        labels = set(self.task.schema.labels)
+        train: dict[str, Sentence] = {}
+        dev: dict[str, Sentence] = {}
+        clashes: dict[str, None] = {}
+        answers = 0
+        for sentence, is_dev in self.ledger.answers.current(last_answer):
+            if labels.issubset(sentence.labels_seen or ()):
+                sentence = replace(sentence, labels_seen=None)
+            if not answered_parts(self.task, sentence) and not self.task.label_counts([sentence]):
+                continue
+            answers += 1
+            merged = dev if is_dev else train
+            if older := merged.get(sentence.text):
+                sentence, clash = self.task.merge(older, sentence)
+                if clash:
+                    clashes[sentence.text] = None
+            merged[sentence.text] = sentence
+        return Knowledge([*train.values()], [*dev.values()], answers, [*clashes], last_answer)
+
+    def _settle(self, key: str) -> None:
+        kinds = self.ledger.answers.kinds_for(key)
+        self.ledger.requests.set_state(
+            key, "answered" if "answer" in kinds else "skipped" if kinds else "open"
+        )
+
+
+def check_vacant(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise UserError("this is a file.", "Name a folder.", place=str(folder))
+    if (folder / SETTINGS_FILE).exists() or (folder / LEDGER_FILE).exists():
+        raise UserError(
+            "there is a campaign here already.",
+            f"Name another folder, or edit its {SETTINGS_FILE}.",
+            place=str(folder),
+        )

@@ -1,0 +1,134 @@
+"""A campaign's trainings, and the models that they leave in its folder."""
+
+import shutil
+import time
+from dataclasses import replace
+
+from ls_partial_al._learning.model import Model
+from ls_partial_al._learning.recipes import train_student, train_teacher
+from ls_partial_al._learning.store import load_model, save_model
+from ls_partial_al._learning.trainer import Run
+from ls_partial_al._ledger.history import ModelRecord
+from ls_partial_al._loop.campaign import Campaign, Knowledge
+from ls_partial_al._loop.timing import model_is_stale, training_fingerprint
+from ls_partial_al._progress import Progress
+from ls_partial_al._records.sentence import count_tokens, first_tokens
+
+_TEACHERS_KEPT = 2
+
+
+class Learner:
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign = campaign
+        self._checkpoints = campaign.folder / "checkpoints"
+        self._loaded: tuple[int, Model] | None = None
+
+    def model(self, record: ModelRecord) -> Model:
+        """One model stays in memory: the last one used."""
+        if not self._loaded or self._loaded[0] != record.version:
+            self._loaded = None
+            folder = self._campaign.model_folder(record.version)
+            self._loaded = (
+                record.version,
+                load_model(folder, self._campaign.settings.training.device),
+            )
+        return self._loaded[1]
+
+    def teacher(self, progress: Progress) -> ModelRecord:
+        """A model of all the answers: the last one if they have not changed, else a new one."""
+        campaign, ledger = self._campaign, self._campaign.ledger
+        checkpoint = self._checkpoints / "teacher.safetensors"
+        # A training that was cut off goes on with the answers that it began with.
+        knowledge = campaign.knowledge(
+            ledger.notes.get("training_on") if checkpoint.exists() else None
+        )
+        previous = ledger.models.latest_teacher()
+        if previous and not model_is_stale(campaign, knowledge) and self._exists(previous):
+            checkpoint.unlink(missing_ok=True)
+            return previous
+        ledger.notes.set("training_on", knowledge.last_answer)
+        started = time.monotonic()
+        self._loaded = None
+        run = Run(knowledge.dev, checkpoint, progress)
+        model = train_teacher(campaign.task, campaign.settings.training, knowledge.train, run)
+        return self._keep(model, knowledge, started, rival=previous, teacher=None)
+
+    def wants_student(self) -> bool:
+        models = self._campaign.ledger.models
+        teacher = models.latest_teacher()
+        if self._campaign.settings.training.self_training == "off" or teacher is None:
+            return False
+        if models.student_of(teacher) or not self._exists(teacher):
+            return False
+        return not model_is_stale(self._campaign, self._campaign.knowledge(teacher.last_answer))
+
+    def student(self, teacher: ModelRecord, progress: Progress) -> ModelRecord:
+        campaign = self._campaign
+        if done := campaign.ledger.models.student_of(teacher):
+            return done
+        started = time.monotonic()
+        # The teacher's answers and no others, so that a student that was cut off can go on.
+        knowledge = campaign.knowledge(teacher.last_answer)
+        answered = {sentence.text for sentence in knowledge.train}
+        unanswered = first_tokens(
+            (
+                sentence
+                for sentence in campaign.ledger.sentences.outside_dev(
+                    campaign.settings.rounds.dev_share
+                )
+                if sentence.text not in answered
+            ),
+            campaign.settings.training.distil_tokens,
+        )
+        run = Run(
+            knowledge.dev, self._checkpoints / f"student-{teacher.version}.safetensors", progress
+        )
+        model = train_student(
+            self.model(teacher), campaign.settings.training, knowledge.train, unanswered, run
+        )
+        return self._keep(model, knowledge, started, rival=teacher, teacher=teacher.version)
+
+    def _keep(
+        self,
+        model: Model,
+        knowledge: Knowledge,
+        started: float,
+        rival: ModelRecord | None,
+        teacher: int | None,
+    ) -> ModelRecord:
+        """Write the folder first; one row in the ledger then makes it the campaign's model."""
+        campaign, ledger = self._campaign, self._campaign.ledger
+        seconds = time.monotonic() - started
+        dev, latest = campaign.knowledge().dev, ledger.rounds.latest()
+        record = ModelRecord(
+            version=len(ledger.models.all()) + 1,
+            teacher=teacher,
+            round=latest.number if latest else -1,
+            last_answer=knowledge.last_answer,
+            fingerprint=training_fingerprint(campaign, knowledge),
+            dev_score=None,
+            rival_dev_score=None,
+            dev_tokens=count_tokens(dev),
+            seconds=round(seconds, 1),
+        )
+        save_model(model, campaign.model_folder(record.version))
+        if campaign.task.label_counts(dev):
+            record = replace(record, dev_score=model.score(dev))
+            # The dev set grows, so the older score would be about other sentences.
+            if rival and self._exists(rival):
+                record = replace(record, rival_dev_score=self.model(rival).score(dev))
+        ledger.models.add(record)
+        self._loaded = record.version, model
+        self._prune()
+        return record
+
+    def _exists(self, record: ModelRecord) -> bool:
+        return self._campaign.model_folder(record.version).is_dir()
+
+    def _prune(self) -> None:
+        records = self._campaign.ledger.models.all()
+        kept = [record.version for record in records if record.teacher is None][-_TEACHERS_KEPT:]
+        for record in records:
+            if (record.teacher or record.version) not in kept:
+                shutil.rmtree(self._campaign.model_folder(record.version), ignore_errors=True)
+        shutil.rmtree(self._checkpoints, ignore_errors=True)

@@ -1,0 +1,103 @@
+"""Putting requests before the annotators. None of this needs a model at hand."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import regex
+
+from ls_partial_al._ledger.history import Round
+from ls_partial_al._ledger.sentences import Role
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._records.request import Purpose, Request
+from ls_partial_al._records.sentence import Sentence, first_tokens
+
+
+def selectable_roles(campaign: Campaign) -> list[Role]:
+    """What is left of the reserve joins the pool once the dev set is large enough."""
+    return ["pool"] if _dev_tokens_missing(campaign) else ["pool", "reserved"]
+
+
+def anything_to_ask(campaign: Campaign) -> bool:
+    return campaign.ledger.sentences.any_untaken(["pool", "reserved"])
+
+
+def random_requests(campaign: Campaign, tokens: int) -> list[Request]:
+    drawn = first_tokens(campaign.ledger.sentences.untaken(selectable_roles(campaign)), tokens)
+    return _in_full(campaign, drawn, "random")
+
+
+def open_round(campaign: Campaign, planned: Round, requests: Sequence[Request]) -> Round | None:
+    """Add the round's share of the dev stream, and queue it all. None if there is nothing."""
+    ledger = campaign.ledger
+    with ledger.transaction():
+        tokens = min(_dev_tokens_missing(campaign), campaign.settings.rounds.dev_tokens_per_round)
+        dev = _in_full(
+            campaign, first_tokens(ledger.sentences.untaken(["reserved"]), tokens), "dev"
+        )
+        # As one block, so that the kind of work changes only twice; and not last, since a round
+        # closes before its last requests are answered.
+        middle = (len(requests) + 1) // 2
+        queued = _queue(campaign, [*requests[:middle], *dev, *requests[middle:]], planned.number)
+        if not queued:
+            return None
+        opened = replace(planned, size=len(queued))
+        ledger.rounds.add(opened)
+    return opened
+
+
+def top_up(campaign: Campaign) -> list[Request]:
+    """Keep the queue from running dry: with the last model's next choices, else at random."""
+    ledger = campaign.ledger
+    floor = campaign.settings.rounds.queue_floor
+    if ledger.requests.count("open") >= floor or not (latest := ledger.rounds.latest()):
+        return []
+    with ledger.transaction():
+        # Half as many again, so that one import serves several answers.
+        wanted = max(0, floor + floor // 2 - ledger.requests.count("open"))
+        queued = _queue(campaign, ledger.requests.spares(wanted), latest.number)
+        sources: list[tuple[list[Role], Purpose]] = [
+            (selectable_roles(campaign), "random"),
+            (["reserved"], "dev"),
+        ]
+        for roles, purpose in sources:
+            drawn = islice(ledger.sentences.untaken(roles), wanted - len(queued))
+            queued += _queue(campaign, _in_full(campaign, drawn, purpose), latest.number)
+    return queued
+
+
+def queue_matches(campaign: Campaign, term: str, limit: int) -> list[Request]:
+    """Sentences that hold a term, to be annotated in full: a model blind to a label is no help."""
+    # Scripts without spaces have no word borders to respect.
+    letter = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+    words = r"\s+".join(regex.escape(word).replace(r"\*", r"\w*") for word in term.split())
+    border = rf"(?:(?<!{letter})|(?!{letter}))"
+    pattern = regex.compile(border + words + border, regex.IGNORECASE | regex.V1)
+    pool = campaign.ledger.sentences.untaken(selectable_roles(campaign))
+    matches = list(islice((s for s in pool if pattern.search(s.text)), limit))
+    with campaign.ledger.transaction():
+        latest = campaign.ledger.rounds.latest()
+        return _queue(
+            campaign, _in_full(campaign, matches, "search"), latest.number if latest else 0
+        )
+
+
+def _dev_tokens_missing(campaign: Campaign) -> int:
+    rounds = campaign.settings.rounds
+    if not rounds.dev_tokens_per_round:
+        return 0
+    return max(0, rounds.dev_tokens - campaign.ledger.sentences.dev_tokens())
+
+
+def _in_full(campaign: Campaign, sentences: Iterable[Sentence], purpose: Purpose) -> list[Request]:
+    return [Request(sentence, purpose, campaign.task.schema.labels) for sentence in sentences]
+
+
+def _queue(campaign: Campaign, requests: Iterable[Request], round_number: int) -> list[Request]:
+    ledger, queued = campaign.ledger, []
+    for request in requests:
+        if ledger.sentences.take(request.sentence.text):
+            role: Role = "dev" if request.purpose == "dev" else "pool"
+            ledger.sentences.set_role(request.sentence.text, role)
+            queued.append(ledger.requests.add(request, round_number))
+    return queued

@@ -1,0 +1,122 @@
+"""One turn of the loop: train on the answers, score the pool, open the next round."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from ls_partial_al._ledger.history import ModelRecord, Round
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.learner import Learner
+from ls_partial_al._loop.queue import anything_to_ask, open_round, random_requests, selectable_roles
+from ls_partial_al._loop.timing import lack_for_training
+from ls_partial_al._progress import Progress
+from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
+from ls_partial_al._selection.batches import Batch, plan_batches
+from ls_partial_al._selection.ratio import ErrorEstimator
+from ls_partial_al._settings import RoundSettings
+from ls_partial_al._tasks.base import Prediction
+
+# Requests held ready for top-ups: enough for a few people during one slow training.
+_SPARES = 500
+# With a cap on candidates, the early small rounds score fewer still, and come sooner.
+_CANDIDATES_PER_SELECTED = 20
+
+
+@dataclass(frozen=True)
+class Opened:
+    round: Round
+    # What the model thought of the sentences that it chose.
+    predictions: Sequence[Prediction] = ()
+
+
+def advance(
+    campaign: Campaign, learner: Learner, progress: Progress, insist: bool = False
+) -> Opened | None:
+    """Open the next round, if there is anything left to ask. `insist` trains on a short seed."""
+    ledger, settings = campaign.ledger, campaign.settings.rounds
+    latest, knowledge = ledger.rounds.latest(), campaign.knowledge()
+    number = latest.number + 1 if latest else 1
+    if lack := lack_for_training(campaign, knowledge, insist):
+        tokens = max(
+            settings.seed_tokens - count_tokens(knowledge.train), settings.seed_tokens // 2
+        )
+        planned = Round(number if latest else 0, note=f"Annotated in full: {lack}.")
+        return _open_at_random(campaign, planned, tokens)
+
+    teacher = ledger.models.latest_teacher()
+    # After a kill between training and selecting, the few answers since are no cause to retrain.
+    if not teacher or ledger.notes.get("selecting_with") != [
+        teacher.version,
+        *campaign.task.schema.labels,
+    ]:
+        teacher = learner.teacher(progress)
+    if not anything_to_ask(campaign):
+        ledger.notes.set("selecting_with", None)
+        return None
+    tokens = batch_tokens(settings, number)
+    if settings.strategy == "rand":
+        return _open_at_random(campaign, Round(number, teacher.version), tokens)
+    ledger.notes.set("selecting_with", [teacher.version, *campaign.task.schema.labels])
+    return _open_by_doubt(campaign, learner, teacher, number, tokens, progress)
+
+
+def batch_tokens(settings: RoundSettings, number: int) -> int:
+    grown = settings.batch_tokens * settings.batch_growth ** min(number - 1, 100)
+    return round(min(grown, max(settings.max_batch_tokens, settings.batch_tokens)))
+
+
+def _open_at_random(campaign: Campaign, planned: Round, tokens: int) -> Opened | None:
+    with campaign.ledger.transaction():
+        opened = open_round(campaign, planned, random_requests(campaign, tokens))
+    return Opened(opened) if opened else None
+
+
+def _open_by_doubt(
+    campaign: Campaign,
+    learner: Learner,
+    teacher: ModelRecord,
+    number: int,
+    tokens: int,
+    progress: Progress,
+) -> Opened | None:
+    task, ledger, settings = campaign.task, campaign.ledger, campaign.settings.rounds
+    model, dev = learner.model(teacher), campaign.knowledge().dev
+    chance = random.Random(f"{campaign.settings.training.seed}/{number}")
+    on_dev = model.predict([sentence.unlabelled() for sentence in dev])
+    estimators = {stage.name: ErrorEstimator(stage, on_dev, dev) for stage in task.stages}
+    scored = model.predict(_candidates(campaign, tokens, chance), progress)
+    fallbacks = [
+        f"The ratio for {name} is the model's own doubt: {estimator.fallback}."
+        for name, estimator in estimators.items()
+        if estimator.fallback and settings.strategy == "pa" and not settings.ratio
+    ]
+
+    with ledger.transaction():
+        # Top-ups have gone on during the scoring.
+        scored = [p for p in scored if not ledger.sentences.is_taken(p.sentence.text)]
+        batches = plan_batches(task, scored, estimators, tokens, settings, chance)
+        batch = next(batches, Batch([], [], {}, {}))
+        ledger.requests.replace_spares(islice((r for b in batches for r in b.requests), _SPARES))
+        note = " ".join(fallbacks) or None
+        planned = Round(number, teacher.version, 0, batch.ratios, batch.predicted_errors, note)
+        # The most doubted sentences are all questions. Those with pre-fills are an easier start.
+        requests = sorted(batch.requests, key=lambda r: not task.label_counts([r.sentence]))
+        opened = open_round(campaign, planned, requests)
+        ledger.notes.set("selecting_with", None)
+    return Opened(opened, batch.predictions) if opened else None
+
+
+def _candidates(campaign: Campaign, tokens: int, chance: random.Random) -> list[Sentence]:
+    """The whole pool or, under a cap, the last model's most doubted and a fresh random draw."""
+    ledger, cap = campaign.ledger, campaign.settings.rounds.candidate_tokens
+    pool = ledger.sentences.untaken(selectable_roles(campaign), first_lot=chance.random())
+    if cap:
+        cap = max(min(cap, _CANDIDATES_PER_SELECTED * tokens), 2 * tokens)
+        spares = (spare.sentence.unlabelled() for spare in ledger.requests.spares())
+        doubted = {sentence.text: sentence for sentence in first_tokens(spares, cap // 4)}
+        fresh = (sentence for sentence in pool if sentence.text not in doubted)
+        pool = iter(first_tokens(chain(doubted.values(), fresh), cap))
+    # Imported answers may cover part of a sentence: they constrain the rest.
+    known = campaign.knowledge().by_text()
+    return [known.get(sentence.text, sentence) for sentence in pool]

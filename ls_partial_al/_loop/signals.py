@@ -1,0 +1,54 @@
+"""How a campaign's processes reach each other: by files, so that none ever waits for a lock."""
+
+import os
+import uuid
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+
+class Signal:
+    """A message that one process leaves and another takes. A newer one replaces it."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self._path = folder / "run" / name
+
+    def send(self, message: str = "") -> None:
+        self._path.parent.mkdir(exist_ok=True)
+        write_private(self._path, message)
+
+    def is_waiting(self) -> bool:
+        return self._path.exists()
+
+    def take(self) -> str | None:
+        taken = self._path.with_suffix(".taken")
+        try:
+            self._path.replace(taken)
+        except FileNotFoundError:
+            return None
+        message = taken.read_text(encoding="utf-8")
+        taken.unlink()
+        return message
+
+
+def write_private(path: Path, text: str) -> None:
+    """All at once, and readable by its owner alone."""
+    unfinished = path.with_name(f".{uuid.uuid4().hex}")
+    with open(unfinished, "w", encoding="utf-8", opener=lambda p, f: os.open(p, f, 0o600)) as file:
+        file.write(text)
+    unfinished.replace(path)
+
+
+def process_lock(folder: Path, name: str) -> FileLock:
+    (folder / "run").mkdir(exist_ok=True)
+    return FileLock(folder / "run" / f"{name}.lock", thread_local=False)
+
+
+def is_running(folder: Path, name: str) -> bool:
+    if not (folder / "run").is_dir():
+        return False
+    try:
+        with process_lock(folder, name).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True

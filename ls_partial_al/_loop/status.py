@@ -1,0 +1,94 @@
+"""Where a campaign stands, and why."""
+
+from typing import Any
+
+from ls_partial_al._ledger.history import Round
+from ls_partial_al._loop.campaign import CONNECTION_FILE, Campaign, Knowledge
+from ls_partial_al._loop.queue import anything_to_ask
+from ls_partial_al._loop.signals import is_running
+from ls_partial_al._loop.timing import lack_for_training, sentences_to_go
+from ls_partial_al._loop.troubles import last_error
+from ls_partial_al._records.sentence import count_tokens
+from ls_partial_al._tasks.base import answered_parts
+
+
+def status(campaign: Campaign) -> dict[str, Any]:
+    ledger, task = campaign.ledger, campaign.task
+    knowledge, rounds, waiting = campaign.knowledge(), ledger.rounds.all(), campaign.open_requests()
+    latest = rounds[-1] if rounds else Round(0)
+    teacher, best = ledger.models.latest_teacher(), ledger.models.best()
+    counts = task.label_counts(knowledge.train)
+    state, reason = _state(campaign, knowledge)
+    return {
+        "round": latest.number,
+        "state": state,
+        "reason": reason,
+        "open_questions": sum(1 if r.questions is None else len(r.questions) for r in waiting),
+        "open_sentences": len(waiting),
+        "answers": knowledge.answers,
+        "parts_answered": sum(answered_parts(task, sentence) for sentence in knowledge.train),
+        "skipped": ledger.requests.count("skipped"),
+        "tokens_read": count_tokens(knowledge.train),
+        "dev_tokens": count_tokens(knowledge.dev),
+        "sentences_left": ledger.sentences.count(untaken_only=True),
+        "ratio": _first(latest.ratios),
+        "dev_score": teacher and teacher.dev_score,
+        "model_version": teacher and teacher.version,
+        "best_model": best and str(campaign.model_folder(best.version)),
+        "label_counts": {label: counts[label] for label in task.schema.labels},
+        "rare_labels": [
+            label
+            for label in task.schema.labels
+            if counts[label] < campaign.settings.rounds.rare_label_count
+        ],
+        "clashes": knowledge.clashes,
+        "caveats": task.caveats([*knowledge.train, *knowledge.dev]),
+        "rounds": [_describe(campaign, each) for each in rounds],
+        "last_error": last_error(ledger),
+    }
+
+
+def _first(by_stage: dict[str, float]) -> float | None:
+    return next(iter(by_stage.values()), None)
+
+
+def _describe(campaign: Campaign, described: Round) -> dict[str, Any]:
+    model = next((m for m in campaign.ledger.models.all() if m.version == described.model), None)
+    return {
+        "round": described.number,
+        "sentences": described.size,
+        "ratios": described.ratios,
+        "model_version": described.model,
+        "dev_score": model and model.dev_score,
+        "previous_model_dev_score": model and model.rival_dev_score,
+        "dev_tokens": model and model.dev_tokens,
+        "note": described.note,
+    }
+
+
+def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
+    ledger, folder = campaign.ledger, campaign.folder
+    if not ledger.sentences.count():
+        return "empty", f"There is no text. Add some: ls-partial-al import {folder} FILE"
+    if not is_running(folder, "worker"):
+        return "stopped", f"The backend is not running. Start it: ls-partial-al serve {folder}"
+    activity = ledger.notes.get("activity") or {"job": None}
+    if activity["job"] == "training":
+        return "training", f"The next round's model is {activity['percent']}% trained."
+    if activity["job"] == "reading":
+        return "selecting", f"The model has read {activity['percent']}% of the candidates."
+    aside = f" Self-training is at {activity['percent']}%." if activity["job"] else ""
+    if last_error(ledger):
+        return "error", "It is tried again by itself once the cause is gone."
+    if not (folder / CONNECTION_FILE).exists():
+        return "unconnected", (
+            f"No project has the questions. Run: ls-partial-al connect {folder} --url URL"
+        )
+    if lack := lack_for_training(campaign, knowledge, insist=True):
+        aside += f" Training cannot start: {lack}."
+    if anything_to_ask(campaign):
+        to_go = sentences_to_go(campaign)
+        return "waiting", f"Waiting for answers: the round ends after {to_go} more.{aside}"
+    if last := ledger.requests.count("open"):
+        return "waiting", f"Waiting for the last {last} answers: the pool is empty.{aside}"
+    return "done", f"The pool is empty: every sentence has been asked.{aside}"

@@ -1,0 +1,94 @@
+"""The worker's loop: rounds when they are due, self-training in between."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ls_partial_al._errors import log
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.learner import Learner
+from ls_partial_al._loop.queue import anything_to_ask
+from ls_partial_al._loop.rounds import advance
+from ls_partial_al._loop.signals import Signal
+from ls_partial_al._loop.timing import is_due, lack_for_training, sentences_to_go
+from ls_partial_al._loop.troubles import Trouble
+from ls_partial_al._progress import Interrupted, Progress
+
+_IDLE_SECONDS = 0.5
+_RETRY_SECONDS = 30
+
+
+class Worker:
+    def __init__(self, campaign: Campaign, on_round: Callable[[], None] = lambda: None) -> None:
+        self._campaign, self._on_round = campaign, on_round
+        self._learner = Learner(campaign)
+        self._start_training = Signal(campaign.folder, "train")
+        self._idle_at: object = None
+
+    def run_forever(self) -> None:
+        trouble = Trouble(self._campaign.ledger, "training")
+        while True:
+            with trouble.watching():
+                if not self.step():
+                    time.sleep(_IDLE_SECONDS)
+            if trouble.present:
+                time.sleep(_RETRY_SECONDS)
+
+    def step(self) -> bool:
+        """Do the most pressing job. False if there is none."""
+        campaign = self._campaign
+        insist = self._start_training.take() is not None and self._may_insist()
+        situation = self._situation()
+        if not insist and situation == self._idle_at:
+            return False
+        if insist or is_due(campaign):
+            with self._reporting(yields_to_rounds=False) as progress:
+                opened = advance(campaign, self._learner, progress, insist)
+            if opened:
+                log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
+                self._on_round()
+        elif self._learner.wants_student() and (teacher := campaign.ledger.models.latest_teacher()):
+            try:
+                with self._reporting(yields_to_rounds=True) as progress:
+                    self._learner.student(teacher, progress)
+            except Interrupted:
+                log.info("Self-training makes way for the next round.")
+        else:
+            self._idle_at = situation
+            return False
+        return True
+
+    def _situation(self) -> object:
+        """Changes whenever a job may have come up, and is cheap to get."""
+        campaign = self._campaign
+        return (
+            campaign.ledger.answers.last_id(),
+            campaign.ledger.requests.count("open"),
+            anything_to_ask(campaign),
+        )
+
+    def _may_insist(self) -> bool:
+        if lack := lack_for_training(self._campaign, self._campaign.knowledge(), insist=True):
+            log.warning("Start Training was pressed, but %s.", lack)
+        return lack is None
+
+    @contextmanager
+    def _reporting(self, yields_to_rounds: bool) -> Iterator[Progress]:
+        notes, campaign = self._campaign.ledger.notes, self._campaign
+
+        def report(job: str, done: float) -> None:
+            notes.set("activity", {"job": job, "percent": int(done * 20) * 5})
+            if yields_to_rounds and (
+                self._start_training.is_waiting()
+                or (not sentences_to_go(campaign) and is_due(campaign))
+            ):
+                raise Interrupted
+
+        try:
+            notes.set(
+                "activity",
+                {"job": "self-training" if yields_to_rounds else "training", "percent": 0},
+            )
+            yield Progress(shown=True, listener=report)
+        finally:
+            notes.set("activity", None)

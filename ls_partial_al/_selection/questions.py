@@ -1,0 +1,74 @@
+"""Which parts of a batch to ask about."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ls_partial_al._records.request import Question
+from ls_partial_al._selection.ratio import SAFE_MARGIN
+from ls_partial_al._selection.uncertainty import margins, part_uncertainty
+from ls_partial_al._settings import RoundSettings
+from ls_partial_al._tasks.base import Prediction, Stage
+
+# A sentence's place in the batch, and a part's in the sentence.
+_Part = tuple[int, int]
+
+
+def choose_questions(
+    stage: Stage,
+    batch: Sequence[Prediction],
+    ratio: float,
+    settings: RoundSettings,
+    chance: random.Random,
+) -> list[list[Question]]:
+    """Each sentence's questions for one stage."""
+    chosen: list[list[Question]] = [[] for _ in batch]
+
+    def ask(row: int, question: Question) -> bool:
+        if any(stage.collide(question, other) for other in chosen[row]):
+            return False
+        chosen[row].append(question)
+        return True
+
+    doubts = {
+        (row, part): float(doubt)
+        for row, prediction in enumerate(batch)
+        for marginals in [prediction.marginals[stage.name]]
+        for part, doubt in enumerate(part_uncertainty(marginals, settings.acquisition))
+        # One possible value means that an earlier answer has settled the part.
+        if (marginals[part] > 0).sum() > 1
+    }
+    for row, part in _most_doubted(doubts, ratio):
+        ask(row, stage.question(batch[row], part, settings.whole_units))
+
+    # A label that the seed never showed is confidently absent, so doubt alone would never find it.
+    share = settings.spot_check_share
+    wanted = math.floor(sum(map(len, chosen)) * share / (1 - share) + chance.random())
+    confident = [margins(p.marginals[stage.name]) > SAFE_MARGIN for p in batch]
+    for row, part in chance.sample(list(doubts), len(doubts)):
+        if not wanted:
+            break
+        question = stage.question(batch[row], part, settings.whole_units)
+        if confident[row][part] and _has_words(question, batch[row].sentence.text):
+            wanted -= ask(row, replace(question, spot_check=True))
+    return [sorted(questions, key=lambda question: question.extents) for questions in chosen]
+
+
+def _most_doubted(doubts: dict[_Part, float], ratio: float) -> list[_Part]:
+    """The union of the batch's top share and each sentence's, most doubted first."""
+
+    def top(parts: list[_Part]) -> list[_Part]:
+        # The small step keeps 0.3 * 10 from rounding up to 4.
+        return parts[: max(1, math.ceil(ratio * len(parts) - 1e-9))]
+
+    ranked = sorted(doubts, key=lambda part: -doubts[part])
+    by_sentence: dict[int, list[_Part]] = {}
+    for part in ranked:
+        by_sentence.setdefault(part[0], []).append(part)
+    union = {part for parts in (ranked, *by_sentence.values()) for part in top(parts)}
+    return [part for part in ranked if part in union]
+
+
+def _has_words(question: Question, text: str) -> bool:
+    return all(any(map(str.isalnum, text[start:end])) for start, end in question.extents)

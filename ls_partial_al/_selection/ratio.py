@@ -1,0 +1,62 @@
+"""The adaptive ratio: ask about as large a share of the parts as the model gets wrong."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._selection.uncertainty import PerPart, margins
+from ls_partial_al._tasks.base import Prediction, Stage
+
+# A part that is right by less than this was a lucky guess, and counts as wrong.
+SAFE_MARGIN = 0.5
+_MIN_DEV_PARTS = 100
+
+
+def outcomes(
+    stage: Stage, predictions: Sequence[Prediction], gold: Sequence[Sentence]
+) -> tuple[PerPart, NDArray[np.bool_]]:
+    """For each part whose gold value is known: its margin, and whether its top value is right."""
+    all_margins, all_right = [np.empty(0)], [np.empty(0, dtype=bool)]
+    for prediction, truth in zip(predictions, gold, strict=True):
+        marginals = prediction.marginals[stage.name]
+        allowed = stage.allowed(prediction.sentence, truth)
+        known = allowed.sum(1) == 1
+        all_margins.append(margins(marginals)[known])
+        all_right.append((marginals.argmax(1) == allowed.argmax(1))[known])
+    return np.concatenate(all_margins), np.concatenate(all_right)
+
+
+class ErrorEstimator:
+    """Learns on the dev set how often a part with a given margin is wrong."""
+
+    def __init__(
+        self, stage: Stage, predictions: Sequence[Prediction], dev: Sequence[Sentence]
+    ) -> None:
+        self._stage = stage
+        dev_margins, right = outcomes(stage, predictions, dev)
+        safe = right & (dev_margins > SAFE_MARGIN)
+        # Why the model's own confidence stands in for the regression, if it does.
+        self.fallback: str | None = None
+        if len(safe) < _MIN_DEV_PARTS:
+            self.fallback = f"the dev set has {len(safe)} parts, fewer than {_MIN_DEV_PARTS}"
+        elif safe.all() or not safe.any():
+            self.fallback = f"the dev set's parts are all {'right' if safe.all() else 'wrong'}"
+        else:
+            self._regression = LogisticRegression(C=1.0).fit(_feature(dev_margins), safe)
+
+    def error_rate(self, predictions: Sequence[Prediction]) -> float:
+        each = [m for p in predictions if len(m := p.marginals[self._stage.name])]
+        if not each:
+            return 0.0
+        if self.fallback:
+            return float(1 - np.concatenate([marginals.max(1) for marginals in each]).mean())
+        part_margins = np.concatenate([margins(marginals) for marginals in each])
+        right = self._regression.predict_proba(_feature(part_margins))[:, 1]
+        return float(1 - np.where(part_margins > SAFE_MARGIN, right, 0).mean())
+
+
+def _feature(part_margins: PerPart) -> NDArray[np.float64]:
+    return np.reshape(np.log(np.maximum(1 - part_margins, 1e-10)), (-1, 1))

@@ -1,0 +1,1 @@
+"""The campaign's own loop, with gold labels in place of people."""

@@ -1,0 +1,32 @@
+"""Hosts and ports on this machine."""
+
+import ipaddress
+import socket
+from urllib.parse import urlsplit
+
+LOOPBACK = "127.0.0.1"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def is_loopback_url(url: str) -> bool:
+    return is_loopback(urlsplit(url).hostname or "")
+
+
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError:
+        return False
+    return True
+
+
+def free_port(preferred: int = 0) -> int:
+    with socket.create_server((LOOPBACK, preferred if is_free(preferred) else 0)) as probe:
+        port: int = probe.getsockname()[1]
+    return port

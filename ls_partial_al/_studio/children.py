@@ -1,0 +1,73 @@
+"""Child processes that cannot outlive us, however we end."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+
+
+def start_child(
+    module: str,
+    arguments: Sequence[str],
+    environment: Mapping[str, str] | None = None,
+    output: IO[Any] | None = None,
+) -> subprocess.Popen[bytes]:
+    """The module must call `end_with_parent`. In its own session, Ctrl+C reaches only us."""
+    return subprocess.Popen(
+        [sys.executable, "-m", module, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=output,
+        env=environment,
+        start_new_session=True,
+    )
+
+
+def stop_child(child: subprocess.Popen[bytes]) -> None:
+    child.terminate()
+    try:
+        child.wait(10)
+    except subprocess.TimeoutExpired:
+        child.kill()
+        child.wait()
+    if child.stdin:
+        child.stdin.close()
+
+
+def end_with_parent() -> None:
+    """Our standard input is a pipe from the parent, which closes even if it is killed."""
+
+    def watch() -> None:
+        while os.read(0, 1):
+            pass
+        os._exit(0)
+
+    threading.Thread(target=watch, name="parent", daemon=True).start()
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Ctrl+C, a closed terminal and `kill` all unwind the block once, and are no error."""
+    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    before = {number: signal.getsignal(number) for number in numbers}
+
+    def stop(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in numbers:
+        # Under nohup a closed terminal is meant to change nothing.
+        if number in (signal.SIGINT, signal.SIGTERM) or before[number] != signal.SIG_IGN:
+            signal.signal(number, stop)
+    try:
+        yield
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,182 @@
+"""Label Studio's API through its SDK, with every failure turned into a cause and a remedy."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+from label_studio_sdk import LabelStudio
+from label_studio_sdk.core.api_error import ApiError
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._studio.connection import KEY_FIELD, KEY_VARIABLE
+
+_PAGE = 100
+
+
+class Refused(UserError):
+    """Label Studio answered, with an error."""
+
+    def __init__(self, cause: str, remedy: str, status: int | None) -> None:
+        super().__init__(cause, remedy)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    created_at: int
+    label_config: str
+    model_version: str
+    shows_predictions: bool
+    tasks: int
+
+
+def checked_url(url: str, option: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or parts.username or parts.query:
+        raise UserError(
+            f"{option} is not a plain web address.", "Write it like http://localhost:8080."
+        )
+    # People paste the address of the page that they are on.
+    return url.split("/projects")[0].rstrip("/")
+
+
+class Studio:
+    def __init__(self, url: str, key: str, timeout: float = 120) -> None:
+        self.url = url
+        with self.calling("log in"):
+            # A repeated import would make duplicates, so the callers decide what is tried again.
+            self.api: Any = LabelStudio(base_url=url, api_key=key, timeout=timeout, max_retries=0)
+
+    @contextmanager
+    def calling(self, purpose: str) -> Iterator[None]:
+        try:
+            yield
+        except ApiError as error:
+            raise self._refusal(purpose, error.status_code, error.body) from error
+        except json.JSONDecodeError as error:
+            raise self._refusal(purpose, None, "its reply is not JSON") from error
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise UserError(
+                f"Label Studio does not answer at {self.url} ({error or type(error).__name__}).",
+                "Check the address, and that Label Studio is running.",
+            ) from error
+
+    def log_in(self) -> None:
+        with self.calling("log in"):
+            if not getattr(self.api.users.whoami(), "email", None):
+                raise self._refusal("log in", None, "its reply names no user")
+
+    def project(self, project_id: int) -> Project:
+        try:
+            with self.calling(f"read project {project_id}"):
+                found = self.api.projects.get(project_id)
+        except Refused as error:
+            if error.status != 404:
+                raise
+            raise Refused(
+                f"Label Studio at {self.url} has no project {project_id}.",
+                "Run `connect` with the right --project, or without it to make a new one.",
+                error.status,
+            ) from error
+        return Project(
+            found.id,
+            int(found.created_at.timestamp()),
+            found.label_config or "",
+            found.model_version or "",
+            bool(found.show_collab_predictions),
+            found.task_number or 0,
+        )
+
+    def update_project(self, project_id: int, **fields: Any) -> None:
+        with self.calling("change the project"):
+            self.api.projects.update(project_id, **fields)
+
+    def import_tasks(self, project_id: int, tasks: Sequence[dict[str, Any]]) -> list[int]:
+        """The new tasks' ids. Empty where Label Studio imports in the background."""
+        with self.calling("import tasks"):
+            reply = self.api.projects.import_tasks(project_id, request=tasks, return_task_ids=True)
+        return sorted(reply.task_ids or [])
+
+    def stamps(self, project_id: int, since: datetime | None = None) -> dict[int, datetime]:
+        """When each task was last touched: by an annotation made, changed or deleted, too."""
+        query = _where("updated_at", "greater", "Datetime", since.isoformat()) if since else {}
+        listed = self._list(project_id, query, "id,updated_at", page_size=1000)
+        return {task.id: task.updated_at for task in listed}
+
+    def tasks(self, project_id: int, ids: Sequence[int]) -> Iterator[dict[str, Any]]:
+        """Those that still exist, with their annotations. Opening one alone would call /predict."""
+        for first in range(0, len(ids), _PAGE):
+            query = {"selectedItems": {"all": False, "included": ids[first : first + _PAGE]}}
+            for task in self._list(project_id, query, "id,data,annotations", fields="all"):
+                yield task.model_dump(mode="json", warnings=False)
+
+    def find_task(self, project_id: int, key: str) -> int | None:
+        query = _where(f"data.{KEY_FIELD}", "equal", "String", key)
+        found = self._list(project_id, query, "id,data")
+        # Until a task has the field, Label Studio may ignore the filter.
+        return next((task.id for task in found if task.data.get(KEY_FIELD) == key), None)
+
+    def _list(
+        self,
+        project_id: int,
+        query: dict[str, Any],
+        include: str,
+        fields: str = "task_only",
+        page_size: int = _PAGE,
+    ) -> list[Any]:
+        found: list[Any] = []
+        with self.calling("list the tasks"):
+            while True:
+                page = self.api.tasks.with_raw_response.list(
+                    project=project_id,
+                    query=json.dumps(query | {"ordering": ["tasks:id"]}),
+                    page=len(found) // page_size + 1,
+                    page_size=page_size,
+                    resolve_uri=False,
+                    include=include,
+                    fields=fields,
+                )
+                found += page.items
+                if len(page.items) < page_size or len(found) >= page.response.total:
+                    return found
+
+    def _refusal(self, purpose: str, status: int | None, body: Any) -> Refused:
+        if status == 401:
+            return Refused(
+                f"Label Studio at {self.url} does not accept the API key ({_detail(body)}).",
+                f"Set {KEY_VARIABLE} to a current token from its Account & Settings page.",
+                status,
+            )
+        if purpose == "log in" and (status or 0) < 500:
+            return Refused(
+                f"what answers at {self.url} is not Label Studio's API ({_detail(body)}).",
+                "Give the address of Label Studio's start page, like http://localhost:8080.",
+                status,
+            )
+        return Refused(
+            f"Label Studio at {self.url} refused to {purpose} (HTTP {status}: {_detail(body)}).",
+            "See its log.",
+            status,
+        )
+
+
+def _where(field: str, operator: str, kind: str, value: str) -> dict[str, Any]:
+    item = {"filter": f"filter:tasks:{field}", "operator": operator, "type": kind, "value": value}
+    return {"filters": {"conjunction": "and", "items": [item]}}
+
+
+def _detail(body: Any) -> str:
+    if isinstance(body, dict):
+        body = body.get("validation_errors") or body.get("detail") or body
+    text = " ".join(str(body).split())
+    return "it sent a web page" if text.startswith("<") else text[:400].rstrip(".")

@@ -1,0 +1,160 @@
+"""Make or adopt a project, with backend and webhook. A failure leaves nothing behind."""
+
+import base64
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+from xml.etree import ElementTree
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._loop.signals import Signal, is_running
+from ls_partial_al._studio.addresses import LOOPBACK, is_loopback_url
+from ls_partial_al._studio.backend import Backend
+from ls_partial_al._studio.client import Project, Refused, Studio
+from ls_partial_al._studio.connection import (
+    MODEL_VERSION,
+    Connection,
+    backend_credentials,
+    load_connection,
+    save_connection,
+)
+from ls_partial_al._studio.screens import Screen
+from ls_partial_al._studio.web import listening
+
+# It must differ from MODEL_VERSION, or Label Studio would call the backend at every view.
+_BACKEND_TITLE = "ls-partial-al"
+_MAX_TITLE = 50
+
+
+def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: str) -> Connection:
+    backend = Backend(folder)
+    studio.log_in()
+    project = studio.project(project_id) if project_id else _connected_project(folder, studio)
+    with ExitStack() as undo:
+        if project:
+            _fit_config(studio, project, backend.screen, undo)
+        else:
+            project = _create_project(studio, folder, backend.screen, undo)
+        with _answering(backend, backend_url, project.id):
+            _attach_backend(studio, project.id, backend_url, undo)
+        connection = Connection(studio.url, project.id, project.created_at)
+        save_connection(folder, connection)
+        undo.pop_all()
+    Signal(folder, "sync").send()
+    return connection
+
+
+def _connected_project(folder: Path, studio: Studio) -> Project | None:
+    """Running `connect` again mends the same project, if it is still there."""
+    if not (known := load_connection(folder)):
+        return None
+    try:
+        project = studio.project(known.project_id)
+    except Refused as error:
+        if error.status == 404:
+            return None
+        raise
+    return project if project.created_at == known.created_at else None
+
+
+def _create_project(studio: Studio, folder: Path, screen: Screen, undo: ExitStack) -> Project:
+    with studio.calling("make a project"):
+        made = studio.api.projects.create(
+            title=f"{folder.resolve().name[: _MAX_TITLE - 16]} (ls-partial-al)",
+            label_config=screen.label_config(),
+            model_version=MODEL_VERSION,
+            show_collab_predictions=True,
+        )
+    undo.callback(_quietly, studio.api.projects.delete, made.id)
+    return studio.project(made.id)
+
+
+def _fit_config(studio: Studio, project: Project, screen: Screen, undo: ExitStack) -> None:
+    config = project.label_config
+    if not screen.lack(config):
+        return
+    if not screen.is_own(config) and not _is_blank(config):
+        raise UserError(
+            f"project {project.id} has a labeling interface of its own, which lacks "
+            f"{screen.lack(config)}.",
+            "Leave out --project to make a new one, or paste in the output of `label-config`.",
+        )
+    studio.update_project(project.id, label_config=screen.label_config())
+    undo.callback(_quietly, studio.api.projects.update, project.id, label_config=config)
+
+
+def _is_blank(label_config: str) -> bool:
+    return not label_config.strip() or not len(ElementTree.fromstring(label_config))
+
+
+@contextmanager
+def _answering(backend: Backend, url: str, project_id: int) -> Iterator[None]:
+    """Label Studio accepts only a backend that answers, so stand in while `serve` is not up."""
+    signal = Signal(backend.folder, f"connecting-{project_id}")
+    with ExitStack() as stack:
+        if not is_running(backend.folder, "server") and is_loopback_url(url):
+            try:
+                stack.enter_context(listening(backend, LOOPBACK, urlsplit(url).port or 80))
+            except UserError as error:
+                remedy = "Give --backend-url a free port, and `serve` the same one."
+                raise UserError(error.cause, remedy) from error
+        signal.send()
+        stack.callback(signal.take)
+        yield
+
+
+def _attach_backend(studio: Studio, project_id: int, url: str, undo: ExitStack) -> None:
+    api, credentials = studio.api, backend_credentials()
+    fields = {"url": url, "project": project_id, "title": _BACKEND_TITLE, "auth_method": "NONE"}
+    headers = {}
+    if credentials:
+        fields |= {"auth_method": "BASIC_AUTH"}
+        fields |= {"basic_auth_user": credentials[0], "basic_auth_pass": credentials[1]}
+        # Label Studio does not pass a backend's credentials on to its webhook.
+        headers = {
+            "Authorization": f"Basic {base64.b64encode(':'.join(credentials).encode()).decode()}"
+        }
+    try:
+        with studio.calling("connect the backend"):
+            backends = api.ml.list(project=project_id)
+            old = next((b for b in backends if b.title == _BACKEND_TITLE or b.url == url), None)
+            if old:
+                api.ml.update(old.id, **fields)
+            else:
+                # Label Studio can fail after it has stored the backend.
+                undo.callback(_quietly, _detach_backend, studio, project_id, url)
+                api.ml.create(**fields)
+            hook_url = f"{url}/webhook"
+            stale_url = f"{old.url.rstrip('/')}/webhook" if old else hook_url
+            hooks = [
+                h for h in api.webhooks.list(project=project_id) if h.url in (hook_url, stale_url)
+            ]
+            if hooks:
+                api.webhooks.update(hooks[0].id, url=hook_url, headers=headers, is_active=True)
+            else:
+                api.webhooks.create(url=hook_url, project=project_id, headers=headers)
+    except Refused as error:
+        if error.status == 403:
+            remedy = (
+                "Label Studio blocks backends at local addresses. Start it with "
+                "ML_BLOCK_LOCAL_IP=false and SSRF_PROTECTION_ENABLED=false."
+            )
+        else:
+            remedy = (
+                f"Label Studio cannot use {url}. "
+                "Start `serve` first, and give as --backend-url an address that it can reach."
+            )
+        raise UserError(error.cause, remedy) from error
+
+
+def _detach_backend(studio: Studio, project_id: int, url: str) -> None:
+    for backend in studio.api.ml.list(project=project_id):
+        if backend.url == url:
+            studio.api.ml.delete(backend.id)
+
+
+def _quietly(action: Callable[..., object], *arguments: object, **options: object) -> None:
+    """The error that made us undo this is the one to report."""
+    with suppress(Exception):
+        action(*arguments, **options)

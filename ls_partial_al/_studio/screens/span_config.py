@@ -1,0 +1,115 @@
+"""The label config for spans."""
+
+import colorsys
+import html
+from collections.abc import Sequence
+from xml.sax.saxutils import quoteattr
+
+QUESTION, OUTSIDE, UNSURE, GUESS_MARK = "?", "O", "unsure", "~"
+LABELS_CONTROL, TEXT_OBJECT = "label", "text"
+ALL_RIGHT = "sentence", "all_right"
+# Set by the prediction, and hidden. A sentence without it, for whatever reason, is asked in full.
+WITH_QUESTIONS = "asked", "questions"
+
+# A, C and 0 are ours; U is Label Studio's "unselect".
+_LETTERS = "qwertyiopsdfghjklzxvbnm"
+_KEYS = [*"123456789", *_LETTERS, *(f"shift+{letter}" for letter in _LETTERS)]
+# A tag without a key is handed a spare one, so the hidden ones get a key that no keyboard has.
+_NO_KEY = "f19"
+
+_TEMPLATE = """\
+<View className="pal">
+  <Style>
+    .pal .lsf-htx-richtext {{ font-size: 22px; line-height: 2.1; margin: 8px 0; }}
+    .pal h4, .pal h5 {{ margin: 0; }}
+    .pal h5 {{ font-size: 14px; font-weight: 400; opacity: 0.8; }}
+    .pal .banner {{ padding: 8px 12px; border-left: 4px solid #2563eb; background: #2563eb1a; }}
+    .pal .questions {{ border-color: #16a34a; background: #16a34a1a; }}
+    .pal .while-open, .pal:has({open}) .when-done {{ display: none; }}
+    .pal:has({open}) .while-open {{ display: block; }}
+    .pal:has({open}) .questions {{ border-color: #d97706; background: #f59e0b26; }}
+    .htx-highlight area {{ display: inline; }}
+    {open} {{ outline: 2px solid #d97706; }}
+    {open}::after {{ font-size: 16px !important; }}
+{captions}
+  </Style>
+  <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
+    <View className="banner questions">
+      <View className="while-open">
+        <Header size="4" value="What is each orange ? Press Alt+. to select it, then the key of its label."/>
+      </View>
+      <View className="when-done">
+        <Header size="4" value="All answered. Ctrl+Enter submits."/>
+      </View>
+      <Header size="5" value="Wrong borders? Choose the label and mark the right text over it. Grey is the model's guess: leave it, or correct it the same way."/>
+    </View>
+  </View>
+  <View visibleWhen="choice-unselected" whenTagName="asked" whenChoiceValue="questions">
+    <View className="banner">
+      <Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/>
+      <Header size="5" value="Press a label's key, then mark the text. What you leave unmarked counts as not an entity."/>
+    </View>
+  </View>
+  <Labels name="label" toName="text">
+{labels}
+    <Label value="O" html="not an entity" hotkey="0" background="#dc2626"/>
+    <Label value="unsure" html="can't tell" hotkey="c" background="#78716c"/>
+    <View style="display:none">
+      <Label value="?" hotkey="{no_key}" background="#f59e0b"/>
+{guesses}
+    </View>
+  </Labels>
+  <Text name="text" value="$text" showLabels="true"/>
+  <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
+    <Choices name="sentence" toName="text" choice="multiple">
+      <Choice value="all_right" html="All of this is right: the grey guesses too, and no entity is missing" hotkey="a"/>
+    </Choices>
+  </View>
+  <View style="display:none">
+    <Choices name="asked" toName="text">
+      <Choice value="questions" hotkey="{no_key}"/>
+    </Choices>
+  </View>
+</View>
+"""
+
+
+def span_config(labels: Sequence[str]) -> str:
+    captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell"}
+    captions |= {label: label for label in labels} | {GUESS_MARK + label: label for label in labels}
+    return _TEMPLATE.format(
+        open=_regions_of(QUESTION),
+        no_key=_NO_KEY,
+        # Label Studio would show "3:PER". Longer names go last, to win over their own endings.
+        captions="\n".join(
+            f'    {_regions_of(value)}::after {{ content: "{_css(captions[value])}" !important; }}'
+            for value in sorted(captions, key=len)
+        ),
+        labels="\n".join(f"    {_label(n, label)}" for n, label in enumerate(labels)),
+        guesses="\n".join(
+            f'      <Label value={quoteattr(GUESS_MARK + label)} hotkey="{_NO_KEY}"'
+            ' background="#9ca3af"/>'
+            for label in labels
+        ),
+    )
+
+
+def _label(n: int, label: str) -> str:
+    # Label Studio reads "$name" in a plain caption as a field of the task.
+    caption = f" html={quoteattr(html.escape(label))}" if "$" in label else ""
+    key = _KEYS[n] if n < len(_KEYS) else _NO_KEY
+    return f'<Label value={quoteattr(label)}{caption} hotkey="{key}" background="{_colour(n)}"/>'
+
+
+def _colour(n: int) -> str:
+    """Hues far from each other, and from the orange of a question and the red of O."""
+    hue = 0.25 + (0.55 + n * 0.618) % 1 * 0.67
+    return "#" + "".join(f"{round(c * 255):02x}" for c in colorsys.hls_to_rgb(hue, 0.42, 0.8))
+
+
+def _regions_of(value: str) -> str:
+    return f'.htx-highlight[data-label$=":{_css(value)}"]'
+
+
+def _css(text: str) -> str:
+    return "".join(c if c.isalnum() or c in "?~-_ " else f"\\{ord(c):06x} " for c in text)

@@ -1,0 +1,69 @@
+"""Running a campaign: the web server here, and the worker in a process of its own."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import Timeout
+
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._loop.signals import process_lock
+from ls_partial_al._studio.children import start_child, stop_child
+
+_RESTART_SECONDS = 5
+
+
+class Supervisor(threading.Thread):
+    """Keeps a worker running, and starts another if it dies."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(name="supervisor", daemon=True)
+        self._folder = folder
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            worker = start_child("ls_partial_al._studio.worker_process", [str(self._folder)])
+            while worker.poll() is None and not self._stopping.wait(0.2):
+                pass
+            stop_child(worker)
+            if not self._stopping.is_set():
+                log.warning("The worker ended with status %d; starting another.", worker.returncode)
+                self._stopping.wait(_RESTART_SECONDS)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.join()
+
+
+@contextmanager
+def sole_server(folder: Path) -> Iterator[None]:
+    lock = process_lock(folder, "server")
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        raise UserError(
+            "this campaign is being served already.",
+            "Use that server, or stop it first.",
+            place=str(folder),
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def serving(folder: Path, host: str, port: int) -> Iterator[None]:
+    # Not at the top: label-studio-ml's server uses the supervisor with a Flask of its own.
+    from ls_partial_al._studio.backend import Backend
+    from ls_partial_al._studio.web import listening
+
+    with listening(Backend(folder), host, port):
+        supervisor = Supervisor(folder)
+        supervisor.start()
+        try:
+            yield
+        finally:
+            supervisor.stop()

@@ -1,0 +1,110 @@
+"""The worker's traffic with Label Studio: answers in, requests out."""
+
+import time
+from pathlib import Path
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.queue import top_up
+from ls_partial_al._loop.signals import Signal
+from ls_partial_al._loop.troubles import Trouble
+from ls_partial_al._studio.backend import prediction
+from ls_partial_al._studio.client import Project, Studio
+from ls_partial_al._studio.connection import KEY_FIELD, MODEL_VERSION, Connection, load_connection
+from ls_partial_al._studio.reconcile import Reconciler
+from ls_partial_al._studio.screens import make_screen
+
+# Webhooks get lost, so this is what bounds the delay.
+_POLL_SECONDS = 5.0
+# A burst of webhooks makes one pass.
+_REST_SECONDS = 0.5
+# Small enough that an annotator's submit does not time out behind it on SQLite.
+_IMPORT_CHUNK = 50
+
+
+class Sync:
+    def __init__(self, campaign: Campaign, connection: Connection) -> None:
+        self.connection = connection
+        self._campaign = campaign
+        self._screen = make_screen(campaign.settings.schema)
+        self._studio = Studio(connection.url, connection.api_key())
+        self._reconciler = Reconciler(campaign, self._studio, connection)
+
+    def run(self) -> None:
+        project = self._studio.project(self.connection.project_id)
+        if project.created_at != self.connection.created_at:
+            raise UserError(
+                f"project {project.id} at {self.connection.url} is not the one that was connected.",
+                "Run `connect` again. The answers so far are kept.",
+            )
+        self._reconciler.reconcile(project.tasks)
+        if lack := self._screen.lack(project.label_config):
+            raise UserError(
+                f"the labeling interface of project {project.id} lacks {lack}.",
+                "Run `connect` again, or paste in the output of `label-config`.",
+            )
+        top_up(self._campaign)
+        self._deliver()
+        self._show_predictions(project)
+        if problems := list(self._reconciler.problems.values()):
+            raise UserError(f"{len(problems)} task(s) cannot be read.", "\n".join(problems[:3]))
+
+    def _deliver(self) -> None:
+        ledger, connection = self._campaign.ledger, self.connection
+        if not (pending := ledger.deliveries.pending(connection.project)):
+            return
+        # An import whose reply we never got may have gone through.
+        for key in ledger.deliveries.tasks(connection.project).keys() & pending:
+            if task := self._studio.find_task(connection.project_id, key):
+                ledger.deliveries.record(connection.project, key, task)
+                pending.remove(key)
+        for first in range(0, len(pending), _IMPORT_CHUNK):
+            self._import(pending[first : first + _IMPORT_CHUNK])
+
+    def _import(self, keys: list[str]) -> None:
+        ledger, project = self._campaign.ledger, self.connection.project
+        tasks = [
+            {
+                "data": {**self._screen.data(request), "round": request.round, KEY_FIELD: key},
+                "predictions": [prediction(self._screen, request)],
+            }
+            for key in keys
+            if (request := ledger.requests.get(key))
+        ]
+        with ledger.transaction():
+            for key in keys:
+                ledger.deliveries.record(project, key, None)
+        task_ids = self._studio.import_tasks(self.connection.project_id, tasks)
+        with ledger.transaction():
+            for key, task in zip(keys, task_ids, strict=False):
+                ledger.deliveries.record(project, key, task)
+
+    def _show_predictions(self, project: Project) -> None:
+        """Under any other model version the questions would be hidden, or fetched at each view."""
+        if not project.shows_predictions:
+            self._studio.update_project(project.id, show_collab_predictions=True)
+        # Label Studio refuses a version until a prediction has it.
+        has_ours = any(self._campaign.ledger.deliveries.tasks(self.connection.project).values())
+        if project.model_version != MODEL_VERSION and has_ours:
+            self._studio.update_project(project.id, model_version=MODEL_VERSION)
+
+
+def sync_forever(folder: Path) -> None:
+    campaign = Campaign(folder)
+    trouble, wake = Trouble(campaign.ledger, "syncing"), Signal(folder, "sync")
+    sync: Sync | None = None
+    while True:
+        wake.take()
+        pressed = Signal(folder, "start-training").take() is not None
+        with trouble.watching():
+            if connection := load_connection(folder):
+                if not sync or sync.connection != connection:
+                    sync = Sync(campaign, connection)
+                sync.run()
+        # Only now, so that the training sees every annotation made before the button was pressed.
+        if pressed:
+            Signal(folder, "train").send()
+        deadline = time.monotonic() + _POLL_SECONDS
+        time.sleep(_REST_SECONDS)
+        while not wake.is_waiting() and time.monotonic() < deadline:
+            time.sleep(0.1)

@@ -1,0 +1,47 @@
+"""The worker process: one thread trains while another keeps Label Studio's queue full."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+
+from ls_partial_al._console import prepare_process
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.signals import Signal, process_lock
+from ls_partial_al._studio.children import end_with_parent
+
+
+def main(folder: Path) -> None:
+    # One worker a campaign. A spare one, as under several web processes, waits here.
+    with process_lock(folder, "worker").acquire(poll_interval=0.5), Campaign(folder) as campaign:
+        campaign.ledger.notes.set("activity", None)
+
+        from ls_partial_al._studio.sync import sync_forever
+
+        def sync() -> None:
+            try:
+                sync_forever(folder)
+            except Exception:
+                log.exception("The sync with Label Studio failed.")
+            # A worker that only trains would look alive. It is started again.
+            os._exit(1)
+
+        threading.Thread(target=sync, name="sync", daemon=True).start()
+        # Training gets the time that Label Studio, the web process and the browser leave over.
+        if hasattr(os, "nice"):
+            os.nice(10)
+
+        from ls_partial_al._loop.worker import Worker
+
+        Worker(campaign, on_round=Signal(folder, "sync").send).run_forever()
+
+
+if __name__ == "__main__":
+    end_with_parent()
+    prepare_process()
+    try:
+        main(Path(sys.argv[1]))
+    except UserError as error:
+        log.error("%s", error)
+        sys.exit(2)
