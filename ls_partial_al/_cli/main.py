@@ -9,8 +9,8 @@ from typing import NoReturn
 
 from ls_partial_al import __version__
 from ls_partial_al._cli import campaigns, files, live, models, simulate
-from ls_partial_al._console import prepare_process
 from ls_partial_al._errors import Failure, UserError, log
+from ls_partial_al._process import prepare_process
 
 
 class _Parser(argparse.ArgumentParser):

@@ -32,10 +32,10 @@ class Checkpoint:
     def __init__(self, path: Path, fingerprint: str) -> None:
         self._path = path
         self._identity = {"format_version": _FORMAT_VERSION, "fingerprint": fingerprint}
-        self._saved_at = time.monotonic()
+        self._due_at = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def save_if_due(self, model: nn.Module, optimizer: Optimizer, state: TrainingState) -> None:
-        if time.monotonic() - self._saved_at < SECONDS_BETWEEN_SAVES:
+        if (started := time.monotonic()) < self._due_at:
             return
         groups = {"model": trainable(model), "best": state.best_weights}
         groups |= {str(n): moments for n, moments in optimizer.state_dict()["state"].items()}
@@ -49,7 +49,9 @@ class Checkpoint:
         unfinished = self._path.with_suffix(".tmp")
         save_file(tensors, unfinished, self._identity | progress)
         unfinished.replace(self._path)
-        self._saved_at = time.monotonic()
+        # On a slow disk, save less often: a thirtieth of the time at most.
+        now = time.monotonic()
+        self._due_at = now + max(SECONDS_BETWEEN_SAVES, 30 * (now - started))
 
     def restore(self, model: nn.Module, optimizer: Optimizer) -> TrainingState:
         groups: dict[str, dict[str, Tensor]] = {}

@@ -1,14 +1,13 @@
 """`campaign.toml`: the schema, a preset, and whatever the user sets over it."""
 
 import difflib
+import json
 import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import Field, asdict, fields, replace
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar, get_args
-
-import tomli_w
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._settings import PRESETS, RoundSettings, Schema, Settings, TrainingSettings
@@ -22,15 +21,20 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 def write_settings(settings: Settings, path: Path) -> None:
     """The preset's own values are written as comments: there to see, and free to improve."""
     head = {"format_version": FORMAT_VERSION, **asdict(settings.schema), "preset": settings.preset}
-    text = tomli_w.dumps(head)
+    text = "".join(_line(key, value) for key, value in head.items())
     text += "\n# Lines with # show the preset's values. Restart `serve` after a change.\n"
     sections = {"training": asdict(settings.training), "rounds": asdict(settings.rounds)}
     for (name, section), preset in zip(sections.items(), PRESETS[settings.preset], strict=True):
         text += f"\n[{name}]\n"
         for key, value in section.items():
             is_preset = value == getattr(preset, key) and key != "encoder"
-            text += "# " * is_preset + tomli_w.dumps({key: value})
+            text += "# " * is_preset + _line(key, value)
     path.write_text(text, encoding="utf-8")
+
+
+def _line(key: str, value: object) -> str:
+    # Strings, numbers, booleans and lists of them are spelt in TOML as in JSON.
+    return f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
 
 
 def read_settings(path: Path) -> Settings:

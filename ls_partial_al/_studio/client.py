@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -109,7 +109,10 @@ class Studio:
 
     def stamps(self, project_id: int, since: datetime | None = None) -> dict[int, datetime]:
         """When each task was last touched: by an annotation made, changed or deleted, too."""
-        query = _where("updated_at", "greater", "Datetime", since.isoformat()) if since else {}
+        query = {}
+        if since:
+            moment = since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+            query = _where("updated_at", "greater", "Datetime", moment)
         listed = self._list(project_id, query, "id,updated_at", page_size=1000)
         return {task.id: task.updated_at for task in listed}
 
@@ -117,7 +120,7 @@ class Studio:
         """Those that still exist, with their annotations. Opening one alone would call /predict."""
         for first in range(0, len(ids), _PAGE):
             query = {"selectedItems": {"all": False, "included": ids[first : first + _PAGE]}}
-            for task in self._list(project_id, query, "id,data,annotations", fields="all"):
+            for task in self._list(project_id, query, include=None):
                 yield task.model_dump(mode="json", warnings=False)
 
     def find_task(self, project_id: int, key: str) -> int | None:
@@ -130,10 +133,10 @@ class Studio:
         self,
         project_id: int,
         query: dict[str, Any],
-        include: str,
-        fields: str = "task_only",
+        include: str | None,
         page_size: int = _PAGE,
     ) -> list[Any]:
+        """`include` would also strip the annotations' own fields, so it is None to get those."""
         found: list[Any] = []
         with self.calling("list the tasks"):
             while True:
@@ -144,7 +147,7 @@ class Studio:
                     page_size=page_size,
                     resolve_uri=False,
                     include=include,
-                    fields=fields,
+                    fields="task_only" if include else "all",
                 )
                 found += page.items
                 if len(page.items) < page_size or len(found) >= page.response.total:

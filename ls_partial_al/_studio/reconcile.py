@@ -68,14 +68,14 @@ class Reconciler:
                     self.problems[task["id"]] = f"Label Studio task {task['id']}: {error}"
 
     def _submit(self, origin: str, annotation: dict[str, Any], data: dict[str, Any]) -> None:
-        campaign, result = self._campaign, annotation.get("result") or []
+        campaign, result = self._campaign, annotation["result"] or []
         if not isinstance(result, list) or not all(
             isinstance(item, dict) and isinstance(item.get("value", {}), dict) for item in result
         ):
             raise UserError("an annotation's result is malformed.", "Delete that annotation.")
         had_questions = self._screen.had_questions(result)
         request = request_shown_by(campaign.ledger, data, by_text_too=had_questions)
-        skipped = bool(annotation.get("was_cancelled"))
+        skipped = bool(annotation["was_cancelled"])
         if skipped and not request:
             campaign.retract(origin)
             return

@@ -5,10 +5,10 @@ import sys
 import threading
 from pathlib import Path
 
-from ls_partial_al._console import prepare_process
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import Signal, process_lock
+from ls_partial_al._process import prepare_process
 from ls_partial_al._studio.children import end_with_parent
 
 

@@ -21,8 +21,8 @@ _TEMPLATE = """\
 <View className="pal">
   <Style>
     .pal .lsf-htx-richtext {{ font-size: 22px; line-height: 2.1; margin: 8px 0; }}
-    .pal h4, .pal h5 {{ margin: 0; }}
-    .pal h5 {{ font-size: 14px; font-weight: 400; opacity: 0.8; }}
+    .pal .banner * {{ margin: 0 !important; font-size: 18px !important; }}
+    .pal .banner .hint * {{ font-size: 14px !important; line-height: 1.5; font-weight: 400 !important; }}
     .pal .banner {{ padding: 8px 12px; border-left: 4px solid #2563eb; background: #2563eb1a; }}
     .pal .questions {{ border-color: #16a34a; background: #16a34a1a; }}
     .pal .while-open, .pal:has({open}) .when-done {{ display: none; }}
@@ -36,24 +36,30 @@ _TEMPLATE = """\
   <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
     <View className="banner questions">
       <View className="while-open">
-        <Header size="4" value="What is each orange ? Press Alt+. to select it, then the key of its label."/>
+        <Header size="4" value="Label each orange box: Alt+. selects the next one, then press a key below."/>
       </View>
       <View className="when-done">
         <Header size="4" value="All answered. Ctrl+Enter submits."/>
       </View>
-      <Header size="5" value="Wrong borders? Choose the label and mark the right text over it. Grey is the model's guess: leave it, or correct it the same way."/>
+      <View className="hint">
+        <Header size="5" value="Wrong borders: press the label's key, then mark the right text over the box. Missing entity: Esc first, then the same."/>
+        <Header size="5" value="Grey is the model's guess. You may leave it, or correct it like a box."/>
+      </View>
     </View>
   </View>
   <View visibleWhen="choice-unselected" whenTagName="asked" whenChoiceValue="questions">
     <View className="banner">
       <Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/>
-      <Header size="5" value="Press a label's key, then mark the text. What you leave unmarked counts as not an entity."/>
+      <View className="hint">
+        <Header size="5" value="Press a label's key, then mark the text."/>
+        <Header size="5" value="What you leave unmarked counts as not an entity."/>
+      </View>
     </View>
   </View>
   <Labels name="label" toName="text">
 {labels}
     <Label value="O" html="not an entity" hotkey="0" background="#dc2626"/>
-    <Label value="unsure" html="can't tell" hotkey="c" background="#78716c"/>
+    <Label value="unsure" html="can't tell" hotkey="c" background="#a16207"/>
     <View style="display:none">
       <Label value="?" hotkey="{no_key}" background="#f59e0b"/>
 {guesses}

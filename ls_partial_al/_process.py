@@ -1,7 +1,9 @@
-"""How a process of ours talks to its terminal."""
+"""What each process of ours sets up first: its log, its threads and its memory."""
 
+import ctypes
 import logging
 import os
+import platform
 import sys
 
 from ls_partial_al._errors import log
@@ -11,11 +13,20 @@ def prepare_process() -> None:
     # PyTorch's idle threads spin by default, which starves Label Studio on a small machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    _keep_freed_memory()
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Plain())
     log.handlers = [handler]
     log.setLevel(logging.INFO)
     log.propagate = False
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns each freed tensor to the kernel; faulting it in again slows every step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 512 * 2**20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 * 2**20)
 
 
 class _Plain(logging.Formatter):

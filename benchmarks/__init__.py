@@ -1,0 +1,1 @@
+"""Measurements on real corpora. Run one as `python -m benchmarks.NAME --help`."""

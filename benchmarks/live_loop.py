@@ -1,0 +1,138 @@
+"""`demo --corpus` on a gold corpus's text, answered by a script through Label Studio's API.
+
+Prints each round's dev score and share of tokens asked, the webhook's latency while the worker
+trains, and the peak memory of web and worker together.
+"""
+
+import argparse
+import json
+import signal
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from pathlib import Path
+
+import httpx
+import psutil
+
+from benchmarks.scripted_annotator import Json, ScriptedAnnotator, extent
+from ls_partial_al._formats import read_sentences, write_sentences
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.status import status
+from ls_partial_al._records.sentence import Sentence
+
+
+class Probe(threading.Thread):
+    def __init__(self, demo: psutil.Process, folder: Path, backend_url: str, body: Json) -> None:
+        super().__init__(daemon=True)
+        self._demo, self._folder, self._url, self._body = demo, folder, backend_url, body
+        self.latencies: list[float] = []
+        self.peak_bytes = 0
+        self.stopping = threading.Event()
+
+    def run(self) -> None:
+        worker = next(p for p in self._demo.children() if "worker_process" in str(p.cmdline()))
+        with Campaign(self._folder) as campaign, httpx.Client() as client:
+            while not self.stopping.wait(0.1):
+                used = self._demo.memory_info().rss + worker.memory_info().rss
+                self.peak_bytes = max(self.peak_bytes, used)
+                # About as often as a quick person submits.
+                if time.time() % 3 < 0.1 and campaign.ledger.notes.get("activity"):
+                    started = time.perf_counter()
+                    client.post(f"{self._url}/webhook", json=self._body).raise_for_status()
+                    self.latencies.append(time.perf_counter() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gold", type=Path)
+    parser.add_argument("folder", type=Path, help="a new folder")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    gold, folder = read_sentences(arguments.gold), arguments.folder
+    folder.mkdir()
+    write_sentences([sentence.unlabelled() for sentence in gold], "jsonl", folder / "text.jsonl")
+    command = [sys.executable, "-m", "ls_partial_al", "demo", "--preset", "cpu", "--dir", folder]
+    demo = subprocess.Popen([*command, "--corpus", folder / "text.jsonl"], stdout=sys.stderr)
+    try:
+        while not (folder / "demo.json").exists():
+            if demo.poll() is not None:
+                sys.exit("The demo did not start.")
+            time.sleep(1)
+        measure(psutil.Process(demo.pid), folder, gold, arguments.rounds)
+    finally:
+        demo.send_signal(signal.SIGINT)
+        demo.wait()
+
+
+def measure(demo: psutil.Process, folder: Path, gold: list[Sentence], rounds: int) -> None:
+    details = json.loads((folder / "demo.json").read_text())
+    annotator = ScriptedAnnotator(details["url"], details["token"], details["project_id"], gold)
+    body = {"action": "ANNOTATION_UPDATED", "task": annotator.tasks()[0], "project": {}}
+    probe = Probe(demo, folder, details["backend_url"], body)
+    probe.start()
+    by_text = {sentence.text: sentence for sentence in gold}
+    counts: list[Counter[str]] = []
+    with Campaign(folder) as campaign:
+        ledger = campaign.ledger
+        for number in range(rounds + 1):
+            counts.append(Counter())
+            for task in annotator.open_tasks():
+                annotator.answer(task)
+                counts[-1] += token_counts(task, by_text[task["data"]["text"]])
+            answered_at = time.monotonic()
+            while len(ledger.rounds.all()) <= number + 1:
+                time.sleep(1)
+            counts[-1]["seconds"] = round(time.monotonic() - answered_at)
+            time.sleep(15)  # for the round's tasks to be imported
+        # Self-training holds two models, so the peak may come here.
+        while not (teacher := ledger.models.latest_teacher()) or not ledger.models.student_of(
+            teacher
+        ):
+            time.sleep(1)
+        probe.stopping.set()
+        report(counts, status(campaign)["rounds"], probe)
+        student = ledger.models.all()[-1]
+        print(
+            f"Self-trained: dev {student.dev_score:.1f}, its teacher {student.rival_dev_score:.1f}"
+        )
+
+
+def token_counts(task: Json, gold: Sentence) -> Counter[str]:
+    shown = task["predictions"][0]["result"]
+    if not shown:
+        return Counter(in_full=len(gold.tokens))
+    questions = [item for item in shown if item["value"].get("labels") == ["?"]]
+    asked = sum(len(gold.tokens_in(extent(item))) for item in questions)
+    return Counter(read=len(gold.tokens), asked=asked)
+
+
+def report(counts: list[Counter[str]], rounds: list[Json], probe: Probe) -> None:
+    print("round  in full  pre-filled  asked  dev score  previous model  dev tokens  wait")
+    # A round's answers go into the model that selects the next.
+    for number, (count, after) in enumerate(zip(counts, rounds[1:], strict=False)):
+        previous = after["previous_model_dev_score"]
+        print(
+            f"{number:5}  {count['in_full']:7}  {count['read']:10}  {count['asked']:5}"
+            f"  {after['dev_score']:9.1f}  {'' if previous is None else f'{previous:.1f}':>14}"
+            f"  {after['dev_tokens']:10}  {count['seconds']:3} s"
+        )
+    total = sum(counts[1:], Counter())
+    with_full = (total["asked"] + total["in_full"]) / (total["read"] + total["in_full"])
+    print(
+        f"Tokens asked after the seed: {total['asked'] / total['read']:.1%} of the pre-filled "
+        f"sentences; {with_full:.1%} counting those annotated in full."
+    )
+    times = [1000 * seconds for seconds in probe.latencies]
+    print(
+        f"Webhook while the worker is busy, {len(times)} calls: median "
+        f"{statistics.median(times):.1f} ms, slowest {max(times):.1f} ms."
+    )
+    print(f"Peak resident memory of web and worker: {probe.peak_bytes / 1e9:.2f} GB.")
+
+
+if __name__ == "__main__":
+    main()
