@@ -14,7 +14,7 @@ from label_studio_ml.model import LabelStudioMLBase
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.connection import MODEL_VERSION
+from ls_partial_al._studio.connection import MODEL_VERSION, load_connection
 from ls_partial_al._studio.serving import Supervisor
 
 __all__ = ["PartialAnnotationBackend"]
@@ -23,29 +23,38 @@ _starting = threading.Lock()
 
 
 @functools.cache
-def _started(folder: str) -> Backend:
-    """That server makes a new model object for each request, so the worker cannot live in one."""
-    backend = Backend(Path(folder))
-    Supervisor(backend.folder).start()
-    return backend
+def _start_worker(folder: str) -> None:
+    """Once a process: that server makes a new model object for each request."""
+    Supervisor(Path(folder)).start()
 
 
-def _backend() -> Backend:
+def _folder() -> str:
     if not (folder := os.environ.get("LS_PARTIAL_AL_CAMPAIGN")):
         raise UserError("LS_PARTIAL_AL_CAMPAIGN is not set.", "Set it to the campaign's folder.")
-    with _starting:
-        return _started(folder)
+    return folder
 
 
 class PartialAnnotationBackend(LabelStudioMLBase):  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._backend = Backend(Path(_folder()))
+        with _starting:
+            _start_worker(_folder())
+        super().__init__(*args, **kwargs)
+
     def setup(self) -> None:
         self.set("model_version", MODEL_VERSION)
-        _backend().setup(str(self.project_id), self.label_config or "", hostname=None, token=None)
+        # This runs at every request, and only a new connection needs the checks.
+        if not load_connection(self._backend.folder):
+            self._backend.setup(str(self.project_id), self.label_config or "", None, None)
 
     def predict(
         self, tasks: Sequence[dict[str, Any]], context: Any = None, **kwargs: Any
     ) -> list[dict[str, Any]]:
-        return _backend().predict(tasks, context, **kwargs)
+        return self._backend.predict(tasks, context, **kwargs)
 
     def fit(self, event: str, data: Any, **kwargs: Any) -> dict[str, Any]:
-        return _backend().fit(event, data, **kwargs)
+        return self._backend.fit(event, data, **kwargs)
+
+    def process_event(self, event: str, data: Any, *_: Any, **__: Any) -> dict[str, Any]:
+        """What label-studio-ml 1 calls in place of `fit`."""
+        return self.fit(event, data)

@@ -127,6 +127,7 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
 def _connect(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._loop.signals import is_running
+    from ls_partial_al._studio.addresses import is_free
     from ls_partial_al._studio.client import Studio, checked_url
     from ls_partial_al._studio.connect import connect
     from ls_partial_al._studio.connection import key_from_environment
@@ -135,11 +136,14 @@ def _connect(arguments: argparse.Namespace) -> None:
     with Campaign(folder) as campaign:
         running = is_running(folder, "server")
         port = (running and campaign.ledger.notes.get("port")) or 9090
-    url = checked_url(arguments.url, "--url")
+    url, key = checked_url(arguments.url, "--url"), key_from_environment()
+    if not (running or arguments.backend_url or is_free(port)):
+        raise UserError(
+            f"port {port} is in use, and not by this campaign's `serve`.",
+            "Give --backend-url another port, and `serve` the same one.",
+        )
     backend_url = checked_url(arguments.backend_url or f"http://127.0.0.1:{port}", "--backend-url")
-    connection = connect(
-        folder, Studio(url, key_from_environment()), arguments.project, backend_url
-    )
+    connection = connect(folder, Studio(url, key), arguments.project, backend_url)
     print(f"{url}/projects/{connection.project_id}/data")
     if not running:
         log.info("Connected. For Label Studio to find it at %s, now run `serve`.", backend_url)

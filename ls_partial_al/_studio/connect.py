@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._loop.signals import Signal, is_running
-from ls_partial_al._studio.addresses import LOOPBACK, is_loopback_url
+from ls_partial_al._loop.signals import Signal
+from ls_partial_al._studio.addresses import LOOPBACK, is_free, is_loopback_url
 from ls_partial_al._studio.backend import Backend
 from ls_partial_al._studio.client import Project, Refused, Studio
 from ls_partial_al._studio.connection import (
@@ -93,12 +93,9 @@ def _answering(backend: Backend, url: str, project_id: int) -> Iterator[None]:
     """Label Studio accepts only a backend that answers, so stand in while `serve` is not up."""
     signal = Signal(backend.folder, f"connecting-{project_id}")
     with ExitStack() as stack:
-        if not is_running(backend.folder, "server") and is_loopback_url(url):
-            try:
-                stack.enter_context(listening(backend, LOOPBACK, urlsplit(url).port or 80))
-            except UserError as error:
-                remedy = "Give --backend-url a free port, and `serve` the same one."
-                raise UserError(error.cause, remedy) from error
+        port = urlsplit(url).port or 80
+        if is_loopback_url(url) and is_free(port):
+            stack.enter_context(listening(backend, LOOPBACK, port))
         signal.send()
         stack.callback(signal.take)
         yield

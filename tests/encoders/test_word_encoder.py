@@ -1,0 +1,73 @@
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch.testing import assert_close
+
+from ls_partial_al._encoders.devices import find_device
+from ls_partial_al._encoders.pretrained import check_encoder
+from ls_partial_al._encoders.windows import cut_windows
+from ls_partial_al._encoders.words import WordEncoder
+from ls_partial_al._errors import UserError
+from tests.support import SMALL_ENCODER
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.integers(1, 6), min_size=1, max_size=60), st.integers(6, 20))
+def test_each_word_is_owned_by_one_window_that_reads_it(pieces, room):
+    windows = cut_windows(pieces, room)
+    assert [word for window in windows for word in window.owns] == list(range(len(pieces)))
+    for window in windows:
+        assert set(window.owns) <= set(window.reads)
+        assert sum(pieces[word] for word in window.reads) <= room
+
+
+def test_words_have_context_on_both_sides_of_a_cut():
+    for window in cut_windows([1] * 100, 20)[1:-1]:
+        assert window.owns.start - window.reads.start >= 5
+        assert window.reads.stop - window.owns.stop >= 5
+
+
+@torch.no_grad()
+def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder):
+    encoder = WordEncoder(tiny_encoder, 0, 256, False)
+    words = ["the"] * 300
+    plain = encoder([words])[0]
+    assert len(plain) == 300
+    for n in (0, 61, 62, 150, 299):
+        changed = encoder([[*words[:n], "and", *words[n + 1 :]]])[0]
+        assert (changed - plain).norm(dim=1).argmax() == n
+
+
+@pytest.mark.parametrize(
+    ("name", "packs"),
+    [
+        ("FacebookAI/roberta-base", True),
+        (SMALL_ENCODER, True),
+        ("distilbert/distilgpt2", False),
+        ("google-t5/t5-small", True),
+    ],
+)
+@torch.no_grad()
+def test_real_encoders_give_each_word_its_first_sub_word(name, packs):
+    encoder = WordEncoder(name, 2, 128, False)
+    sentences = [["Ada", "joined", "Halvorsen-Quist", "."], ["Zoë", "left"], ["a", "b", "c"] * 9]
+    vectors = encoder(sentences)
+    assert (encoder._first_position is not None) == packs
+    for row, words in enumerate(sentences):
+        encoded = encoder.tokenizer(words, is_split_into_words=True, return_tensors="pt")
+        states = encoder.transformer(input_ids=encoded["input_ids"]).last_hidden_state[0]
+        firsts = [encoded.word_ids().index(n) for n in range(len(words))]
+        assert_close(vectors[row, : len(words)], states[firsts], atol=1e-3, rtol=1e-3)
+    odd = encoder([["\u200b", " ", "<s>", "[SEP]", "x" * 5000, "👩‍🔬"]])
+    assert odd.shape[1] == 6 and odd.isfinite().all()
+
+
+def test_a_folder_without_a_model_is_explained(tmp_path):
+    with pytest.raises(UserError, match="cannot be loaded"):
+        check_encoder(str(tmp_path))
+
+
+def test_a_missing_device_is_explained():
+    with pytest.raises(UserError, match="Use one of: auto, cpu"):
+        find_device("cuda:99")

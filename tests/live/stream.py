@@ -1,0 +1,64 @@
+"""Label Studio's label stream, worked by keyboard and mouse."""
+
+from benchmarks.scripted_annotator import extent
+
+_POINT_AT = """([offset, isEnd]) => {
+    const walker = document.createTreeWalker(
+        document.querySelector(".lsf-htx-richtext"), NodeFilter.SHOW_TEXT);
+    let left = offset - isEnd;
+    while (walker.nextNode() && left >= walker.currentNode.length) left -= walker.currentNode.length;
+    const range = document.createRange();
+    range.setStart(walker.currentNode, left);
+    range.setEnd(walker.currentNode, left + 1);
+    const box = range.getBoundingClientRect();
+    return [isEnd ? box.right - 1 : box.left + 1, box.top + box.height / 2];
+}"""
+
+
+def is_next_task(response):
+    return "next_task" in response.url
+
+
+class Stream:
+    def __init__(self, page, task):
+        self.page = page
+        self._show(task)
+
+    def _show(self, task):
+        self.text, self.round = task["data"]["text"], task["data"].get("round")
+        shown = task["predictions"][0]["result"] if task["predictions"] else []
+        regions = [(extent(i), i["value"]["labels"][0]) for i in shown if i["type"] == "labels"]
+        self.questions = [place for place, label in regions if label == "?"]
+        self.guesses = [place for place, label in regions if label != "?"]
+        self.page.wait_for_function(
+            """([text, regions]) => document.querySelector(".lsf-htx-richtext")?.textContent === text
+            && document.querySelectorAll(".htx-highlight[data-label]").length >= regions""",
+            arg=[self.text, len(regions)],
+        )
+        self.page.wait_for_timeout(500)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.page.wait_for_timeout(150)
+
+    def mark(self, start, end):
+        def point(offset, is_end):
+            in_utf16 = len(self.text[:offset].encode("utf-16-le")) // 2
+            return self.page.evaluate(_POINT_AT, [in_utf16, is_end])
+
+        first, last = point(start, 0), point(end, 1)
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        self.page.mouse.move(*last, steps=5)
+        self.page.mouse.up()
+        self.page.wait_for_timeout(600)
+
+    def says(self, words):
+        return self.page.get_by_text(words).is_visible()
+
+    def finish(self, key="Control+Enter"):
+        with self.page.expect_response(is_next_task) as following:
+            self.press(key)
+        if following.value.ok:
+            self._show(following.value.json())

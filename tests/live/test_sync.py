@@ -1,0 +1,109 @@
+import pytest
+
+from benchmarks.scripted_annotator import region
+from ls_partial_al._errors import UserError
+from ls_partial_al._loop.export import answered_corpus
+from ls_partial_al._records.sentence import Span
+from ls_partial_al._studio import client
+from ls_partial_al._studio.sync import Sync
+from tests.live.syncing import connected
+from tests.loop.driving import next_round
+from tests.support import markup
+
+pytestmark = pytest.mark.studio
+
+
+@pytest.fixture
+def campaign(new_campaign):
+    made = new_campaign(seed_tokens=60, dev_tokens_per_round=0, queue_floor=0)
+    next_round(made)
+    return made
+
+
+@pytest.fixture
+def sync(campaign, demo, with_key):
+    with connected(campaign, demo) as running:
+        yield running
+
+
+@pytest.fixture
+def annotator(sync, annotator_for):
+    return annotator_for(sync.connection.project_id)
+
+
+def spans_by_text(campaign):
+    return {s.text: s.spans for s in answered_corpus(campaign)}
+
+
+def test_annotations_made_changed_skipped_and_deleted(campaign, sync, annotator, monkeypatch):
+    monkeypatch.setattr(client, "_PAGE", 2)
+    tasks = annotator.tasks()[:4]
+    texts = [task["data"]["text"] for task in tasks]
+    made = [annotator.submit(task, result=[]) for task in tasks[:3]]
+    annotator.submit(tasks[3], result=[], was_cancelled=True)
+    sync.run()
+    assert spans_by_text(campaign) == dict.fromkeys(texts[:3], ())
+
+    span = Span(0, 1, "LOC")
+    annotator.api.patch(f"annotations/{made[0]['id']}/", json={"result": [region(span)]})
+    annotator.api.delete(f"annotations/{made[1]['id']}/")
+    annotator.api.delete(f"tasks/{tasks[2]['id']}/")
+    sync.run()
+    assert spans_by_text(campaign) == {texts[0]: (span,)}
+    assert {r.sentence.text for r in campaign.open_requests()} & set(texts) == {texts[1]}
+
+    rows = campaign.ledger.answers.last_id()
+    Sync(campaign, sync.connection).run()
+    assert campaign.ledger.answers.last_id() == rows, "a restart counts nothing twice"
+
+
+def test_an_import_whose_reply_was_lost_makes_no_duplicates(campaign, sync, annotator, monkeypatch):
+    real_import = client.Studio.import_tasks
+
+    def reply_lost(*arguments):
+        real_import(*arguments)
+        raise UserError("timed out.", "")
+
+    def never_sent(*_):
+        raise UserError("timed out.", "")
+
+    next_round(campaign)
+    for failure in (never_sent, reply_lost):
+        with monkeypatch.context() as patch, pytest.raises(UserError):
+            patch.setattr(client.Studio, "import_tasks", failure)
+            sync.run()
+    sync.run()
+    keys = [task["data"]["pal_key"] for task in annotator.tasks()]
+    assert keys == [request.key for request in campaign.open_requests()]
+
+
+def test_a_task_added_in_label_studio_is_a_full_answer_and_a_bad_one_blocks_nothing(
+    campaign, sync, annotator
+):
+    marked = [{"result": [region(Span(0, 3, "PER"))]}]
+    added = [{"data": {"text": t}, "annotations": marked} for t in ("s3://b/a.txt", "Ada left")]
+    annotator.api.post(f"projects/{annotator.project}/import", json=added).raise_for_status()
+    with pytest.raises(UserError, match="a link to a file"):
+        sync.run()
+    assert [markup(s) for s in answered_corpus(campaign)] == ["[Ada|PER] left"]
+
+
+def test_hidden_predictions_are_shown_again(sync, annotator):
+    address = f"projects/{annotator.project}/"
+    annotator.api.patch(address, json={"show_collab_predictions": False}).raise_for_status()
+    sync.run()
+    project = annotator.api.get(address).json()
+    assert (project["show_collab_predictions"], project["model_version"]) == (True, "partial-al")
+
+
+def test_a_deleted_project_loses_no_answer(campaign, sync, annotator, demo, annotator_for):
+    annotator.answer(annotator.tasks()[0])
+    sync.run()
+    annotator.api.delete(f"projects/{annotator.project}/").raise_for_status()
+    with pytest.raises(UserError, match="has no project"):
+        sync.run()
+    with connected(campaign, demo) as again:
+        assert len(annotator_for(again.connection.project_id).tasks()) == len(
+            campaign.open_requests()
+        )
+    assert campaign.knowledge().answers == 1

@@ -1,0 +1,158 @@
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._records.request import Question, Request
+from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._records.tokenizer import tokenize
+from ls_partial_al._settings import Schema
+from ls_partial_al._studio.screens import make_screen
+from tests.support import ROOT, SCHEMA, markup
+
+SCREEN = make_screen(SCHEMA)
+TEXT = "Sir Ada joined Acme Labs in Oslo"
+ALL_RIGHT = {"from_name": "sentence", "type": "choices", "value": {"choices": ["all_right"]}}
+
+
+def at(words, text=TEXT):
+    return text.index(words), text.index(words) + len(words)
+
+
+# A question on "Sir Ada", and the guesses "Acme Labs" and "Oslo".
+REQUEST = Request(
+    Sentence(
+        TEXT,
+        tokenize(TEXT),
+        spans=(Span(*at("Acme Labs"), "ORG", "model"), Span(*at("Oslo"), "PER", "model")),
+    ),
+    "selected",
+    SCHEMA.labels,
+    (Question("spans", (at("Sir Ada"),)),),
+)
+
+
+def drawn(words, label, text=TEXT):
+    start, end = at(words, text)
+    value = {"start": start, "end": end, "labels": [label]}
+    return {"id": f"x{start}{label}", "from_name": "label", "type": "labels", "value": value}
+
+
+def read(*added, **edits):
+    """An edit is None to delete a region, a label, or the new text and the label."""
+    result = []
+    for item in SCREEN.result(REQUEST):
+        edit = edits.get(item["id"], ...)
+        if isinstance(edit, str):
+            item["value"]["labels"] = [edit]
+        elif isinstance(edit, tuple):
+            item["value"] = drawn(*edit)["value"]
+        if edit is not None:
+            # Label Studio's flag is not to be trusted, so it says "untouched" here throughout.
+            result.append(item | {"origin": "prediction"})
+    return markup(SCREEN.read([*result, *added], REQUEST, True))
+
+
+def read_in_full(text, *marks):
+    request = Request(Sentence(text, tokenize(text)), "random", SCHEMA.labels)
+    return SCREEN.read([drawn(*mark, text) for mark in marks], request, True)
+
+
+MEANINGS = {
+    "an untouched pre-fill is no answer": ([], {}, "_Sir _Ada _joined _Acme _Labs _in _Oslo"),
+    "labelling a question confirms its borders": (
+        [], {"q0": "PER"}, "[Sir Ada|PER] _joined _Acme _Labs _in _Oslo"),
+    "not an entity": ([], {"q0": "O"}, "Sir Ada _joined _Acme _Labs _in _Oslo"),
+    "can't tell": ([], {"q0": "unsure"}, "_Sir _Ada _joined _Acme _Labs _in _Oslo"),
+    "marking over a question replaces it": (
+        [drawn("Ada", "PER")], {}, "Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"),
+    "marking over a labelled question replaces it": (
+        [drawn("Ada", "PER")], {"q0": "PER"}, "Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"),
+    "a resized question": (
+        [], {"q0": ("Ada", "PER")}, "Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"),
+    "a resized question without a label": (
+        [], {"q0": ("Ada", "?")}, "_Sir _Ada _joined _Acme _Labs _in _Oslo"),
+    "O on an edge trims": (
+        [drawn("Sir", "O")], {"q0": "PER"}, "Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"),
+    "O on a piece of a guess says nothing of the rest": (
+        [drawn("Labs", "O")], {}, "_Sir _Ada _joined _Acme Labs _in _Oslo"),
+    "a corrected guess": ([], {"g1": "LOC"}, "_Sir _Ada _joined _Acme _Labs _in [Oslo|LOC]"),
+    "a confirmed guess": ([], {"g0": "ORG"}, "_Sir _Ada _joined [Acme Labs|ORG] _in _Oslo"),
+    "a resized guess": (
+        [], {"g0": ("Acme", "~ORG")}, "_Sir _Ada _joined [Acme|ORG] Labs _in _Oslo"),
+    "a deleted guess": ([], {"g0": None}, "_Sir _Ada _joined Acme Labs _in _Oslo"),
+    "a missing entity": (
+        [drawn("joined", "EVENT")], {}, "_Sir _Ada [joined|EVENT] _Acme _Labs _in _Oslo"),
+    "another label inside an answer nests": (
+        [drawn("Acme", "LOC")], {"g0": "ORG"}, "_Sir _Ada _joined [[Acme|LOC] Labs|ORG] _in _Oslo"),
+    "another label on the same text replaces": (
+        [drawn("Sir Ada", "ORG")], {"q0": "PER"}, "[Sir Ada|ORG] _joined _Acme _Labs _in _Oslo"),
+    "all of this is right": (
+        [ALL_RIGHT], {"q0": "PER"}, "[Sir Ada|PER] joined [Acme Labs|ORG] in [Oslo|PER]"),
+    "all right leaves an open question open": (
+        [ALL_RIGHT], {"g1": "unsure"}, "_Sir _Ada joined [Acme Labs|ORG] in _Oslo"),
+    "all right does not revive a replaced guess": (
+        [ALL_RIGHT, drawn("Acme", "LOC")], {"q0": "O"}, "Sir Ada joined [Acme|LOC] Labs in [Oslo|PER]"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("added", "edits", "answer"), MEANINGS.values(), ids=MEANINGS)
+def test_what_an_annotation_means(added, edits, answer):
+    assert read(*added, **edits) == answer
+
+
+def test_regions_that_never_reached_the_screen_were_not_deleted():
+    answer = SCREEN.read([drawn("Oslo", "LOC")], REQUEST, False)
+    assert markup(answer) == "_Sir _Ada _joined _Acme _Labs _in [Oslo|LOC]"
+
+
+@pytest.mark.parametrize(
+    ("text", "marks", "answer"),
+    [
+        ("Nothing here", [], "Nothing here"),
+        ("👩‍🔬 Ada joined", [("Ada", "PER")], "👩‍🔬 [Ada|PER] joined"),
+        ("Hi\r\nAda left", [("Ada", "PER")], "Hi [Ada|PER] left"),
+        ("At Acme today", [(" Acme ", "ORG")], "At [Acme|ORG] today"),
+        ("A Paris-based firm", [("Paris", "LOC")], "A [Paris|LOC] -based firm"),
+        ("李明在北京", [("北京", "LOC")], "李 明 在 [北 京|LOC]"),
+        ("Ada left", [(" ", "PER"), ("Ada", "unsure")], "_Ada left"),
+        ("Bank of X", [("Bank of X", "ORG"), ("X", "LOC")], "[Bank of [X|LOC]|ORG]"),
+    ],
+)
+def test_a_sentence_in_full(text, marks, answer):
+    read_back = read_in_full(text, *marks)
+    assert markup(read_back) == answer
+    assert {text[s.start : s.end] for s in read_back.spans} <= {m[0].strip() for m in marks}
+
+
+def test_a_region_outside_the_text_is_an_error_not_a_guess():
+    outside = drawn("Oslo", "LOC")
+    outside["value"]["end"] = 999
+    with pytest.raises(UserError, match="no place in the text"):
+        SCREEN.read([outside], REQUEST, True)
+
+
+def test_questions_come_before_guesses():
+    labels = [item["value"].get("labels") for item in SCREEN.result(REQUEST)]
+    assert labels == [["?"], ["~ORG"], ["~PER"], None]
+    assert SCREEN.result(replace(REQUEST, questions=None)) == []
+
+
+def test_fifty_labels_each_have_a_key_of_their_own():
+    config = make_screen(Schema("ner", tuple(f"L{n}" for n in range(50)))).label_config()
+    visible = ElementTree.fromstring(config).findall("./Labels/Label")
+    keys = {label.get("hotkey") for label in visible}
+    assert len(keys) == len(visible) == 52 and keys.isdisjoint({"a", "u", "f19"})
+
+
+def test_a_config_says_what_it_lacks():
+    grown = make_screen(Schema("ner", (*SCHEMA.labels, "DATE")))
+    assert SCREEN.lack(SCREEN.label_config()) is None
+    assert grown.lack(SCREEN.label_config()) == "the label(s) DATE"
+    assert "controls" in SCREEN.lack("<View/>")
+
+
+def test_the_committed_config_is_the_generated_one():
+    generated = make_screen(Schema("ner", ("PER", "ORG", "LOC", "MISC"))).label_config()
+    assert (ROOT / "label_configs" / "ner.xml").read_text() == generated
