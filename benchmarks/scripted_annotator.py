@@ -29,7 +29,7 @@ class ScriptedAnnotator:
                 return sorted(found, key=lambda task: task["id"])
 
     def open_tasks(self) -> list[Json]:
-        return [task for task in self.tasks() if not task["annotations"]]
+        return [task for task in self.tasks() if task["predictions"] and not task["annotations"]]
 
     def answer(self, task: Json) -> Json:
         shown = task["predictions"][0]

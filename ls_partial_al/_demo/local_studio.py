@@ -97,7 +97,7 @@ def local_studio(folder: Path, port: int) -> Iterator[LocalStudio]:
     arguments = ["start", "--no-browser", "--enable-legacy-api-token"]
     arguments += ["--internal-host", LOOPBACK, "--port", str(port)]
     log_file = folder / "server.log"
-    with log_file.open("wb") as output:
+    with log_file.open("ab") as output:
         process = start_child("ls_partial_al._demo.studio_process", arguments, environment, output)
     try:
         yield LocalStudio(f"http://localhost:{port}", login, log_file, process)

@@ -15,7 +15,7 @@ from ls_partial_al._loop.timing import is_due
 from ls_partial_al._studio.addresses import LOOPBACK, free_port, is_free
 from ls_partial_al._studio.client import Studio
 from ls_partial_al._studio.connect import connect
-from ls_partial_al._studio.connection import KEY_VARIABLE, Connection
+from ls_partial_al._studio.connection import KEY_VARIABLE, Connection, load_connection
 from ls_partial_al._studio.serving import serving, sole_server
 
 _DETAILS_FILE = "demo.json"
@@ -33,7 +33,10 @@ def run_demo(folder: Path, port: int | None) -> None:
     log.info("Starting Label Studio. Its first start takes a few minutes.")
     with sole_server(folder), local_studio(folder / "label-studio", studio_port) as studio:
         os.environ[KEY_VARIABLE] = studio.login.token
-        # The worker trains the first model while Label Studio sets up its database.
+        # A new campaign trains while Label Studio sets up its database. A connected one would
+        # only complain that it is down.
+        if load_connection(folder):
+            studio.wait_until_up()
         with serving(folder, LOOPBACK, backend_port):
             studio.wait_until_up()
             connection = connect(folder, Studio(studio.url, studio.login.token), None, backend_url)

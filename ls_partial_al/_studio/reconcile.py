@@ -14,7 +14,7 @@ from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._records.tokenizer import tokenize
 from ls_partial_al._studio.backend import request_shown_by
 from ls_partial_al._studio.client import Studio
-from ls_partial_al._studio.connection import KEY_FIELD, Connection
+from ls_partial_al._studio.connection import KEY_FIELD, MODEL_VERSION, Connection
 from ls_partial_al._studio.screens import make_screen
 
 # A change is stamped a little before others can see it.
@@ -32,6 +32,8 @@ class Reconciler:
         self._swept_at: float | None = None
         # By task: why one of its annotations cannot be read.
         self.problems: dict[int, str] = {}
+        # By task: the request whose prediction it lacks.
+        self.bare: dict[int, Request] = {}
 
     def reconcile(self, task_count: int) -> None:
         """Read the tasks that changed. A deleted one leaves no trace but in the project's count."""
@@ -56,9 +58,13 @@ class Reconciler:
         campaign, prefix = self._campaign, self._prefix(task["id"])
         annotations = {f"{prefix}{each['id']}": each for each in task["annotations"] or ()}
         self.problems.pop(task["id"], None)
+        self.bare.pop(task["id"], None)
         with campaign.ledger.transaction():
             if request := request_shown_by(campaign.ledger, task["data"], by_text_too=False):
                 campaign.ledger.deliveries.adopt(self._connection.project, request.key, task["id"])
+                versions = {each.get("model_version") for each in task["predictions"] or ()}
+                if not annotations and MODEL_VERSION not in versions:
+                    self.bare[task["id"]] = request
             for origin in campaign.ledger.answers.origins(prefix) - annotations.keys():
                 campaign.retract(origin)
             for origin, annotation in annotations.items():
@@ -128,6 +134,7 @@ class Reconciler:
             for task in missing:
                 self._stamps.pop(task, None)
                 self.problems.pop(task, None)
+                self.bare.pop(task, None)
                 for origin in campaign.ledger.answers.origins(self._prefix(task)):
                     campaign.retract(origin)
             for request in campaign.open_requests():

@@ -43,11 +43,19 @@ class Sync:
                 f"the labeling interface of project {project.id} lacks {lack}.",
                 "Run `connect` again, or paste in the output of `label-config`.",
             )
+        self._restore_predictions()
         top_up(self._campaign)
         self._deliver()
         self._show_predictions(project)
         if problems := list(self._reconciler.problems.values()):
             raise UserError(f"{len(problems)} task(s) cannot be read.", "\n".join(problems[:3]))
+
+    def _restore_predictions(self) -> None:
+        """An import that fails halfway can leave its tasks without their questions."""
+        for task, request in list(self._reconciler.bare.items()):
+            with self._studio.calling("store a prediction"):
+                self._studio.api.predictions.create(task=task, **prediction(self._screen, request))
+            del self._reconciler.bare[task]
 
     def _deliver(self) -> None:
         ledger, connection = self._campaign.ledger, self.connection

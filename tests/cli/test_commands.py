@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from ls_partial_al._formats import read_sentences, write_sentences
+from ls_partial_al._settings import PRESETS
 from tests.support import ROOT, markup, sentence
 
 
@@ -84,10 +85,13 @@ def test_init_never_overwrites_a_campaign(files, init):
     assert 'labels = ["PER"]' in (files / "c" / "campaign.toml").read_text()
 
 
-def test_train_annotate_evaluate(cli, files, tiny_encoder, gold):
+def test_train_annotate_evaluate(cli, files, tiny_encoder, settings, monkeypatch):
+    monkeypatch.setitem(PRESETS, "cpu", (settings.training, settings.rounds))
     train = f"train --task ner --train gold.conll --dev gold.conll --encoder {tiny_encoder}".split()
     assert "is not a model" in cli(*train, "--out", ".", expect=2).err
-    dev_score = cli(*train, "--out", "m", "--steps", "300").out.split()[-1]
+    dev_score = cli(*train, "--out", "m", "--steps=40", "--preset=cpu", "--self-train").out.split()[
+        -1
+    ]
     unlabelled = [s.unlabelled() for s in read_sentences(files / "gold.conll")]
     write_sentences(unlabelled, "conll", files / "blank.conll")
     cli("annotate", "m", "blank.conll", "-o", "predicted.conll")

@@ -6,7 +6,8 @@ _POINT_AT = """([offset, isEnd]) => {
     const walker = document.createTreeWalker(
         document.querySelector(".lsf-htx-richtext"), NodeFilter.SHOW_TEXT);
     let left = offset - isEnd;
-    while (walker.nextNode() && left >= walker.currentNode.length) left -= walker.currentNode.length;
+    while (walker.nextNode() && left >= walker.currentNode.length)
+        left -= walker.currentNode.length;
     const range = document.createRange();
     range.setStart(walker.currentNode, left);
     range.setEnd(walker.currentNode, left + 1);
@@ -31,7 +32,8 @@ class Stream:
         self.questions = [place for place, label in regions if label == "?"]
         self.guesses = [place for place, label in regions if label != "?"]
         self.page.wait_for_function(
-            """([text, regions]) => document.querySelector(".lsf-htx-richtext")?.textContent === text
+            """([text, regions]) =>
+            document.querySelector(".lsf-htx-richtext")?.textContent === text
             && document.querySelectorAll(".htx-highlight[data-label]").length >= regions""",
             arg=[self.text, len(regions)],
         )
@@ -55,7 +57,7 @@ class Stream:
         self.page.wait_for_timeout(600)
 
     def says(self, words):
-        return self.page.get_by_text(words).is_visible()
+        return self.page.get_by_text(words).first.is_visible()
 
     def finish(self, key="Control+Enter"):
         with self.page.expect_response(is_next_task) as following:

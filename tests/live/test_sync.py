@@ -77,6 +77,23 @@ def test_an_import_whose_reply_was_lost_makes_no_duplicates(campaign, sync, anno
     assert keys == [request.key for request in campaign.open_requests()]
 
 
+def test_tasks_that_arrived_without_their_questions_get_them(
+    campaign, sync, annotator, monkeypatch
+):
+    real_import = client.Studio.import_tasks
+
+    def dropping_predictions(studio, project, tasks):
+        return real_import(studio, project, [{"data": task["data"]} for task in tasks])
+
+    monkeypatch.setattr(client.Studio, "import_tasks", dropping_predictions)
+    next_round(campaign)
+    for _ in range(3):
+        sync.run()
+    assert [len(task["predictions"]) for task in annotator.tasks()] == [1] * len(
+        campaign.open_requests()
+    )
+
+
 def test_a_task_added_in_label_studio_is_a_full_answer_and_a_bad_one_blocks_nothing(
     campaign, sync, annotator
 ):

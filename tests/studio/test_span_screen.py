@@ -93,7 +93,8 @@ MEANINGS = {
     "all right leaves an open question open": (
         [ALL_RIGHT], {"g1": "unsure"}, "_Sir _Ada joined [Acme Labs|ORG] in _Oslo"),
     "all right does not revive a replaced guess": (
-        [ALL_RIGHT, drawn("Acme", "LOC")], {"q0": "O"}, "Sir Ada joined [Acme|LOC] Labs in [Oslo|PER]"),
+        [ALL_RIGHT, drawn("Acme", "LOC")], {"q0": "O"},
+        "Sir Ada joined [Acme|LOC] Labs in [Oslo|PER]"),
 }  # fmt: skip
 
 

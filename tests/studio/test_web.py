@@ -85,7 +85,8 @@ import json, sys
 from label_studio_ml.api import init_app
 from ls_partial_al.ml_backend import PartialAnnotationBackend
 
-web = init_app(model_class=PartialAnnotationBackend).test_client()
+in_version_1 = {"model_dir": "."} if "kwargs" in init_app.__code__.co_varnames else {}
+web = init_app(model_class=PartialAnnotationBackend, **in_version_1).test_client()
 for line in sys.stdin:
     route, body = json.loads(line)
     reply = web.post(route, json=body)
