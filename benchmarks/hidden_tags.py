@@ -22,7 +22,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--tokens", type=int, default=20_000)
     arguments = parser.parse_args()
-    folder, chance = arguments.folder, random.Random(0)
+    folder, chance = Path(arguments.folder), random.Random(0)
     folder.mkdir(exist_ok=True)
 
     def sample(path: Path, tokens: int, name: str) -> Path:

@@ -22,7 +22,7 @@ class ScriptedAnnotator:
         found: list[Json] = []
         while True:
             page = {"page": len(found) // 100 + 1, "page_size": 100}
-            query = {"project": self.project, "fields": "all"} | page
+            query: Json = {"project": self.project, "fields": "all", **page}
             reply = self.api.get("tasks", params=query).raise_for_status().json()
             found += reply["tasks"]
             if len(found) >= reply["total"]:

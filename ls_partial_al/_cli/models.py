@@ -1,6 +1,8 @@
 """Commands on a model outside any campaign: `train` and `annotate`."""
 
 import argparse
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from ls_partial_al._cli import options
@@ -50,18 +52,21 @@ def _train(arguments: argparse.Namespace) -> None:
     settings = options.checked_settings(arguments, task.schema).training
 
     from ls_partial_al._learning.recipes import train_student, train_teacher
-    from ls_partial_al._learning.store import CHECKPOINT, check_destination, save_model
+    from ls_partial_al._learning.store import CHECKPOINTS, check_destination, save_model
     from ls_partial_al._learning.trainer import Run
     from ls_partial_al._progress import Progress
 
     check_destination(arguments.out)
     answered = [s for s in sentences if answered_parts(task, s)]
-    run = Run(dev, arguments.out / CHECKPOINT, Progress(shown=True))
-    model = train_teacher(task, settings, answered, run)
+    run = Run(dev, arguments.out / CHECKPOINTS, Progress(shown=True))
+    model = train_teacher(
+        task, settings, answered, replace(run, feeds_another=arguments.self_train)
+    )
     if arguments.self_train:
         unanswered = [s for s in sentences if not answered_parts(task, s)]
         model = train_student(model, settings, answered, unanswered, run)
     save_model(model, arguments.out)
+    shutil.rmtree(arguments.out / CHECKPOINTS, ignore_errors=True)
     print(f"dev score: {model.score(dev, run.progress):.2f}")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ls_partial_al._errors import log
 from ls_partial_al._formats import FORMATS, read_sentences
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import PRESETS, Schema, Settings, preset_settings
@@ -50,10 +51,17 @@ def read_input(arguments: argparse.Namespace, path: Path) -> list[Sentence]:
     return read_sentences(path, arguments.source_format, arguments.encoding)
 
 
+def _output_file(text: str) -> Path:
+    """Checked now, not after an hour of work."""
+    if Path(text).is_dir() or not Path(text).parent.is_dir():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a file in a folder that exists")
+    return Path(text)
+
+
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument("--to", choices=FORMATS, required=required, help="the format to write")
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
+        "-o", "--output", type=_output_file, metavar="FILE", help="default: standard output"
     )
 
 
@@ -95,7 +103,11 @@ def checked_settings(arguments: argparse.Namespace, schema: Schema) -> Settings:
         seed=arguments.seed,
         device=arguments.device,
     )
-    check_encoder(settings.training.encoder)
+    layers, kept = check_encoder(settings.training.encoder), settings.training.layers
+    if arguments.encoder and arguments.layers is None and 0 < kept < layers:
+        log.info(
+            "This preset keeps %d of the encoder's %d layers. --layers 0 keeps all.", kept, layers
+        )
     return settings
 
 

@@ -14,10 +14,10 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def check_encoder(name: str) -> None:
-    """Fail now, not in the first training. Fetches the weights if they are not here yet."""
+def check_encoder(name: str) -> int:
+    """Fail now, not in the first training, and fetch the weights. Returns the number of layers."""
     load_tokenizer(name)
-    load_transformer(name, layers=1)
+    return int(getattr(load_transformer(name, layers=0).config, "num_hidden_layers", 0))
 
 
 def load_tokenizer(name: str) -> Any:

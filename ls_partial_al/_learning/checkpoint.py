@@ -34,9 +34,11 @@ class Checkpoint:
         self._identity = {"format_version": _FORMAT_VERSION, "fingerprint": fingerprint}
         self._due_at = time.monotonic() + SECONDS_BETWEEN_SAVES
 
-    def save_if_due(self, model: nn.Module, optimizer: Optimizer, state: TrainingState) -> None:
-        if (started := time.monotonic()) < self._due_at:
-            return
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due_at
+
+    def save(self, model: nn.Module, optimizer: Optimizer, state: TrainingState) -> None:
+        started = time.monotonic()
         groups = {"model": trainable(model), "best": state.best_weights}
         groups |= {str(n): moments for n, moments in optimizer.state_dict()["state"].items()}
         tensors = {
@@ -71,7 +73,3 @@ class Checkpoint:
         optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
         log.info("Resuming the training at step %s.", notes["step"])
         return TrainingState(int(notes["step"]), float(notes["best_score"]), best)
-
-    def discard(self) -> None:
-        self._path.unlink(missing_ok=True)
-        self._path.with_suffix(".tmp").unlink(missing_ok=True)

@@ -30,7 +30,7 @@ def train_student(
     task, words = teacher.task, count_tokens(answered)
     on_answers = Lesson(answered)
     if settings.self_training == "three-stage" and not all(is_complete(task, s) for s in answered):
-        own_run = replace(run, checkpoint=run.checkpoint and run.checkpoint.with_stem("completing"))
+        own_run = replace(run, feeds_another=True)
         lessons = [Lesson(answered, teacher)]
         schedule = schedule_for(settings, words)
         teacher = fit(Model(task, settings), lessons, schedule, own_run, "completing")

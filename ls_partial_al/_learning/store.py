@@ -15,12 +15,12 @@ from ls_partial_al._tasks import make_task
 
 FORMAT_VERSION = 1
 _CARD, _HEADS, _ENCODER = "model.json", "heads.safetensors", "encoder"
-CHECKPOINT = "checkpoint.safetensors"
+CHECKPOINTS = "checkpoints"
 
 
 def check_destination(folder: Path) -> None:
     """Before the training, not after it: the folder is writable, and holds nothing of value."""
-    ours = {_CARD, _HEADS, _ENCODER, CHECKPOINT, "checkpoint.tmp", "unfinished"}
+    ours = {_CARD, _HEADS, _ENCODER, CHECKPOINTS, "unfinished"}
     if folder.is_file() or (folder.is_dir() and {p.name for p in folder.iterdir()} - ours):
         raise UserError(
             "this exists, and is not a model.", "Name a new or empty folder.", place=str(folder)

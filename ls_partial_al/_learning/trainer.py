@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -31,8 +31,11 @@ class Run:
     """What surrounds a training."""
 
     dev: Sequence[Sentence] = ()
-    checkpoint: Path | None = None
-    progress: Progress = Progress()  # noqa: RUF009 - frozen
+    # A folder, which the caller removes once the model is safe.
+    checkpoints: Path | None = None
+    progress: Progress = field(default_factory=Progress)
+    # Whether another training builds on this one, and a kill in that must not undo this.
+    feeds_another: bool = False
 
 
 def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, name: str) -> Model:
@@ -42,12 +45,12 @@ def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, n
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     checks = settings.check_every if run.dev else 0
     checkpoint, state = None, TrainingState()
-    if run.checkpoint:
+    if run.checkpoints:
         identity = fingerprint(
             (name, model.task.schema, settings, schedule),
             (sentence for lesson in lessons for sentence in lesson.sentences),
         )
-        checkpoint = Checkpoint(run.checkpoint, identity)
+        checkpoint = Checkpoint(run.checkpoints / f"{name}.safetensors", identity)
         state = checkpoint.restore(model, optimizer)
 
     steps = islice(_draw(lessons, schedule.step_words, settings.seed), state.step, schedule.steps)
@@ -63,13 +66,12 @@ def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, n
             if due and (score := model.score(run.dev)) >= state.best_score:
                 state.best_score = score
                 state.best_weights = {n: w.cpu().clone() for n, w in trainable(model).items()}
-            if checkpoint:
-                checkpoint.save_if_due(model, optimizer, state)
+            is_last = state.step == schedule.steps
+            if checkpoint and (run.feeds_another if is_last else checkpoint.is_due()):
+                checkpoint.save(model, optimizer, state)
             advance(1)
 
     model.load_state_dict(state.best_weights, strict=False)
-    if checkpoint:
-        checkpoint.discard()
     return model.eval()
 
 

@@ -37,19 +37,17 @@ class Learner:
     def teacher(self, progress: Progress) -> ModelRecord:
         """A model of all the answers: the last one if they have not changed, else a new one."""
         campaign, ledger = self._campaign, self._campaign.ledger
-        checkpoint = self._checkpoints / "teacher.safetensors"
+        checkpoints = self._checkpoints / "teacher"
         # A training that was cut off goes on with the answers that it began with.
-        knowledge = campaign.knowledge(
-            ledger.notes.get("training_on") if checkpoint.exists() else None
-        )
-        previous = ledger.models.latest_teacher()
-        if previous and not model_is_stale(campaign, knowledge) and self._exists(previous):
-            checkpoint.unlink(missing_ok=True)
+        resumed_on = ledger.notes.get("training_on") if checkpoints.exists() else None
+        knowledge, previous = campaign.knowledge(resumed_on), ledger.models.latest_teacher()
+        if previous and not model_is_stale(campaign, knowledge) and self.has(previous):
+            shutil.rmtree(checkpoints, ignore_errors=True)
             return previous
         ledger.notes.set("training_on", knowledge.last_answer)
         started = time.monotonic()
         self._loaded = None
-        run = Run(knowledge.dev, checkpoint, progress)
+        run = Run(knowledge.dev, checkpoints, progress)
         model = train_teacher(campaign.task, campaign.settings.training, knowledge.train, run)
         return self._keep(model, knowledge, started, rival=previous, teacher=None)
 
@@ -58,7 +56,7 @@ class Learner:
         teacher = models.latest_teacher()
         if self._campaign.settings.training.self_training == "off" or teacher is None:
             return False
-        if models.student_of(teacher) or not self._exists(teacher):
+        if models.student_of(teacher) or not self.has(teacher):
             return False
         return not model_is_stale(self._campaign, self._campaign.knowledge(teacher.last_answer))
 
@@ -80,9 +78,7 @@ class Learner:
             ),
             campaign.settings.training.distil_tokens,
         )
-        run = Run(
-            knowledge.dev, self._checkpoints / f"student-{teacher.version}.safetensors", progress
-        )
+        run = Run(knowledge.dev, self._checkpoints / "student", progress)
         model = train_student(
             self.model(teacher), campaign.settings.training, knowledge.train, unanswered, run
         )
@@ -115,14 +111,14 @@ class Learner:
         if campaign.task.label_counts(dev):
             record = replace(record, dev_score=model.score(dev))
             # The dev set grows, so the older score would be about other sentences.
-            if rival and self._exists(rival):
+            if rival and self.has(rival):
                 record = replace(record, rival_dev_score=self.model(rival).score(dev))
         ledger.models.add(record)
         self._loaded = record.version, model
         self._prune()
         return record
 
-    def _exists(self, record: ModelRecord) -> bool:
+    def has(self, record: ModelRecord) -> bool:
         return self._campaign.model_folder(record.version).is_dir()
 
     def _prune(self) -> None:

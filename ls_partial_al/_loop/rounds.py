@@ -46,10 +46,9 @@ def advance(
 
     teacher = ledger.models.latest_teacher()
     # After a kill between training and selecting, the few answers since are no cause to retrain.
-    if not teacher or ledger.notes.get("selecting_with") != [
-        teacher.version,
-        *campaign.task.schema.labels,
-    ]:
+    if not (
+        teacher and learner.has(teacher) and ledger.notes.get("selecting_with") == teacher.version
+    ):
         teacher = learner.teacher(progress)
     if not anything_to_ask(campaign):
         ledger.notes.set("selecting_with", None)
@@ -57,7 +56,7 @@ def advance(
     tokens = batch_tokens(settings, number)
     if settings.strategy == "rand":
         return _open_at_random(campaign, Round(number, teacher.version), tokens)
-    ledger.notes.set("selecting_with", [teacher.version, *campaign.task.schema.labels])
+    ledger.notes.set("selecting_with", teacher.version)
     return _open_by_doubt(campaign, learner, teacher, number, tokens, progress)
 
 

@@ -42,7 +42,10 @@ def status(campaign: Campaign) -> dict[str, Any]:
             if counts[label] < campaign.settings.rounds.rare_label_count
         ],
         "clashes": knowledge.clashes,
-        "caveats": task.caveats([*knowledge.train, *knowledge.dev]),
+        "caveats": [
+            *task.caveats([*knowledge.train, *knowledge.dev]),
+            *filter(None, [ledger.notes.get("notice")]),
+        ],
         "rounds": [_describe(campaign, each) for each in rounds],
         "last_error": last_error(ledger),
     }

@@ -6,7 +6,7 @@ import time
 from datetime import datetime, timedelta
 from typing import Any
 
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.intake import add_text, file_as_answered
 from ls_partial_al._records.request import Answer, Request
@@ -34,6 +34,8 @@ class Reconciler:
         self.problems: dict[int, str] = {}
         # By task: the request whose prediction it lacks.
         self.bare: dict[int, Request] = {}
+        # Open tasks that someone else added.
+        self.foreign: set[int] = set()
 
     def reconcile(self, task_count: int) -> None:
         """Read the tasks that changed. A deleted one leaves no trace but in the project's count."""
@@ -57,14 +59,15 @@ class Reconciler:
     def _read(self, task: dict[str, Any]) -> None:
         campaign, prefix = self._campaign, self._prefix(task["id"])
         annotations = {f"{prefix}{each['id']}": each for each in task["annotations"] or ()}
-        self.problems.pop(task["id"], None)
-        self.bare.pop(task["id"], None)
+        self._forget(task["id"])
         with campaign.ledger.transaction():
             if request := request_shown_by(campaign.ledger, task["data"], by_text_too=False):
                 campaign.ledger.deliveries.adopt(self._connection.project, request.key, task["id"])
                 versions = {each.get("model_version") for each in task["predictions"] or ()}
                 if not annotations and MODEL_VERSION not in versions:
                     self.bare[task["id"]] = request
+            elif not annotations:
+                self.foreign.add(task["id"])
             for origin in campaign.ledger.answers.origins(prefix) - annotations.keys():
                 campaign.retract(origin)
             for origin, annotation in annotations.items():
@@ -130,16 +133,22 @@ class Reconciler:
         missing -= {
             task["id"] for task in self._studio.tasks(connection.project_id, sorted(missing))
         }
+        if gone := [origin for origin in origins if int(origin.split("/")[1]) in missing]:
+            log.warning("%d answer(s) no longer count: their tasks were deleted.", len(gone))
         with campaign.ledger.transaction():
             for task in missing:
                 self._stamps.pop(task, None)
-                self.problems.pop(task, None)
-                self.bare.pop(task, None)
+                self._forget(task)
                 for origin in campaign.ledger.answers.origins(self._prefix(task)):
                     campaign.retract(origin)
             for request in campaign.open_requests():
                 if delivered.get(request.key) in missing:
                     campaign.ledger.requests.set_state(request.key, "withdrawn")
+
+    def _forget(self, task: int) -> None:
+        self.problems.pop(task, None)
+        self.bare.pop(task, None)
+        self.foreign.discard(task)
 
     def _prefix(self, task: int) -> str:
         return f"{self._connection.project}/{task}/"

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.queue import top_up
 from ls_partial_al._loop.signals import Signal
@@ -43,12 +43,24 @@ class Sync:
                 f"the labeling interface of project {project.id} lacks {lack}.",
                 "Run `connect` again, or paste in the output of `label-config`.",
             )
+        self._tell_of_foreign_tasks()
         self._restore_predictions()
         top_up(self._campaign)
         self._deliver()
         self._show_predictions(project)
         if problems := list(self._reconciler.problems.values()):
             raise UserError(f"{len(problems)} task(s) cannot be read.", "\n".join(problems[:3]))
+
+    def _tell_of_foreign_tasks(self) -> None:
+        notes, notice = self._campaign.ledger.notes, None
+        if count := len(self._reconciler.foreign):
+            notice = (
+                f"{count} open task(s) were added in Label Studio. They are asked in full, and "
+                "hold up the rounds behind them. Delete them there, and `import` their text."
+            )
+            if not notes.get("notice"):
+                log.warning("%s", notice)
+        notes.set("notice", notice)
 
     def _restore_predictions(self) -> None:
         """An import that fails halfway can leave its tasks without their questions."""

@@ -75,19 +75,26 @@ def test_an_interrupted_training_resumes_to_the_same_weights(
     teacher, training, gold, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
-    path, shares = tmp_path / "checkpoint.safetensors", []
+    path, shares = tmp_path, []
     with pytest.raises(Interrupted):
         train_teacher(TASK, training, gold[:40], Run((), path, interrupt_at(0.7)))
     watching = Progress(listener=lambda _, done: shares.append(done))
     resumed = train_teacher(TASK, training, gold[:40], Run((), path, watching))
     assert len(shares) < training.steps
     assert same_weights(resumed, teacher)
-    assert not path.exists()
+
+
+def test_a_finished_training_that_feeds_another_is_not_done_twice(
+    teacher, training, gold, tmp_path
+):
+    train_teacher(TASK, training, gold[:40], Run((), tmp_path, feeds_another=True))
+    again = train_teacher(TASK, training, gold[:40], Run((), tmp_path, interrupt_at(0)))
+    assert same_weights(again, teacher)
 
 
 def test_a_checkpoint_of_other_data_is_ignored(teacher, training, gold, tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
-    path = tmp_path / "checkpoint.safetensors"
+    path = tmp_path
     with pytest.raises(Interrupted):
         train_teacher(TASK, training, gold[40:80], Run((), path, interrupt_at(0.1)))
     assert same_weights(train_teacher(TASK, training, gold[:40], Run((), path)), teacher)

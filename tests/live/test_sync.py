@@ -3,7 +3,9 @@ import pytest
 from benchmarks.scripted_annotator import region
 from ls_partial_al._errors import UserError
 from ls_partial_al._loop.export import answered_corpus
-from ls_partial_al._records.sentence import Span
+from ls_partial_al._loop.status import status
+from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._records.tokenizer import tokenize
 from ls_partial_al._studio import client
 from ls_partial_al._studio.sync import Sync
 from tests.live.syncing import connected
@@ -99,10 +101,28 @@ def test_a_task_added_in_label_studio_is_a_full_answer_and_a_bad_one_blocks_noth
 ):
     marked = [{"result": [region(Span(0, 3, "PER"))]}]
     added = [{"data": {"text": t}, "annotations": marked} for t in ("s3://b/a.txt", "Ada left")]
+    added.append({"data": {"text": "Still open"}})
     annotator.api.post(f"projects/{annotator.project}/import", json=added).raise_for_status()
     with pytest.raises(UserError, match="a link to a file"):
         sync.run()
     assert [markup(s) for s in answered_corpus(campaign)] == ["[Ada|PER] left"]
+    assert status(campaign)["caveats"][0].startswith("1 open task(s) were added")
+
+
+def test_odd_texts_come_back_from_label_studio_as_they_went(
+    new_campaign, demo, with_key, annotator_for
+):
+    texts = [" padded \t", "two\r\nlines", "$text {{x}} <b>", "https://example.com/a.txt", "12"]
+    texts += ['{"a": 1}', "שלום עולם", "e\u0301\u2028👩‍🔬", "long " * 3000, "s3://bucket/key"]
+    pool = [Sentence(text, tokenize(text)) for text in texts]
+    campaign = new_campaign(pool, "odd", dev_share=0.0, seed_tokens=9999)
+    next_round(campaign)
+    with connected(campaign, demo) as sync:
+        annotator = annotator_for(sync.connection.project_id)
+        for task in annotator.tasks():
+            annotator.submit(task, result=[])
+        sync.run()
+    assert list(spans_by_text(campaign)) == texts
 
 
 def test_hidden_predictions_are_shown_again(sync, annotator):
