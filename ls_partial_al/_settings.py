@@ -47,7 +47,7 @@ class TrainingSettings:
 
 @dataclass(frozen=True)
 class RoundSettings:
-    seed_tokens: int = _bounded(700, 1)
+    seed_tokens: int = _bounded(600, 1)
     batch_tokens: int = _bounded(700, 1)
     batch_growth: float = _bounded(1.4, 1, 10)
     max_batch_tokens: int = _bounded(4000, 1)
@@ -59,7 +59,7 @@ class RoundSettings:
     spot_check_share: float = _bounded(0.05, 0, 0.5)
     dev_share: float = _bounded(0.1, 0, 0.5)
     dev_tokens: int = _bounded(4000, 0)
-    dev_tokens_per_round: int = _bounded(300, 0)
+    dev_tokens_per_round: int = _bounded(250, 0)
     closing_share: float = _bounded(0.8, 0.01, 1)
     queue_floor: int = _bounded(12, 0)  # sentences
     rare_label_count: int = _bounded(10, 0)
