@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from tqdm import tqdm
 
 
-class Interrupted(Exception):
-    """Raised by a listener to end a job that is no longer wanted."""
+class Interrupted(BaseException):
+    """Raised by a listener to end a job that is no longer wanted. Like Ctrl+C, it is no error."""
 
 
 @dataclass(frozen=True)

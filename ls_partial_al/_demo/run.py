@@ -3,19 +3,21 @@
 import json
 import os
 import time
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from ls_partial_al._demo.local_studio import LocalStudio, local_studio
-from ls_partial_al._errors import UserError, log
+from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import write_private
 from ls_partial_al._loop.timing import is_due
+from ls_partial_al._loop.troubles import last_error
 from ls_partial_al._studio.addresses import LOOPBACK, free_port, is_free
 from ls_partial_al._studio.client import Studio
 from ls_partial_al._studio.connect import connect
-from ls_partial_al._studio.connection import KEY_VARIABLE, Connection, load_connection
+from ls_partial_al._studio.connection import KEY_VARIABLE, load_connection
 from ls_partial_al._studio.serving import serving, sole_server
 
 _DETAILS_FILE = "demo.json"
@@ -39,8 +41,13 @@ def run_demo(folder: Path, port: int | None) -> None:
             studio.wait_until_up()
         with serving(folder, LOOPBACK, backend_port):
             studio.wait_until_up()
+            log.info("Label Studio is up. Waiting for the first questions.")
+            # In this order, so that the first screen is neither empty nor a mere top-up.
+            _wait_until(folder, studio, lambda c: bool(c.ledger.rounds.latest()) or not is_due(c))
             connection = connect(folder, Studio(studio.url, studio.login.token), None, backend_url)
-            _wait_for_questions(folder, connection, studio)
+            _wait_until(
+                folder, studio, lambda c: not c.ledger.deliveries.pending(connection.project)
+            )
             details = {
                 "format_version": 1,
                 "url": studio.url,
@@ -69,13 +76,10 @@ def _earlier_port(folder: Path, field: str) -> int | None:
         return None
 
 
-def _wait_for_questions(folder: Path, connection: Connection, studio: LocalStudio) -> None:
-    """An empty queue would tell the first visitor that all is done."""
-    log.info("Label Studio is up. Waiting for the first questions.")
+def _wait_until(folder: Path, studio: LocalStudio, ready: Callable[[Campaign], bool]) -> None:
     with Campaign(folder) as campaign:
-        ledger = campaign.ledger
-        while ledger.deliveries.pending(connection.project) or (
-            not ledger.requests.count("open") and is_due(campaign)
-        ):
+        while not ready(campaign):
             studio.check_alive()
+            if last_error(campaign.ledger, "training"):
+                raise Failure("the first questions cannot be prepared: see the error above.")
             time.sleep(0.5)

@@ -66,9 +66,11 @@ class Model(nn.Module):
         """Complete each sentence. The labels that it has are constraints."""
         self.eval()
         names = [stage.name for stage in self.task.stages]
-        by_length = sorted(range(len(sentences)), key=lambda n: len(sentences[n].tokens))
+        with_words = [n for n, sentence in enumerate(sentences) if sentence.tokens]
+        by_length = sorted(with_words, key=lambda n: len(sentences[n].tokens))
         batch_words = 8000 if self.encoder.device.type == "cuda" else 600
-        predictions: dict[int, Prediction] = {}
+        no_parts = dict.fromkeys(names, np.empty((0, 1)))
+        predictions = [Prediction(sentence, no_parts) for sentence in sentences]
         with (progress or Progress()).bar("reading", count_tokens(sentences), "word") as advance:
             for members in token_batches(by_length, batch_words, sentences.__getitem__):
                 batch = [sentences[n] for n in members]
@@ -77,7 +79,7 @@ class Model(nn.Module):
                     marginals = dict(zip(names, (s.marginals[row] for s in stages), strict=True))
                     predictions[n] = Prediction(stages[-1].completed[row], marginals)
                 advance(count_tokens(batch))
-        return [predictions[n] for n in range(len(sentences))]
+        return predictions
 
     def score(self, gold: Sequence[Sentence], progress: Progress | None = None) -> float:
         predictions = self.predict([sentence.unlabelled() for sentence in gold], progress)

@@ -35,6 +35,6 @@ def train_student(
         schedule = schedule_for(settings, words)
         teacher = fit(Model(task, settings), lessons, schedule, own_run, "completing")
         on_answers = Lesson(answered, teacher)
-    lessons = [on_answers, Lesson([*answered, *unanswered], teacher)]
+    lessons = [on_answers, Lesson([*answered, *(s for s in unanswered if s.tokens)], teacher)]
     schedule = schedule_for(settings, words, settings.student_factor)
     return fit(Model(task, settings), lessons, schedule, run, "self-training")

@@ -43,6 +43,12 @@ class Requests(Table):
     def set_state(self, key: str, state: State) -> None:
         self._db.run("UPDATE requests SET state = ? WHERE key = ?", state, key)
 
+    def withdraw(self, key: str) -> None:
+        """No one will be shown the request. An answer that it has stays."""
+        self._db.run(
+            "UPDATE requests SET state = 'withdrawn' WHERE key = ? AND state = 'open'", key
+        )
+
     def replace_spares(self, spares: Iterable[Request]) -> None:
         self._db.run("DELETE FROM spares")
         for spare in spares:

@@ -72,7 +72,11 @@ def add_text(campaign: Campaign, sentence: Sentence) -> bool:
     seeded = f"{campaign.settings.training.seed}/{sentence.text}".encode()
     lot = int.from_bytes(hashlib.blake2b(seeded, digest_size=6).digest()) / 2**48
     reserved = lot < campaign.settings.rounds.dev_share
-    return campaign.ledger.sentences.add(sentence, lot, "reserved" if reserved else "pool")
+    added = campaign.ledger.sentences.add(sentence, lot, "reserved" if reserved else "pool")
+    if not sentence.tokens:
+        # It has its place in the corpus, but there is nothing to ask.
+        campaign.ledger.sentences.take(sentence.text)
+    return added
 
 
 def file_as_answered(campaign: Campaign, answer: Sentence, as_dev: bool = False) -> None:
@@ -94,6 +98,14 @@ def _checked_answers(campaign: Campaign, given: Sequence[Sentence], use: Use) ->
             "Import plain text with --as pool.",
             place=answers[0].place,
         )
+    if use == "dev" and campaign.ledger.models.all():
+        learnt = {sentence.text for sentence in campaign.knowledge().train}
+        if moved := sum(answer.text in learnt for answer in answers):
+            log.warning(
+                "%d sentence(s) move from training to the dev set. "
+                "The models so far have seen them, and will score too well.",
+                moved,
+            )
     for caveat in task.caveats(given):
         log.warning("%s", caveat)
     return answers

@@ -48,7 +48,12 @@ class Learner:
         started = time.monotonic()
         self._loaded = None
         run = Run(knowledge.dev, checkpoints, progress)
-        model = train_teacher(campaign.task, campaign.settings.training, knowledge.train, run)
+        try:
+            model = train_teacher(campaign.task, campaign.settings.training, knowledge.train, run)
+        except Exception:
+            # An answer may be the cause, and the next try should do without it once it is gone.
+            ledger.notes.set("training_on", None)
+            raise
         return self._keep(model, knowledge, started, rival=previous, teacher=None)
 
     def wants_student(self) -> bool:

@@ -50,19 +50,25 @@ def top_up(campaign: Campaign) -> list[Request]:
     """Keep the queue from running dry: with the last model's next choices, else at random."""
     ledger = campaign.ledger
     floor = campaign.settings.rounds.queue_floor
-    if ledger.requests.count("open") >= floor or not (latest := ledger.rounds.latest()):
+    latest = ledger.rounds.latest()
+    # Before the first round there is only a wait to bridge if imported answers are being learnt.
+    if ledger.requests.count("open") >= floor or not (latest or ledger.notes.get("activity")):
         return []
+    number = latest.number if latest else 0
     with ledger.transaction():
         # Half as many again, so that one import serves several answers.
         wanted = max(0, floor + floor // 2 - ledger.requests.count("open"))
-        queued = _queue(campaign, ledger.requests.spares(wanted), latest.number)
+        queued = _queue(campaign, ledger.requests.spares(wanted), number)
         sources: list[tuple[list[Role], Purpose]] = [
             (selectable_roles(campaign), "random"),
             (["reserved"], "dev"),
         ]
+        # That wait is best spent on the dev set, which the first ratio needs.
+        if not latest and _dev_tokens_missing(campaign):
+            sources.reverse()
         for roles, purpose in sources:
             drawn = islice(ledger.sentences.untaken(roles), wanted - len(queued))
-            queued += _queue(campaign, _in_full(campaign, drawn, purpose), latest.number)
+            queued += _queue(campaign, _in_full(campaign, drawn, purpose), number)
     return queued
 
 

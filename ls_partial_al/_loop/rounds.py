@@ -91,16 +91,17 @@ def _open_by_doubt(
         if estimator.fallback and settings.strategy == "pa" and not settings.ratio
     ]
 
+    # Top-ups have gone on during the scoring.
+    scored = [p for p in scored if not ledger.sentences.is_taken(p.sentence.text)]
+    batches = plan_batches(task, scored, estimators, tokens, settings, chance)
+    batch = next(batches, Batch([], [], {}, {}))
+    spares = list(islice((request for later in batches for request in later.requests), _SPARES))
+    note = " ".join(fallbacks) or None
+    planned = Round(number, teacher.version, 0, batch.ratios, batch.predicted_errors, note)
+    # The most doubted sentences are all questions. Those with pre-fills are an easier start.
+    requests = sorted(batch.requests, key=lambda r: not task.label_counts([r.sentence]))
     with ledger.transaction():
-        # Top-ups have gone on during the scoring.
-        scored = [p for p in scored if not ledger.sentences.is_taken(p.sentence.text)]
-        batches = plan_batches(task, scored, estimators, tokens, settings, chance)
-        batch = next(batches, Batch([], [], {}, {}))
-        ledger.requests.replace_spares(islice((r for b in batches for r in b.requests), _SPARES))
-        note = " ".join(fallbacks) or None
-        planned = Round(number, teacher.version, 0, batch.ratios, batch.predicted_errors, note)
-        # The most doubted sentences are all questions. Those with pre-fills are an easier start.
-        requests = sorted(batch.requests, key=lambda r: not task.label_counts([r.sentence]))
+        ledger.requests.replace_spares(spares)
         opened = open_round(campaign, planned, requests)
         ledger.notes.set("selecting_with", None)
     return Opened(opened, batch.predictions) if opened else None

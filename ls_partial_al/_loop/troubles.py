@@ -39,5 +39,12 @@ class Trouble:
             self._notes.set(self._name, message)
 
 
-def last_error(ledger: Ledger) -> str | None:
-    return "\n".join(filter(None, (ledger.notes.get(f"error/{job}") for job in _JOBS))) or None
+def last_error(ledger: Ledger, *jobs: str) -> str | None:
+    errors = (ledger.notes.get(f"error/{job}") for job in jobs or _JOBS)
+    return "\n".join(filter(None, errors)) or None
+
+
+def clear_errors(ledger: Ledger) -> None:
+    """Those of an earlier run say nothing about the next."""
+    for job in _JOBS:
+        ledger.notes.set(f"error/{job}", None)

@@ -39,7 +39,7 @@ def supervised(folder: Path, corpus: Corpus, settings: Settings) -> Row:
     """The ceiling: one model, trained on everything."""
     task, dev, started = make_task(settings.schema), _dev_sample(corpus, settings), time.monotonic()
     run = Run(dev, folder, _PROGRESS)
-    model = train_teacher(task, settings.training, corpus.train, run)
+    model = train_teacher(task, settings.training, [s for s in corpus.train if s.tokens], run)
     shutil.rmtree(folder, ignore_errors=True)
     seconds = round(time.monotonic() - started, 1)
     requests = [(gold, Request(gold, "random", task.schema.labels)) for gold in corpus.train]

@@ -59,12 +59,12 @@ class Reconciler:
     def _read(self, task: dict[str, Any]) -> None:
         campaign, prefix = self._campaign, self._prefix(task["id"])
         annotations = {f"{prefix}{each['id']}": each for each in task["annotations"] or ()}
+        ours = {p["id"] for p in task["predictions"] or () if p["model_version"] == MODEL_VERSION}
         self._forget(task["id"])
         with campaign.ledger.transaction():
             if request := request_shown_by(campaign.ledger, task["data"], by_text_too=False):
                 campaign.ledger.deliveries.adopt(self._connection.project, request.key, task["id"])
-                versions = {each.get("model_version") for each in task["predictions"] or ()}
-                if not annotations and MODEL_VERSION not in versions:
+                if not annotations and not ours:
                     self.bare[task["id"]] = request
             elif not annotations:
                 self.foreign.add(task["id"])
@@ -72,16 +72,23 @@ class Reconciler:
                 campaign.retract(origin)
             for origin, annotation in annotations.items():
                 try:
-                    self._submit(origin, annotation, task["data"])
+                    from_ours = annotation.get("parent_prediction") in ours
+                    self._submit(origin, annotation, task["data"], from_ours)
                 except UserError as error:
-                    self.problems[task["id"]] = f"Label Studio task {task['id']}: {error}"
+                    self._set_aside(origin, task, str(error))
+                except (TypeError, ValueError, AttributeError):
+                    self._set_aside(origin, task, "an annotation is malformed.\nDelete it.")
 
-    def _submit(self, origin: str, annotation: dict[str, Any], data: dict[str, Any]) -> None:
+    def _set_aside(self, origin: str, task: dict[str, Any], problem: str) -> None:
+        """Label Studio will not show the task again, so it must not hold a place in the queue."""
+        self.problems[task["id"]] = f"Label Studio task {task['id']}: {problem}"
+        self._campaign.retract(origin)
+        self._campaign.ledger.requests.withdraw(str(task["data"].get(KEY_FIELD)))
+
+    def _submit(
+        self, origin: str, annotation: dict[str, Any], data: dict[str, Any], from_ours: bool
+    ) -> None:
         campaign, result = self._campaign, annotation["result"] or []
-        if not isinstance(result, list) or not all(
-            isinstance(item, dict) and isinstance(item.get("value", {}), dict) for item in result
-        ):
-            raise UserError("an annotation's result is malformed.", "Delete that annotation.")
         had_questions = self._screen.had_questions(result)
         request = request_shown_by(campaign.ledger, data, by_text_too=had_questions)
         skipped = bool(annotation["was_cancelled"])
@@ -91,7 +98,7 @@ class Reconciler:
         sentence = None
         if not skipped:
             shown = request or self._adopt(data, had_questions)
-            sentence = self._screen.read(result, shown, bool(annotation.get("parent_prediction")))
+            sentence = self._screen.read(result, shown, from_ours)
         given_at = annotation.get("updated_at") or annotation["created_at"]
         answer = Answer(
             origin,
@@ -141,9 +148,9 @@ class Reconciler:
                 self._forget(task)
                 for origin in campaign.ledger.answers.origins(self._prefix(task)):
                     campaign.retract(origin)
-            for request in campaign.open_requests():
-                if delivered.get(request.key) in missing:
-                    campaign.ledger.requests.set_state(request.key, "withdrawn")
+            for key, shown_by in delivered.items():
+                if shown_by in missing:
+                    campaign.ledger.requests.withdraw(key)
 
     def _forget(self, task: int) -> None:
         self.problems.pop(task, None)

@@ -8,7 +8,10 @@ from pathlib import Path
 from filelock import Timeout
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._ledger import Ledger
+from ls_partial_al._loop.campaign import LEDGER_FILE
 from ls_partial_al._loop.signals import process_lock
+from ls_partial_al._loop.troubles import clear_errors
 from ls_partial_al._studio.children import start_child, stop_child
 
 _RESTART_SECONDS = 5
@@ -61,6 +64,8 @@ def serving(folder: Path, host: str, port: int) -> Iterator[None]:
     from ls_partial_al._studio.web import listening
 
     with listening(Backend(folder), host, port):
+        with Ledger(folder / LEDGER_FILE) as ledger:
+            clear_errors(ledger)
         supervisor = Supervisor(folder)
         supervisor.start()
         try:

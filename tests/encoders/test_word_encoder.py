@@ -63,6 +63,17 @@ def test_real_encoders_give_each_word_its_first_sub_word(name, packs):
     assert odd.shape[1] == 6 and odd.isfinite().all()
 
 
+def test_bfloat16_gives_about_the_same_vectors_and_can_be_trained(monkeypatch):
+    monkeypatch.setattr("ls_partial_al._encoders.words.has_fast_bfloat16", lambda _: True)
+    sentences = [["Ada", "joined", "Acme"], ["Zoë", "left"]]
+    exact = WordEncoder(SMALL_ENCODER, 2, 128, False)(sentences)
+    encoder = WordEncoder(SMALL_ENCODER, 2, 128, True)
+    assert 0 < (encoder(sentences) - exact).norm() / exact.norm() < 0.05
+    encoder.train()(sentences).square().sum().backward()
+    gradients = [p.grad for p in encoder.parameters() if p.grad is not None]
+    assert gradients and all(gradient.isfinite().all() for gradient in gradients)
+
+
 def test_a_folder_without_a_model_is_explained(tmp_path):
     with pytest.raises(UserError, match="cannot be loaded"):
         check_encoder(str(tmp_path))

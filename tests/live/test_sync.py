@@ -59,6 +59,25 @@ def test_annotations_made_changed_skipped_and_deleted(campaign, sync, annotator,
     assert campaign.ledger.answers.last_id() == rows, "a restart counts nothing twice"
 
 
+def test_an_unreadable_annotation_is_named_and_holds_up_nothing(campaign, sync, annotator):
+    first, second, third = annotator.tasks()[:3]
+    made = annotator.submit(first, result=[])
+    sync.run()
+    outside = {"result": [region(Span(0, 9999, "LOC"))]}
+    annotator.api.patch(f"annotations/{made['id']}/", json=outside).raise_for_status()
+    annotator.submit(second, result=[{"from_name": "asked", "value": {"choices": None}}])
+    annotator.submit(third, result=[])
+    with pytest.raises(UserError, match=f"task {first['id']}: a region has no"):
+        sync.run()
+    assert list(spans_by_text(campaign)) == [third["data"]["text"]]
+    assert len(campaign.open_requests()) == len(annotator.open_tasks())
+
+    annotator.api.patch(f"annotations/{made['id']}/", json={"result": []})
+    annotator.api.delete(f"tasks/{second['id']}/")
+    sync.run()
+    assert len(spans_by_text(campaign)) == 2
+
+
 def test_an_import_whose_reply_was_lost_makes_no_duplicates(campaign, sync, annotator, monkeypatch):
     real_import = client.Studio.import_tasks
 

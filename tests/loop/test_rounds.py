@@ -136,6 +136,26 @@ def test_the_queue_is_topped_up_at_random_first_and_from_the_last_model_later(se
     assert len(topped) == 6 and all(r.questions for r in topped)
 
 
+def test_the_dev_stream_bridges_the_first_training_on_imported_answers(new_campaign, gold):
+    campaign = new_campaign()
+    take_in(campaign, gold[:30], "answers")
+    assert top_up(campaign) == []
+    campaign.ledger.notes.set("activity", {"job": "training", "percent": 5})
+    assert [request.purpose for request in top_up(campaign)] == ["dev"] * 6
+
+
+def test_a_sentence_without_words_is_kept_but_never_asked(new_campaign, gold):
+    campaign = new_campaign([sentence(" "), *gold[:12]])
+    worker = Worker(campaign)
+    while worker.step():
+        answer_from_gold(campaign, gold)
+    assert [s.text for s in completed_corpus(campaign, "cpu", Progress())][:2] == [
+        " ",
+        gold[0].text,
+    ]
+    assert campaign.ledger.requests.count("answered") == 12
+
+
 def test_top_ups_reach_every_sentence_without_any_training(new_campaign, gold):
     campaign = new_campaign(gold[:60])
     next_round(campaign)

@@ -77,6 +77,10 @@ MEANINGS = {
         [drawn("Sir", "O")], {"q0": "PER"}, "Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"),
     "O on a piece of a guess says nothing of the rest": (
         [drawn("Labs", "O")], {}, "_Sir _Ada _joined _Acme Labs _in _Oslo"),
+    "O on the edge of a guess that is then vouched for trims it": (
+        [drawn("Labs", "O"), ALL_RIGHT], {}, "_Sir _Ada joined [Acme|ORG] Labs in [Oslo|PER]"),
+    "a copy of a guess is still a guess": (
+        [drawn("Oslo", "~PER")], {"g1": None}, "_Sir _Ada _joined _Acme _Labs _in _Oslo"),
     "a corrected guess": ([], {"g1": "LOC"}, "_Sir _Ada _joined _Acme _Labs _in [Oslo|LOC]"),
     "a confirmed guess": ([], {"g0": "ORG"}, "_Sir _Ada _joined [Acme Labs|ORG] _in _Oslo"),
     "a resized guess": (
@@ -104,7 +108,8 @@ def test_what_an_annotation_means(added, edits, answer):
 
 
 def test_regions_that_never_reached_the_screen_were_not_deleted():
-    answer = SCREEN.read([drawn("Oslo", "LOC")], REQUEST, False)
+    of_another_model = drawn("Ada", "PER") | {"origin": "prediction"}
+    answer = SCREEN.read([drawn("Oslo", "LOC"), of_another_model], REQUEST, False)
     assert markup(answer) == "_Sir _Ada _joined _Acme _Labs _in [Oslo|LOC]"
 
 
@@ -118,6 +123,8 @@ def test_regions_that_never_reached_the_screen_were_not_deleted():
         ("A Paris-based firm", [("Paris", "LOC")], "A [Paris|LOC] -based firm"),
         ("李明在北京", [("北京", "LOC")], "李 明 在 [北 京|LOC]"),
         ("Ada left", [(" ", "PER"), ("Ada", "unsure")], "_Ada left"),
+        ("Ada left", [("Ada", "ORG"), ("Ada", "O")], "Ada left"),
+        ("Ada left", [("Ada", "LOC"), ("Ada", "PER")], "[Ada|PER] left"),
         ("Bank of X", [("Bank of X", "ORG"), ("X", "LOC")], "[Bank of [X|LOC]|ORG]"),
     ],
 )

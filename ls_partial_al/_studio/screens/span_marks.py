@@ -22,14 +22,23 @@ def answer_from_marks(
     sentence: Sentence, sent: Sequence[Mark], returned: Sequence[Mark], in_full: bool
 ) -> Sentence:
     """`in_full` vouches for all that was left as it stood. Label Studio's flags play no part."""
+    # By place and label, not by id: a copy of a guess is still the guess.
+    as_sent = {(mark.extent, mark.label): mark for mark in sent}
+    returned = [as_sent.get((mark.extent, mark.label), mark) for mark in returned]
     untouched = [mark for mark in returned if mark in sent]
-    made = [_trimmed(mark, sentence.text) for mark in returned if mark not in sent]
-    made = [mark for mark in made if mark.extent[0] < mark.extent[1]]
     own_ids = {mark.id for mark in sent}
-    drawn = [mark for mark in made if mark.id not in own_ids and mark.label != QUESTION]
+    changed = [_trimmed(mark, sentence.text) for mark in returned if mark not in sent]
+    changed = [mark for mark in changed if mark.extent[0] < mark.extent[1]]
+    # Whoever marks the very same text again has changed their mind.
+    drawn = [
+        *{m.extent: m for m in changed if m.id not in own_ids and m.label != QUESTION}.values()
+    ]
+    made = [m for m in changed if m.id in own_ids or m.label == QUESTION or m in drawn]
+
     replaced = [m for m in (*untouched, *made) if m.id in own_ids and _is_replaced(m, drawn)]
-    # A region that was resized over an untouched one replaces it too.
-    replaced += [m for m in untouched if _overlaps(m, (x for x in made if x.label != QUESTION))]
+    # Nothing nests with a mere guess: any entity or doubt that touches it replaces it.
+    overruling = [mark for mark in made if mark.label not in (QUESTION, OUTSIDE)]
+    replaced += [mark for mark in untouched if _overlaps(mark, overruling)]
     standing = [mark for mark in (*made, *untouched) if mark not in replaced]
     entities = [m for m in standing if m.is_entity and (in_full or m not in untouched)]
 

@@ -61,9 +61,11 @@ class SpanScreen:
         marks = [_mark(item, sentence.text) for item in result if item.get("type") == "labels"]
         sent = _marks_sent(request)
         kept_ours = not {mark.id for mark in sent}.isdisjoint(mark.id for mark in marks)
-        # If our regions never reached the screen, their absence is no deletion.
-        if not (from_prediction or kept_ours or self.had_questions(result)):
-            sent = []
+        # If our regions never reached the screen, their absence is no deletion. Nor is the rest
+        # taken as O: a script that sends only what it adds looks just the same.
+        if sent and not (from_prediction or kept_ours or self.had_questions(result)):
+            foreign = {item.get("id") for item in result if item.get("origin") == "prediction"}
+            sent, marks = [], [mark for mark in marks if mark.id not in foreign]
         in_full = request.questions is None or _is_chosen(result, *config.ALL_RIGHT)
         return answer_from_marks(sentence, sent, marks, in_full)
 
