@@ -8,6 +8,8 @@ import sys
 
 from ls_partial_al._errors import log
 
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
 
 def prepare_process() -> None:
     # PyTorch's idle threads spin by default, which starves Label Studio on a small machine.
@@ -21,12 +23,18 @@ def prepare_process() -> None:
     log.propagate = False
 
 
+def release_freed_memory() -> None:
+    """Tensors of ever new sizes leave holes in the heap, which would add up to a gigabyte."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
+
+
 def _keep_freed_memory() -> None:
     """glibc returns each freed tensor to the kernel; faulting it in again slows every step."""
-    if platform.libc_ver()[0] == "glibc":
+    if _GLIBC:
         trim_threshold, mmap_threshold = -1, -3
-        ctypes.CDLL(None).mallopt(trim_threshold, 512 * 2**20)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 32 * 2**20)
+        _GLIBC.mallopt(trim_threshold, 512 * 2**20)
+        _GLIBC.mallopt(mmap_threshold, 32 * 2**20)
 
 
 class _Plain(logging.Formatter):

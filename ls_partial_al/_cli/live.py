@@ -1,6 +1,8 @@
 """Commands that involve Label Studio: `demo`, `connect`, `serve` and `label-config`."""
 
 import argparse
+import os
+import sys
 import time
 from pathlib import Path
 
@@ -68,6 +70,14 @@ def _demo(arguments: argparse.Namespace) -> None:
         _resume_demo_campaign(arguments)
     else:
         _create_demo_campaign(arguments)
+        # Checking the encoder imported torch, whose memory the web process would keep for ever.
+        # So start afresh, as the demo that resumes.
+        command = [sys.executable, "-m", "ls_partial_al", "demo", f"--task={arguments.task}"]
+        command += [
+            f"--dir={arguments.dir}",
+            *([f"--port={arguments.port}"] if arguments.port else []),
+        ]
+        os.execv(sys.executable, command)
     with until_stopped():
         run_demo(arguments.dir, arguments.port)
 

@@ -1,5 +1,6 @@
 """An encoder with a head for each stage of a task."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._learning.losses import distillation, marginal_nll
+from ls_partial_al._process import release_freed_memory
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence, count_tokens, token_batches
 from ls_partial_al._settings import TrainingSettings
@@ -32,6 +34,9 @@ class Model(nn.Module):
     def __init__(self, task: Task, settings: TrainingSettings) -> None:
         super().__init__()
         self.task, self.settings = task, settings
+        # An earlier model may linger in a reference cycle, and there is no room for both.
+        gc.collect()
+        release_freed_memory()
         torch.manual_seed(settings.seed)
         self.encoder = WordEncoder(
             settings.encoder, settings.layers, settings.window, settings.mixed_precision

@@ -12,10 +12,13 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._learning.batches import Schedule, endless_batches
 from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, trainable
 from ls_partial_al._learning.model import Model
+from ls_partial_al._process import release_freed_memory
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.fingerprint import fingerprint
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import TrainingSettings
+
+_STEPS_BETWEEN_RELEASES = 8
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, n
                 group["lr"] = peak * _rate_factor(state.step, schedule.steps, settings)
             _step(model, optimizer, batch, teacher)
             state.step += 1
+            if state.step % _STEPS_BETWEEN_RELEASES == 0:
+                release_freed_memory()
             due = checks and (state.step % checks == 0 or state.step == schedule.steps)
             if due and (score := model.score(run.dev)) >= state.best_score:
                 state.best_score = score
