@@ -59,7 +59,9 @@ class _Reader:
         version = values.get("format_version", FORMAT_VERSION)
         if version != FORMAT_VERSION:
             cause = f"the file has format {version!r}; this release reads {FORMAT_VERSION}."
-            self._refuse("format_version", cause, "Upgrade ls-partial-al.")
+            is_newer = isinstance(version, int) and version > FORMAT_VERSION
+            remedy = "Upgrade ls-partial-al." if is_newer else "Write format_version = 1."
+            self._refuse("format_version", cause, remedy)
         self._check_keys(
             values, ["format_version", "task", "labels", "preset", "training", "rounds"]
         )
@@ -68,7 +70,7 @@ class _Reader:
             self._refuse("labels", "labels must be a list.", 'Write labels = ["PER", "ORG"].')
         if not isinstance(preset, str) or preset not in PRESETS:
             self._refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
-        schema = Schema(str(values.get("task")), tuple(labels))
+        schema = Schema(str(values.get("task", "")), tuple(labels))
         try:
             check_schema(schema)
         except UserError as error:

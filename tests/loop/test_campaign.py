@@ -123,6 +123,7 @@ def test_settings_survive_their_file(new_campaign, settings):
         ('"EVENT"', '"PER"', "line 3: the label 'PER' is named twice"),
         ('"ner"', '"parse"', "line 2: this release has no task"),
         ("format_version = 1", "format_version = 2", "Upgrade"),
+        ("format_version = 1", 'format_version = "1"', "Write format_version = 1"),
     ],
 )
 def test_a_wrong_setting_is_explained(new_campaign, old, new, message):

@@ -2,14 +2,17 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._ledger.bodies import dump_sentence, load_sentence
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, Span
 from ls_partial_al._records.tokenizer import tokenize
 from ls_partial_al._settings import Schema
 from ls_partial_al._studio.screens import make_screen
-from tests.support import ROOT, SCHEMA, markup
+from tests.support import ROOT, SCHEMA, TASK, markup, sentence
 
 SCREEN = make_screen(SCHEMA)
 TEXT = "Sir Ada joined Acme Labs in Oslo"
@@ -132,6 +135,31 @@ def test_a_sentence_in_full(text, marks, answer):
     read_back = read_in_full(text, *marks)
     assert markup(read_back) == answer
     assert {text[s.start : s.end] for s in read_back.spans} <= {m[0].strip() for m in marks}
+
+
+extents = st.tuples(st.integers(0, len(TEXT)), st.integers(0, len(TEXT))).map(sorted)
+any_label = st.sampled_from(["PER", "LOC", "O", "unsure", "?", "~ORG"])
+any_id = st.sampled_from(["q0", "g0", "g1", "a", "b", "c"])
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.dictionaries(any_id, st.none() | st.tuples(extents, any_label)), st.booleans())
+def test_any_regions_give_an_answer_that_can_be_stored_and_learnt(edits, all_right):
+    result = {item["id"]: item for item in SCREEN.result(REQUEST)}
+    for name, edit in edits.items():
+        result.pop(name, None)
+        if edit:
+            value = {"start": edit[0][0], "end": edit[0][1], "labels": [edit[1]]}
+            result[name] = {"id": name, "type": "labels", "value": value}
+    answer = SCREEN.read([*result.values(), *[ALL_RIGHT] * all_right], REQUEST, True)
+    merged, _ = TASK.merge(sentence("Sir [Ada|PER] _joined [Acme Labs|ORG] in _Oslo"), answer)
+    (stage,) = TASK.stages
+    for labelled in (answer, merged):
+        assert load_sentence(dump_sentence(labelled)) == labelled
+        reachable, can_follow = stage.grammar()
+        for allowed in stage.allowed(labelled, labelled):
+            assert (reachable & allowed).any(), "no tag sequence agrees with the answer"
+            reachable = can_follow[reachable & allowed].any(0)
 
 
 def test_a_region_outside_the_text_is_an_error_not_a_guess():
