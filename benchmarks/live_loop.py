@@ -1,13 +1,11 @@
 """`demo --corpus` on a gold corpus's text, answered by a script through Label Studio's API.
 
-Prints each round's dev score and share of tokens asked, the webhook's latency while the worker
-trains, and the peak memory of web and worker together.
+Prints each round's dev score and share of tokens asked, and the peak memory of web and worker.
 """
 
 import argparse
 import json
 import signal
-import statistics
 import subprocess
 import sys
 import threading
@@ -15,7 +13,6 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import httpx
 import psutil
 
 from benchmarks.scripted_annotator import Json, ScriptedAnnotator, extent
@@ -25,25 +22,18 @@ from ls_partial_al._loop.status import status
 from ls_partial_al._records.sentence import Sentence
 
 
-class Probe(threading.Thread):
-    def __init__(self, demo: psutil.Process, folder: Path, backend_url: str, body: Json) -> None:
+class MemoryProbe(threading.Thread):
+    def __init__(self, demo: psutil.Process) -> None:
         super().__init__(daemon=True)
-        self._demo, self._folder, self._url, self._body = demo, folder, backend_url, body
-        self.latencies: list[float] = []
+        worker = next(p for p in demo.children() if "worker_process" in str(p.cmdline()))
+        self._processes = demo, worker
         self.peak_bytes = 0
         self.stopping = threading.Event()
 
     def run(self) -> None:
-        worker = next(p for p in self._demo.children() if "worker_process" in str(p.cmdline()))
-        with Campaign(self._folder) as campaign, httpx.Client() as client:
-            while not self.stopping.wait(0.1):
-                used = self._demo.memory_info().rss + worker.memory_info().rss
-                self.peak_bytes = max(self.peak_bytes, used)
-                # About as often as a quick person submits.
-                if time.time() % 3 < 0.1 and campaign.ledger.notes.get("activity"):
-                    started = time.perf_counter()
-                    client.post(f"{self._url}/webhook", json=self._body).raise_for_status()
-                    self.latencies.append(time.perf_counter() - started)
+        while not self.stopping.wait(0.1):
+            used = sum(process.memory_info().rss for process in self._processes)
+            self.peak_bytes = max(self.peak_bytes, used)
 
 
 def main() -> None:
@@ -71,8 +61,7 @@ def main() -> None:
 def measure(demo: psutil.Process, folder: Path, gold: list[Sentence], rounds: int) -> None:
     details = json.loads((folder / "demo.json").read_text())
     annotator = ScriptedAnnotator(details["url"], details["token"], details["project_id"], gold)
-    body = {"action": "ANNOTATION_UPDATED", "task": annotator.tasks()[0], "project": {}}
-    probe = Probe(demo, folder, details["backend_url"], body)
+    probe = MemoryProbe(demo)
     probe.start()
     by_text = {sentence.text: sentence for sentence in gold}
     counts: list[Counter[str]] = []
@@ -110,7 +99,7 @@ def token_counts(task: Json, gold: Sentence) -> Counter[str]:
     return Counter(read=len(gold.tokens), asked=asked)
 
 
-def report(counts: list[Counter[str]], rounds: list[Json], probe: Probe) -> None:
+def report(counts: list[Counter[str]], rounds: list[Json], probe: MemoryProbe) -> None:
     print("round  in full  pre-filled  asked  dev score  previous model  dev tokens  wait")
     # A round's answers go into the model that selects the next.
     for number, (count, after) in enumerate(zip(counts, rounds[1:], strict=False)):
@@ -125,11 +114,6 @@ def report(counts: list[Counter[str]], rounds: list[Json], probe: Probe) -> None
     print(
         f"Tokens asked after the seed: {total['asked'] / total['read']:.1%} of the pre-filled "
         f"sentences; {with_full:.1%} counting those annotated in full."
-    )
-    times = [1000 * seconds for seconds in probe.latencies]
-    print(
-        f"Webhook while the worker is busy, {len(times)} calls: median "
-        f"{statistics.median(times):.1f} ms, slowest {max(times):.1f} ms."
     )
     print(f"Peak resident memory of web and worker: {probe.peak_bytes / 1e9:.2f} GB.")
 

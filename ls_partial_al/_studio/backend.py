@@ -1,6 +1,7 @@
 """The ML backend proper. It only reads the ledger and leaves signals, so it never waits."""
 
 import os
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -60,10 +61,14 @@ class Backend:
 
     def fit(self, event: str, data: Any, **kwargs: Any) -> dict[str, Any]:
         """Note the event and wake the worker, which reads the annotations from Label Studio."""
+        # Even a tiny write can wait half a second for a disk that is busy with a checkpoint.
+        threading.Thread(target=self._wake_worker, args=(event,), daemon=False).start()
+        return {"recorded": event}
+
+    def _wake_worker(self, event: str) -> None:
         if event == "START_TRAINING":
             Signal(self.folder, "start-training").send()
         Signal(self.folder, "sync").send(event)
-        return {"recorded": event}
 
     def setup(
         self, project: str, label_config: str, hostname: str | None, token: str | None

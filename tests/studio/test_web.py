@@ -45,7 +45,7 @@ def test_webhook_and_predict_answer_while_the_ledger_is_locked(campaign, web):
         campaign.ledger.notes.set("held", True)
         assert web.post("/webhook", json={"action": "START_TRAINING"}).status_code == 201
         assert web.post("/predict", json={"tasks": [{"data": {"text": "x"}}]}).status_code == 200
-    assert Signal(campaign.folder, "sync").take() == "START_TRAINING"
+    assert eventually(Signal(campaign.folder, "sync").take) == "START_TRAINING"
     assert Signal(campaign.folder, "start-training").is_waiting()
 
 
