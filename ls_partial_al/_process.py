@@ -40,4 +40,5 @@ def _keep_freed_memory() -> None:
 class _Plain(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        return prefix + super().format(record)
+        # On a terminal, first wipe the line: a progress bar may be on it, even another process's.
+        return "\r\x1b[K" * sys.stderr.isatty() + prefix + super().format(record)

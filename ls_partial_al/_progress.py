@@ -22,8 +22,9 @@ class Progress:
     def bar(
         self, name: str, total: int, unit: str, done: int = 0
     ) -> Iterator[Callable[[int], None]]:
-        # In a log file every redraw stays, so there are few.
         terminal = sys.stderr.isatty()
+        # In a log file every redraw stays, so there are few, each on a line of its own.
+        as_log = {"mininterval": 30, "bar_format": "{l_bar} {r_bar}\n"}
         with tqdm(
             desc=name,
             total=total,
@@ -31,8 +32,8 @@ class Progress:
             unit=unit,
             disable=not self.shown or not total,
             leave=not terminal,
-            mininterval=0.2 if terminal else 30,
             maxinterval=60,
+            **({} if terminal else as_log),
         ) as bar:
 
             def advance(amount: int) -> None:

@@ -137,7 +137,7 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
         "examples": ", ".join(f"{label} {n}" for label, n in facts["label_counts"].items()),
     }
     lines = [f"{name + ':':15}{value}" for name, value in rows.items()]
-    if facts["rare_labels"]:
+    if facts["rare_labels"] and facts["answers"]:
         lines.append(
             f"Too few examples of {', '.join(facts['rare_labels'])}. To find some: "
             f"ls-partial-al queue {folder} TERM..."

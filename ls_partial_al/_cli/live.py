@@ -102,7 +102,7 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
     with Campaign.creating(arguments.dir, options.checked_settings(arguments, schema)) as campaign:
         for use, sentences in contents.items():
             take_in(campaign, sentences, use)
-    log.info("Made a campaign with the labels %s.", ", ".join(schema.labels))
+    log.info("Made a campaign in %s, with the labels %s.", arguments.dir, ", ".join(schema.labels))
 
 
 def _resume_demo_campaign(arguments: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -90,6 +91,8 @@ def encoder_name(given: str | None) -> str | None:
 
 def checked_settings(arguments: argparse.Namespace, schema: Schema) -> Settings:
     """The settings that the options ask for, once the device and the encoder are found."""
+    if sys.stderr.isatty():
+        log.info("Checking the encoder. Its first use downloads it.")
     from ls_partial_al._encoders.devices import find_device
     from ls_partial_al._encoders.pretrained import check_encoder
 

@@ -87,6 +87,8 @@ def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
         return "unconnected", (
             f"No project has the questions. Run: ls-partial-al connect {folder} --url URL"
         )
+    if anything_to_ask(campaign) and not sentences_to_go(campaign):
+        return "selecting", "The next round is being prepared."
     if lack := lack_for_training(campaign, knowledge, insist=True):
         aside += f" Training cannot start: {lack}."
     if anything_to_ask(campaign):

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
+from ls_partial_al._errors import log
+
 
 def start_child(
     module: str,
@@ -67,7 +69,7 @@ def until_stopped() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        print(file=sys.stderr)
+        log.info("Stopped.")
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
