@@ -125,7 +125,9 @@ class Sentence:
         return replace(
             self,
             tokens=tuple(pieces),
-            unknown_tokens=inherited(() if self.spans is None else {None, *self.unknown_tokens}),
+            unknown_tokens=inherited(
+                self.unknown_tokens if self.spans is None else {None, *self.unknown_tokens}
+            ),
             model_tokens=inherited(self.model_tokens),
             columns=columns,
         )
