@@ -66,7 +66,7 @@ def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
     )
 
 
-def add_device(parser: argparse.ArgumentParser) -> None:
+def add_device(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
 
 
@@ -81,7 +81,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         "--steps", type=whole_number(1), metavar="N", help="default: follows the amount of data"
     )
     group.add_argument("--seed", type=whole_number(0, 2**31 - 1), metavar="N", help="default: 0")
-    group.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
+    add_device(group)
 
 
 def encoder_name(given: str | None) -> str | None:

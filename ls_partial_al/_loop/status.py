@@ -87,12 +87,12 @@ def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
         return "unconnected", (
             f"No project has the questions. Run: ls-partial-al connect {folder} --url URL"
         )
-    if anything_to_ask(campaign) and not sentences_to_go(campaign):
+    more_to_ask, to_go = anything_to_ask(campaign), sentences_to_go(campaign)
+    if more_to_ask and not to_go:
         return "selecting", "The next round is being prepared."
     if lack := lack_for_training(campaign, knowledge, insist=True):
         aside += f" Training cannot start: {lack}."
-    if anything_to_ask(campaign):
-        to_go = sentences_to_go(campaign)
+    if more_to_ask:
         return "waiting", f"Waiting for answers: the round ends after {to_go} more.{aside}"
     if last := ledger.requests.count("open"):
         return "waiting", f"Waiting for the last {last} answers: the pool is empty.{aside}"

@@ -10,7 +10,7 @@ from ls_partial_al._loop.learner import Learner
 from ls_partial_al._loop.queue import anything_to_ask
 from ls_partial_al._loop.rounds import advance
 from ls_partial_al._loop.signals import Signal
-from ls_partial_al._loop.timing import is_due, lack_for_training, sentences_to_go
+from ls_partial_al._loop.timing import is_due, lack_for_training
 from ls_partial_al._loop.troubles import Trouble
 from ls_partial_al._progress import Interrupted, Progress
 
@@ -78,10 +78,7 @@ class Worker:
 
         def report(job: str, done: float) -> None:
             notes.set("activity", {"job": job, "percent": int(done * 20) * 5})
-            if yields_to_rounds and (
-                self._start_training.is_waiting()
-                or (not sentences_to_go(campaign) and is_due(campaign))
-            ):
+            if yields_to_rounds and (self._start_training.is_waiting() or is_due(campaign)):
                 raise Interrupted
 
         try:
