@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats import conll, jsonl, text
+from ls_partial_al._formats import conll, conllu, jsonl, oneie, spert, text
 from ls_partial_al._formats.detection import detect
 from ls_partial_al._formats.files import TextFile, read_file, write_lines
 from ls_partial_al._formats.losses import Losses, warn_of
 from ls_partial_al._records.sentence import Sentence
 
-__all__ = ["FORMATS", "detect_format", "read_sentences", "write_sentences"]
+__all__ = ["FORMATS", "WRITABLE_FORMATS", "detect_format", "read_sentences", "write_sentences"]
 
 
 class _Format(NamedTuple):
@@ -23,8 +23,12 @@ _BY_NAME = {
     "text": _Format(text.read, text.write),
     "jsonl": _Format(jsonl.read, jsonl.write),
     "conll": _Format(conll.read, conll.write),
+    "conllu": _Format(conllu.read, conllu.write),
+    "oneie": _Format(oneie.read, oneie.write),
+    "spert": _Format(spert.read, spert.write),
 }
 FORMATS = tuple(_BY_NAME)
+WRITABLE_FORMATS = tuple(_BY_NAME)
 
 
 def detect_format(path: Path, encoding: str | None = None) -> str:
@@ -32,7 +36,7 @@ def detect_format(path: Path, encoding: str | None = None) -> str:
 
 
 def read_sentences(
-    path: Path, format: str | None = None, encoding: str | None = None
+    path: Path, format: str | None = None, encoding: str | None = None, split: str | None = None
 ) -> list[Sentence]:
     file = read_file(path, encoding)
     return _named(format or detect(file)).read(file)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.losses import Losses, count_links_and_trees
+from ls_partial_al._formats.losses import Losses, count_links, count_trees
 from ls_partial_al._formats.tags import (
     OUTSIDE,
     UNKNOWN,
@@ -17,7 +17,8 @@ from ls_partial_al._formats.tags import (
     spans_from_tags,
     tags_from_spans,
 )
-from ls_partial_al._records.sentence import Extent, Sentence, Span, outermost
+from ls_partial_al._formats.words import joined
+from ls_partial_al._records.sentence import Sentence, Span, outermost
 
 DOCSTART = "-DOCSTART-"
 # Keys of `Sentence.extra`, each for a list of -DOCSTART- lines.
@@ -148,12 +149,12 @@ def _sentence(block: _Block, tags_by_cell: dict[str, Tag], file: TextFile) -> Se
     rows = [row.cells for row in block.rows]
     # An empty word stays, as a space, so that tokens and lines still match one to one.
     words = [cells[0] or " " for cells in rows]
-    tokens = tuple(_extents_when_joined(words))
+    text, tokens = joined(words)
     tags = [tags_by_cell[cells[-1]] if len(cells) > 1 else UNKNOWN for cells in rows]
     unknown = frozenset(token for token, tag in enumerate(tags) if tag == UNKNOWN)
     labelled = len(unknown) < len(tokens)
     return Sentence(
-        " ".join(words),
+        text,
         tokens,
         spans=spans_from_tags(tags, tokens) if labelled else None,
         unknown_tokens=unknown if labelled else frozenset(),
@@ -161,13 +162,6 @@ def _sentence(block: _Block, tags_by_cell: dict[str, Tag], file: TextFile) -> Se
         extra={_DOCSTARTS_BEFORE: block.docstarts} if block.docstarts else {},
         place=file.place(block.rows[0].line_number),
     )
-
-
-def _extents_when_joined(words: Sequence[str]) -> Iterator[Extent]:
-    start = 0
-    for word in words:
-        yield start, start + len(word)
-        start += len(word) + 1
 
 
 def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
@@ -210,7 +204,8 @@ def _count_losses(
     sentence: Sentence, spans: list[Span], tags: list[Tag], labels: set[str], losses: Losses
 ) -> None:
     losses["nested or overlapping spans left out"] += len(sentence.spans or ()) - len(spans)
-    count_links_and_trees(sentence, losses)
+    count_links(sentence, losses)
+    count_trees(sentence, losses)
     losses["O tags that no longer show they are a model's"] += len(sentence.model_tokens)
     if sentence.labels_seen is not None and not labels.issubset(sentence.labels_seen):
         losses["O tags that now also rule out labels added later"] += tags.count(OUTSIDE)

@@ -11,6 +11,7 @@ from itertools import islice
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.conll import DOCSTART, split_cells
 from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.json_detection import relation_format
 from ls_partial_al._formats.tags import parse_tag
 
 _SAMPLE_LINES = 1000
@@ -19,6 +20,7 @@ _BY_SUFFIX = {
     ".ndjson": "jsonl",
     ".json": "jsonl",
     ".conll": "conll",
+    ".conllu": "conllu",
     ".iob": "conll",
     ".iob2": "conll",
     ".bio": "conll",
@@ -36,10 +38,12 @@ _PLAIN_TAG = re.compile(r"[O_]|[BI]-\D.*|[ESLU]-[A-Z_]{2,}")
 def detect(file: TextFile) -> str:
     sample = [line for _, line in islice(file.filled_lines(), _SAMPLE_LINES)]
     suffix = file.path.with_name(file.path.name.lower().removesuffix(".gz") or "_").suffix
+    if format := relation_format(file):
+        return format
     if _most(sample, _JSON_OBJECT.match) and not _JSON_ARRAY.match(sample[0].strip()):
         return "jsonl"
     if _most([line for line in sample if not line.startswith("#")], _CONLLU_WORD.match):
-        raise _refusal(file, "CoNLL-U")
+        return "conllu"
     if suffix != ".csv" and _is_tagged(sample):
         return "conll"
     if other_format := _other_format(sample, suffix):
@@ -78,13 +82,14 @@ def _other_format(sample: Sequence[str], suffix: str) -> str | None:
         return "a brat annotation file"
     if suffix in (".csv", ".tsv") or _most(sample, _TAG_AFTER_COMMA.search):
         return "a CSV or TSV table"
-    return "CoNLL-U" if suffix == ".conllu" else None
+    return None
 
 
 def _refusal(file: TextFile, other_format: str) -> UserError:
     return UserError(
         f"this looks like {other_format}, which cannot be read yet.",
-        "Convert it to text, jsonl or conll. If it is one of those, name it with --from FORMAT.",
+        "Convert it to text, jsonl or conll. If it is in a supported format after all, "
+        "name that with --from FORMAT.",
         place=str(file.path),
     )
 

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.json_records import json_line, parse_line
 from ls_partial_al._formats.losses import Losses
 from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json, sentence_to_json
 from ls_partial_al._records.sentence import Sentence
@@ -26,8 +27,6 @@ _OTHER_TOOLS_LABEL_KEYS = {
     "ner_tags",
     "tags",
 }
-# JSON allows these as they are, but many programs take them for line ends.
-_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def read(file: TextFile) -> list[Sentence]:
@@ -40,16 +39,7 @@ def read(file: TextFile) -> list[Sentence]:
 
 
 def _sentence(line: str, place: str) -> Sentence:
-    remedy = "Write each sentence as one JSON object on one line."
-    try:
-        record = json.loads(line.strip())
-    except json.JSONDecodeError as error:
-        column = error.pos + 1 + len(line) - len(line.lstrip())
-        cause = f"this is not valid JSON ({error.msg.removesuffix(' at')} at column {column})."
-        raise UserError(cause, remedy, place=place) from None
-    except (ValueError, RecursionError):
-        cause = "this JSON is nested too deeply, or holds a number that is too long."
-        raise UserError(cause, remedy, place=place) from None
+    record = parse_line(line, place)
     if isinstance(record, dict):
         _check_version(record.pop("format_version", None), place)
     return sentence_from_json(record, place)
@@ -70,7 +60,7 @@ def _warn_of_labels_under_other_keys(sentences: Sequence[Sentence]) -> None:
         (sentence.place, keys[0])
         for sentence in sentences
         if sentence.spans is None
-        if (keys := [k for k, v in sentence.extra.items() if v and _names_labels(k)])
+        if (keys := [k for k, v in sentence.extra.items() if v and names_labels(k)])
     ]
     if suspects:
         log.warning(
@@ -82,7 +72,7 @@ def _warn_of_labels_under_other_keys(sentences: Sequence[Sentence]) -> None:
         )
 
 
-def _names_labels(key: str) -> bool:
+def names_labels(key: str) -> bool:
     return key.strip().lower() in _OTHER_TOOLS_LABEL_KEYS
 
 
@@ -142,4 +132,4 @@ def _is_inside_a_character(text: str, offset: int) -> bool:
 def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
     for sentence in sentences:
         record = sentence_to_json(sentence) | {"format_version": FORMAT_VERSION}
-        yield json.dumps(record, ensure_ascii=False).translate(_ESCAPES)
+        yield json_line(record)

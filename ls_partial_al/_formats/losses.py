@@ -8,9 +8,12 @@ from ls_partial_al._records.sentence import Sentence
 Losses = Counter[str]
 
 
-def count_links_and_trees(sentence: Sentence, losses: Losses) -> None:
+def count_links(sentence: Sentence, losses: Losses) -> None:
     losses["links left out"] += len(sentence.links or ())
     losses["pairs known to have no link left out"] += len(sentence.no_links)
+
+
+def count_trees(sentence: Sentence, losses: Losses) -> None:
     losses["trees left out"] += sentence.heads is not None or sentence.deprels is not None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.losses import Losses, count_links_and_trees
+from ls_partial_al._formats.losses import Losses, count_links, count_trees
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._records.tokenizer import tokenize
 
@@ -22,7 +22,8 @@ def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
     for sentence in sentences:
         losses["labelled sentences written without labels"] += sentence.spans is not None
         losses["spans left out"] += len(sentence.spans or ())
-        count_links_and_trees(sentence, losses)
+        count_links(sentence, losses)
+        count_trees(sentence, losses)
         line = _BREAKS_A_LINE.sub(" ", sentence.text)
         if line.strip():
             losses["sentences respelled to fit a line"] += line != sentence.text

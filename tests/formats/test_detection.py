@@ -9,6 +9,7 @@ CONLLU = "# text = Go on\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n2\ton\ton\tADP\t
     ("content", "name", "format"),
     [
         ("Mira B-PER\n", "a.jsonl", "conll"),
+        (CONLLU, "a.txt", "conllu"),
         ("{ O\n[ O\n", "a.txt", "conll"),
         ("Mira\tB-PER\nleft\tO\n", "a.tsv", "conll"),
         ("Mira\nleft\n", "a.CONLL", "conll"),
@@ -28,7 +29,6 @@ def test_content_decides_before_the_extension(saved, content, name, format):
 @pytest.mark.parametrize(
     ("content", "name", "kind"),
     [
-        (CONLLU, "a.txt", "CoNLL-U"),
         ('[{"data": {"text": "a"}}]', "a.txt", "a JSON array"),
         ('[\n{"text": "a"},\n{"text": "b"}\n]', "a.jsonl", "a JSON array"),
         ('{\n  "text": "a"\n}', "a.txt", "JSON that is spread"),

@@ -1,0 +1,205 @@
+"""From CoNLL-U lines to sentences."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.conllu.layout import (
+    BLANK,
+    EMPTY_NODE_ID,
+    KEPT_KEY,
+    MODEL_HEAD,
+    NO_SPACE_AFTER,
+    RANGE_ID,
+    Columns,
+    Kept,
+    comment_value,
+)
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.words import text_and_tokens
+from ls_partial_al._records.sentence import Sentence, Source
+
+_COLUMN_NAMES = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+_ID, _FORM, _LEMMA, _UPOS, _XPOS, _FEATS, _HEAD, _DEPREL, _DEPS, _MISC = range(10)
+_WIDTH = 10
+_NUMBER = re.compile(r"[0-9]{1,9}")
+_FIX_THE_HEAD = "Fix the head, or write _ to leave it unknown."
+
+
+class _Row(NamedTuple):
+    place: str
+    cells: list[str]
+
+
+def read(file: TextFile) -> list[Sentence]:
+    sentences = [_sentence(comments, rows) for comments, rows in _blocks(file)]
+    if not sentences:
+        cause = "the file holds only comments."
+        raise UserError(cause, "Give a file that holds sentences.", place=str(file.path))
+    return sentences
+
+
+def _blocks(file: TextFile) -> Iterator[tuple[list[str], list[_Row]]]:
+    comments: list[str] = []
+    rows: list[_Row] = []
+    for number, line in enumerate([*file.lines, ""], 1):
+        if line.lstrip().startswith("#"):
+            _check_comment(line, bool(rows), file.place(number))
+            comments.append(line.lstrip())
+        elif line.strip():
+            rows.append(_Row(file.place(number), line.lstrip(" ").split("\t")))
+        elif rows:
+            yield comments, rows
+            comments, rows = [], []
+    if comments:
+        log.warning(
+            "%s: comments with no sentence after them left out: %d.", file.path, len(comments)
+        )
+
+
+def _check_comment(line: str, follows_words: bool, place: str) -> None:
+    if follows_words:
+        remedy = "Move it above the sentence's first word, or end the sentence with a blank line."
+        raise UserError("this comment is inside a sentence.", remedy, place=place)
+    declared = comment_value([line], "global.columns")
+    if declared is not None and declared.split()[:_WIDTH] != _COLUMN_NAMES.split():
+        cause = f"the file declares its own columns ({declared})."
+        raise UserError(cause, f"Put these ten first: {_COLUMN_NAMES}.", place=place)
+
+
+def _sentence(comments: list[str], rows: Sequence[_Row]) -> Sentence:
+    _check_widths(rows)
+    words, nodes = _words_and_nodes(rows)
+    text, tokens = text_and_tokens(
+        [_form(word) for word in words],
+        comment_value(comments, "text"),
+        [NO_SPACE_AFTER not in _attributes(word) for word in words],
+    )
+    kept = Kept(len(words), comments, ["\t".join(node.cells) for node in nodes])
+    sentence = Sentence(
+        text,
+        tokens,
+        comment_value(comments, "sent_id") or None,
+        columns=tuple(map(_columns, words)),
+        extra={KEPT_KEY: kept._asdict()},
+        place=rows[0].place,
+    )
+    return _with_tree(sentence, words)
+
+
+def _check_widths(rows: Sequence[_Row]) -> None:
+    for place, cells in rows:
+        if len(cells) < _WIDTH:
+            raise UserError(
+                f"the line has {len(cells)} column{'s' * (len(cells) > 1)}, but CoNLL-U has 10.",
+                f"Give {_COLUMN_NAMES} with a tab between each two, and _ for an empty one.",
+                place=place,
+            )
+    # Further columns are kept, but a single wider line has a stray tab, which shifts its cells.
+    narrowest = min((len(cells) for _, cells in rows if cells[_ID].isdigit()), default=_WIDTH)
+    for place, cells in rows:
+        if any(cell.strip() for cell in cells[narrowest:]):
+            cause = f"the line has {len(cells)} columns, but another word here has {narrowest}."
+            raise UserError(cause, "Remove the stray tab, or add the missing cell.", place=place)
+
+
+def _words_and_nodes(rows: Sequence[_Row]) -> tuple[list[_Row], list[_Row]]:
+    words: list[_Row] = []
+    nodes: list[_Row] = []
+    word_count = sum(row.cells[_ID].strip().isdigit() for row in rows)
+    for row in rows:
+        given = row.cells[_ID].strip()
+        if given == str(len(words) + 1):
+            words.append(row)
+        elif _node_fits(given, len(words), word_count):
+            nodes.append(row)
+        else:
+            raise UserError(
+                f"the id {given[:40]!r} does not fit where word {len(words) + 1} is due, in a "
+                f"sentence of {word_count} words.",
+                "Number the words 1, 2, 3, with a range such as 2-3 before its words and an empty "
+                "node such as 2.1 after its word. End each sentence with a blank line.",
+                place=row.place,
+            )
+    if not words:
+        raise UserError("the sentence has no words.", "Remove it.", place=rows[0].place)
+    return words, nodes
+
+
+def _node_fits(node_id: str, words_before: int, word_count: int) -> bool:
+    if match := RANGE_ID.fullmatch(node_id):
+        return words_before + 1 == int(match[1]) <= int(match[2]) <= word_count
+    match = EMPTY_NODE_ID.fullmatch(node_id)
+    return match is not None and int(match[1]) == words_before
+
+
+def _form(word: _Row) -> str:
+    if not word.cells[_FORM]:
+        cause = f"word {word.cells[_ID]} is empty."
+        raise UserError(cause, "Write the word in the second column.", place=word.place)
+    return word.cells[_FORM]
+
+
+def _attributes(word: _Row) -> list[str]:
+    return word.cells[_MISC].rstrip(" ").split("|")
+
+
+def _columns(word: _Row) -> tuple[str, ...]:
+    cells, misc = word.cells, word.cells[_MISC]
+    if MODEL_HEAD in (attributes := _attributes(word)):
+        misc = "|".join(item for item in attributes if item != MODEL_HEAD) or BLANK
+    known = Columns(cells[_UPOS], cells[_XPOS], cells[_LEMMA], cells[_FEATS], cells[_DEPS], misc)
+    return (*known, *cells[_WIDTH:])
+
+
+def _with_tree(sentence: Sentence, words: Sequence[_Row]) -> Sentence:
+    heads = tuple(_head(word, len(words)) for word in words)
+    deprels = tuple(_deprel(word) for word in words)
+    if all(cell is None for cell in (*heads, *deprels)):
+        return sentence
+    _check_no_cycle(heads, words)
+    sources = tuple(map(_source, words, heads))
+    return replace(
+        sentence, heads=heads, deprels=deprels, head_sources=sources if "model" in sources else None
+    )
+
+
+def _head(word: _Row, word_count: int) -> int | None:
+    number, head = word.cells[_ID], word.cells[_HEAD].strip()
+    if not _NUMBER.fullmatch(head) and _NUMBER.fullmatch(word.cells[_DEPS]):
+        cause = f"word {number} has its head in column 9, as in CoNLL-2009."
+        raise UserError(cause, f"Put these ten first: {_COLUMN_NAMES}.", place=word.place)
+    if head == BLANK:
+        return None
+    if not _NUMBER.fullmatch(head):
+        cause = f"word {number} has head {head[:40]!r}, which is not a word's number."
+        raise UserError(cause, _FIX_THE_HEAD, place=word.place)
+    if int(head) > word_count:
+        cause = f"word {number} has head {head}, but the sentence has {word_count} words."
+        raise UserError(cause, _FIX_THE_HEAD, place=word.place)
+    return int(head)
+
+
+def _deprel(word: _Row) -> str | None:
+    deprel = word.cells[_DEPREL].strip()
+    return None if deprel in (BLANK, "") else deprel
+
+
+def _source(word: _Row, head: int | None) -> Source | None:
+    if MODEL_HEAD in _attributes(word):
+        return "model"
+    return None if head is None else "human"
+
+
+def _check_no_cycle(heads: Sequence[int | None], words: Sequence[_Row]) -> None:
+    first_reached_from: dict[int, int] = {}
+    for word in range(1, len(heads) + 1):
+        ancestor: int | None = word
+        while ancestor and ancestor not in first_reached_from:
+            first_reached_from[ancestor] = word
+            ancestor = heads[ancestor - 1]
+        if ancestor and first_reached_from[ancestor] == word:
+            cause = f"the heads run in a circle through word {ancestor}."
+            raise UserError(cause, _FIX_THE_HEAD, place=words[ancestor - 1].place)

@@ -1,0 +1,96 @@
+"""A sentence's spans and links as the relation formats see them, and what those lose."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ls_partial_al._formats.losses import Losses, count_trees
+from ls_partial_al._records.sentence import Link, Sentence, Span
+
+
+class Relation(NamedTuple):
+    link: Link
+    # Positions in the entities.
+    head: int
+    tail: int
+
+
+class Argument(NamedTuple):
+    link: Link
+    entity: int
+
+
+class Event(NamedTuple):
+    trigger: Span
+    arguments: list[Argument]
+
+
+class Graph(NamedTuple):
+    entities: list[Span]
+    relations: list[Relation]
+    events: list[Event]
+
+
+def graph_of(sentence: Sentence, losses: Losses, *, with_events: bool = True) -> Graph:
+    spans = sentence.spans or ()
+    entities = [span for span in spans if span.kind == "entity" or not with_events]
+    events = [Event(span, []) for span in spans if span.kind == "trigger" and with_events]
+    losses["triggers written as entities"] += sum(span.kind == "trigger" for span in entities)
+    positions = {span.id: position for position, span in enumerate(entities)}
+    arguments = {event.trigger.id: event.arguments for event in events}
+    relations = []
+    for link in sentence.links or ():
+        if link.to_id not in positions:
+            losses["links to a trigger left out"] += 1
+        elif link.from_id in positions:
+            relations.append(Relation(link, positions[link.from_id], positions[link.to_id]))
+        else:
+            arguments[link.from_id].append(Argument(link, positions[link.to_id]))
+    return Graph(entities, relations, events)
+
+
+def labels_in(sentences: Sequence[Sentence]) -> set[str]:
+    return {span.label for sentence in sentences for span in sentence.spans or ()}
+
+
+def kept(format: str, extra: Mapping[str, Any], written_keys: Collection[str]) -> dict[str, Any]:
+    """The keys that the format's reader kept."""
+    others = extra.get(format)
+    if not isinstance(others, dict):
+        return {}
+    return {key: value for key, value in others.items() if key not in written_keys}
+
+
+def count_losses(
+    sentence: Sentence,
+    labels: set[str],
+    losses: Losses,
+    *,
+    spans_written: bool,
+    links_written: bool,
+) -> None:
+    """A layer that is written is complete and a person's: these formats cannot say otherwise."""
+    count_trees(sentence, losses)
+    spans, links = sentence.spans or (), sentence.links or ()
+    if spans_written:
+        marked = {token for span in spans for token in sentence.tokens_in(span.extent)}
+        outside = set(range(len(sentence.tokens))) - marked
+        unknown = outside if sentence.spans is None else outside & sentence.unknown_tokens
+        losses["unknown tokens that read back as O"] += len(unknown)
+        if sentence.labels_seen is not None and not labels.issubset(sentence.labels_seen):
+            losses["O tags that now also rule out labels added later"] += len(outside - unknown)
+    if links_written:
+        partly_known = sentence.links is None or not sentence.links_complete
+        losses["sentences whose unknown pairs read back as having no link"] += partly_known
+        losses["sentences that no longer show that only a model ruled out their other links"] += (
+            sentence.model_no_links
+        )
+    else:
+        losses["pairs known to have no link left out"] += len(sentence.no_links)
+    losses["O tags that no longer show they are a model's"] += len(sentence.model_tokens)
+    losses["spans that no longer show they are a model's"] += sum(
+        s.source == "model" for s in spans
+    )
+    losses["links that no longer show they are a model's"] += sum(
+        k.source == "model" for k in links
+    )
+    losses["open spans that read back as closed"] += sum(s.open_start or s.open_end for s in spans)

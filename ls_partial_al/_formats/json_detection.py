@@ -1,0 +1,66 @@
+"""Which of the JSON formats a file is in."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.json_records import parse_line, records
+from ls_partial_al._formats.jsonl import names_labels
+from ls_partial_al._formats.oneie import LAYERS as ONEIE_LAYERS
+
+_SAMPLE_RECORDS = 50
+# For a file whose first record is broken, so that the right reader says where.
+_TELLTALES = {
+    "oneie": re.compile(r'"(?:entity|event)_mentions"\s*:'),
+    "spert": re.compile(r'\A\s*\[\s*\{(?:[^{}]*)"(?:tokens|entities)"\s*:'),
+}
+
+
+def relation_format(file: TextFile) -> str | None:
+    """None for jsonl, and for any file that is not in a relation format."""
+    first = next(file.filled_lines())[1].strip()
+    if not first.startswith(("{", "[")):
+        return None
+    in_array = first.startswith("[")
+    sample = list(_sample(file, a_record_a_line=not in_array and first != "{"))
+    votes = Counter(_format_of(record, in_array) for record in sample if isinstance(record, dict))
+    if votes:
+        # A record that fits no format is a broken one, and has no say.
+        del votes[None]
+        winner = max(votes, key=votes.__getitem__, default=None)
+        return None if winner == "jsonl" else winner
+    beginning = "\n".join(file.lines[:1000])[:20_000]
+    return next((name for name, telltale in _TELLTALES.items() if telltale.search(beginning)), None)
+
+
+def _sample(file: TextFile, a_record_a_line: bool) -> Iterator[object]:
+    if a_record_a_line:
+        for place, line in islice(file.filled_lines(), _SAMPLE_RECORDS):
+            with suppress(UserError):
+                yield parse_line(line, place)
+    else:
+        with suppress(UserError):
+            yield from (record.value for record in islice(records(file), _SAMPLE_RECORDS))
+
+
+def _format_of(record: dict[str, Any], in_array: bool) -> str | None:
+    if not _are_words(record.get("tokens")):
+        return "jsonl" if "text" in record else None
+    if any(key in record for key in ONEIE_LAYERS):
+        return "oneie"
+    if "entities" in record or "relations" in record:
+        return "spert"
+    if any(map(names_labels, record)):
+        return None
+    if "sent_id" in record or "wnd_id" in record:
+        return "oneie"
+    return "spert" if in_array else None
+
+
+def _are_words(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(item, str) for item in value)

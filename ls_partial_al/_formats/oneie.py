@@ -1,0 +1,183 @@
+"""OneIE and TextEE: a sentence a line, whose relations and events name its entities by id."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
+from ls_partial_al._formats.json_records import Field, json_line, records
+from ls_partial_al._formats.losses import Losses
+from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, Remarks, kept_under
+from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._records.sentence import Link, Sentence, Span
+
+_NAME = "oneie"
+LAYERS = ("entity_mentions", "relation_mentions", "event_mentions")
+_SENTENCE_KEYS = ("doc_id", "sent_id", "wnd_id", "sentence", "text", "tokens", *LAYERS)
+_ENTITY_KEYS = ("id", "text", "entity_type", "start", "end")
+_RELATION_KEYS = ("relation_type", "arguments")
+_EVENT_KEYS = ("id", "event_type", "trigger", "arguments")
+_ARGUMENT_KEYS = ("entity_id", "text", "role", "start", "end")
+_RELATION_ROLES = ("Arg-1", "Arg-2")
+
+
+def read(file: TextFile) -> list[Sentence]:
+    remarks = Remarks()
+    sentences = [_sentence(record, remarks) for record in records(file)]
+    remarks.warn(file.path)
+    return sentences
+
+
+def _sentence(record: Field, remarks: Remarks) -> Sentence:
+    draft = Draft(record["tokens"], remarks, record.get("sentence", "text"))
+    remarks.add_unread_layers(record, _SENTENCE_KEYS)
+    span_ids = _add_entities(record.items_under("entity_mentions"), draft)
+    for relation in record.items_under("relation_mentions"):
+        head, tail = (_span_id(end, span_ids, draft) for end in _ends(relation, remarks))
+        extra = kept_under(_NAME, relation, _RELATION_KEYS)
+        draft.add_link(Link(head, tail, relation["relation_type"].label(), extra=extra))
+    for event in record.items_under("event_mentions"):
+        _add_event(event, span_ids, draft)
+    document = record.id_under("doc_id")
+    return draft.finished(
+        record.id_under("sent_id", "wnd_id"),
+        ({} if document is None else {DOCUMENT_KEY: document})
+        | kept_under(_NAME, record, _SENTENCE_KEYS),
+        has_spans=bool(record.get("entity_mentions")),
+        has_links=bool(record.get("relation_mentions", "event_mentions")),
+    )
+
+
+def _add_entities(entities: Sequence[Field], draft: Draft) -> dict[str, str]:
+    """The span's id for each id in the file."""
+    span_ids: dict[str, str] = {}
+    for entity in entities:
+        given = entity.id_under("id")
+        if given is not None and str(given) in span_ids:
+            raise entity.error(f"repeats the id {given!r}", "Give each mention its own id.")
+        tokens, label = draft.tokens_of(entity), entity["entity_type"].label()
+        extra = kept_under(_NAME, entity, _ENTITY_KEYS)
+        span_id = draft.add_span(tokens, label, id=given, extra=extra)
+        if given is not None:
+            span_ids[str(given)] = span_id
+    return span_ids
+
+
+def _ends(relation: Field, remarks: Remarks) -> list[Field]:
+    arguments = relation["arguments"].items()
+    roles = [_plain_role(argument.mapping().get("role")) for argument in arguments]
+    wanted = [_plain_role(role) for role in _RELATION_ROLES]
+    if all(roles.count(role) == 1 for role in wanted):
+        for _ in arguments[2:]:
+            remarks.add("relation arguments besides Arg-1 and Arg-2 left out", relation.place)
+        return [arguments[roles.index(role)] for role in wanted]
+    if len(arguments) != 2 or set(roles) & set(wanted):
+        cause = "does not have one Arg-1 and one Arg-2"
+        raise relation.error(cause, 'Give it two arguments, and each of them one "role".')
+    remarks.add("relations with no Arg-1 and Arg-2, read from first to second", relation.place)
+    return arguments
+
+
+def _plain_role(role: object) -> str:
+    return "".join(filter(str.isalnum, str(role))).lower()
+
+
+def _add_event(event: Field, span_ids: Mapping[str, str], draft: Draft) -> None:
+    trigger = draft.add_span(
+        draft.tokens_of(event["trigger"]),
+        event["event_type"].label(),
+        "trigger",
+        id=event.id_under("id"),
+        extra=kept_under(_NAME, event, _EVENT_KEYS),
+    )
+    for argument in event["arguments"].items():
+        entity = _span_id(argument, span_ids, draft)
+        extra = kept_under(_NAME, argument, _ARGUMENT_KEYS)
+        draft.add_link(Link(trigger, entity, argument["role"].label(), extra=extra))
+
+
+def _span_id(argument: Field, span_ids: Mapping[str, str], draft: Draft) -> str:
+    given = argument.id_under("entity_id")
+    if given is not None and str(given) in span_ids:
+        return span_ids[str(given)]
+    if argument.get("start", "end"):
+        return draft.entity_at(draft.tokens_of(argument))
+    raise argument["entity_id"].error(
+        f"is {given!r}, but no entity mention of this record has that id",
+        'Add the mention, or give the argument its own "start" and "end".',
+    )
+
+
+def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+    labels = labels_in(sentences)
+    ids = UniqueNames(str(sentence.id) for sentence in sentences if sentence.id is not None)
+    for number, sentence in enumerate(sentences, 1):
+        sent_id = ids.claim(str(number)) if sentence.id is None else sentence.id
+        graph = graph_of(sentence, losses)
+        has_links = sentence.links is not None or bool(graph.events)
+        has_spans = has_links or sentence.spans is not None
+        count_losses(sentence, labels, losses, spans_written=has_spans, links_written=has_links)
+        layers = zip(
+            LAYERS, _layers(sentence, graph), [has_spans, has_links, has_links], strict=True
+        )
+        yield json_line(
+            {
+                "doc_id": sentence.extra.get(DOCUMENT_KEY, sent_id),
+                "sent_id": sent_id,
+                "sentence": sentence.text,
+                "tokens": sentence.words,
+                **{key: mentions for key, mentions, known in layers if known},
+                **_kept_of(sentence),
+            }
+        )
+
+
+def _kept_of(sentence: Sentence) -> dict[str, Any]:
+    others = kept(_NAME, sentence.extra, _SENTENCE_KEYS)
+    lengths = others.get("token_lens")
+    if isinstance(lengths, list) and len(lengths) != len(sentence.tokens):
+        return {key: value for key, value in others.items() if key not in ("pieces", "token_lens")}
+    return others
+
+
+def _layers(sentence: Sentence, graph: Graph) -> tuple[list[dict[str, Any]], ...]:
+    ids = UniqueNames(span.id for span in sentence.spans or ())
+
+    def located(span: Span) -> dict[str, Any]:
+        tokens = sentence.tokens_in(span.extent)
+        text = sentence.text[span.start : span.end]
+        return {"text": text, "start": tokens.start, "end": tokens.stop}
+
+    entities = [
+        {"id": span.id or ids.claim(f"E{number}"), "entity_type": span.label, **located(span)}
+        | kept(_NAME, span.extra, _ENTITY_KEYS)
+        for number, span in enumerate(graph.entities)
+    ]
+
+    def argument(position: int, role: str) -> dict[str, Any]:
+        entity = entities[position]
+        return {"entity_id": entity["id"], "text": entity["text"], "role": role}
+
+    relations = [
+        {
+            "id": ids.claim(f"R{number}"),
+            "relation_type": link.label,
+            "arguments": list(map(argument, (head, tail), _RELATION_ROLES)),
+        }
+        | kept(_NAME, link.extra, _RELATION_KEYS)
+        for number, (link, head, tail) in enumerate(graph.relations)
+    ]
+    events = [
+        {
+            "id": trigger.id or ids.claim(f"V{number}"),
+            "event_type": trigger.label,
+            "trigger": located(trigger),
+            "arguments": [
+                argument(entity, link.label) | kept(_NAME, link.extra, _ARGUMENT_KEYS)
+                for link, entity in arguments
+            ],
+        }
+        | kept(_NAME, trigger.extra, _EVENT_KEYS)
+        for number, (trigger, arguments) in enumerate(graph.events)
+    ]
+    return entities, relations, events

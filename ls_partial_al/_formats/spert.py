@@ -1,0 +1,90 @@
+"""SpERT: one JSON array of sentences, whose relations give positions in the entities."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.graphs import count_losses, graph_of, kept, labels_in
+from ls_partial_al._formats.json_records import Field, json_line, records
+from ls_partial_al._formats.losses import Losses
+from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, Remarks, kept_under
+from ls_partial_al._records.sentence import Link, Sentence
+
+_NAME = "spert"
+_SENTENCE_KEYS = ("tokens", "entities", "relations", "orig_id", "doc_id")
+_ENTITY_KEYS = ("type", "start", "end")
+_RELATION_KEYS = ("type", "head", "tail")
+
+
+def read(file: TextFile) -> list[Sentence]:
+    remarks = Remarks()
+    sentences = [_sentence(record, remarks) for record in records(file)]
+    remarks.warn(file.path)
+    return sentences
+
+
+def _sentence(record: Field, remarks: Remarks) -> Sentence:
+    draft = Draft(record["tokens"], remarks, record.get("text", "sentence"))
+    remarks.add_unread_layers(record, _SENTENCE_KEYS)
+    span_ids = [
+        draft.add_span(
+            draft.tokens_of(entity),
+            entity["type"].label(),
+            extra=kept_under(_NAME, entity, _ENTITY_KEYS),
+        )
+        for entity in record.items_under("entities")
+    ]
+    for relation in record.items_under("relations"):
+        head, tail = (_span_id(relation[end], span_ids) for end in ("head", "tail"))
+        extra = kept_under(_NAME, relation, _RELATION_KEYS)
+        draft.add_link(Link(head, tail, relation["type"].label(), extra=extra))
+    document = record.id_under("doc_id")
+    return draft.finished(
+        record.id_under("orig_id"),
+        ({} if document is None else {DOCUMENT_KEY: document})
+        | kept_under(_NAME, record, _SENTENCE_KEYS),
+        has_spans=bool(record.get("entities")),
+        has_links=bool(record.get("relations")),
+    )
+
+
+def _span_id(end: Field, span_ids: Sequence[str]) -> str:
+    position = end.integer()
+    if not 0 <= position < len(span_ids):
+        cause = f"is {position}, but the sentence has {len(span_ids)} entities"
+        raise end.error(cause, 'Give a position in "entities", counted from 0.')
+    return span_ids[position]
+
+
+def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+    labels = labels_in(sentences)
+    yield "["
+    for number, sentence in enumerate(sentences, 1):
+        yield json_line(_record(sentence, labels, losses)) + "," * (number < len(sentences))
+    yield "]"
+
+
+def _record(sentence: Sentence, labels: set[str], losses: Losses) -> dict[str, Any]:
+    graph = graph_of(sentence, losses, with_events=False)
+    has_links = sentence.links is not None
+    has_spans = has_links or sentence.spans is not None
+    count_losses(sentence, labels, losses, spans_written=has_spans, links_written=has_links)
+    entities = [
+        {"type": span.label, "start": tokens.start, "end": tokens.stop}
+        | kept(_NAME, span.extra, _ENTITY_KEYS)
+        for span in graph.entities
+        for tokens in [sentence.tokens_in(span.extent)]
+    ]
+    relations = [
+        {"type": link.label, "head": head, "tail": tail} | kept(_NAME, link.extra, _RELATION_KEYS)
+        for link, head, tail in graph.relations
+    ]
+    fields = {
+        "tokens": sentence.words,
+        "entities": entities if has_spans else None,
+        "relations": relations if has_links else None,
+        "orig_id": sentence.id,
+        "doc_id": sentence.extra.get(DOCUMENT_KEY),
+    }
+    given = {key: value for key, value in fields.items() if value is not None}
+    return given | kept(_NAME, sentence.extra, _SENTENCE_KEYS)
