@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.ace import is_named_like_a_document
 from ls_partial_al._formats.conll import DOCSTART, split_cells
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.json_detection import relation_format
@@ -42,10 +43,12 @@ def detect(file: TextFile) -> str:
         return format
     if _most(sample, _JSON_OBJECT.match) and not _JSON_ARRAY.match(sample[0].strip()):
         return "jsonl"
-    if _most([line for line in sample if not line.startswith("#")], _CONLLU_WORD.match):
+    if _is_conllu(sample, suffix):
         return "conllu"
     if suffix != ".csv" and _is_tagged(sample):
         return "conll"
+    if is_named_like_a_document(file.path):
+        return "ace"
     if other_format := _other_format(sample, suffix):
         raise _refusal(file, other_format)
     if suffix in _BY_SUFFIX:
@@ -56,6 +59,14 @@ def detect(file: TextFile) -> str:
 
 def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
     return bool(lines) and 2 * sum(1 for line in lines if test(line)) >= len(lines)
+
+
+def _is_conllu(sample: Sequence[str], suffix: str) -> bool:
+    rows = [line for line in sample if not line.startswith("#")]
+    if suffix == ".conllu":
+        # An editor may have turned the tabs into spaces, which the reader will point out.
+        rows = [re.sub(" +", "\t", row) if "\t" not in row else row for row in rows]
+    return _most(rows, _CONLLU_WORD.match)
 
 
 def _is_tagged(sample: Sequence[str]) -> bool:
@@ -76,7 +87,7 @@ def _other_format(sample: Sequence[str], suffix: str) -> str | None:
         return "a JSON array, such as a Label Studio export"
     if first == "{":
         return "JSON that is spread over several lines"
-    if _XML.match(first) or suffix in (".xml", ".html", ".sgm", ".tml"):
+    if _XML.match(first) or suffix in (".xml", ".html", ".tml"):
         return "XML or HTML"
     if _BRAT_SPAN.match(first) or suffix == ".ann":
         return "a brat annotation file"

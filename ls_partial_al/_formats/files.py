@@ -52,6 +52,14 @@ def read_file(path: Path, encoding: str | None) -> TextFile:
     return TextFile(path, lines)
 
 
+def is_folder(path: Path) -> bool:
+    """False for a path that cannot be looked at, which reading it will then explain."""
+    try:
+        return path.is_dir()
+    except OSError:
+        return False
+
+
 def _read_bytes(path: Path) -> bytes:
     place = str(path)
     try:

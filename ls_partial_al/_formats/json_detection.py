@@ -14,9 +14,11 @@ from ls_partial_al._formats.jsonl import names_labels
 from ls_partial_al._formats.oneie import LAYERS as ONEIE_LAYERS
 
 _SAMPLE_RECORDS = 50
+_EEQA_TELLTALES = {"s_start", "event", "relation"}
 # For a file whose first record is broken, so that the right reader says where.
 _TELLTALES = {
     "oneie": re.compile(r'"(?:entity|event)_mentions"\s*:'),
+    "dygie": re.compile(r'"(?:doc_key|s_start)"\s*:'),
     "spert": re.compile(r'\A\s*\[\s*\{(?:[^{}]*)"(?:tokens|entities)"\s*:'),
 }
 
@@ -50,7 +52,11 @@ def _sample(file: TextFile, a_record_a_line: bool) -> Iterator[object]:
 
 def _format_of(record: dict[str, Any], in_array: bool) -> str | None:
     if not _are_words(record.get("tokens")):
-        return "jsonl" if "text" in record else None
+        if isinstance(record.get("text"), str):
+            return "jsonl"
+        is_a_document = "doc_key" in record and "sentences" in record
+        is_eeqa = _are_words(record.get("sentence")) and record.keys() & _EEQA_TELLTALES
+        return "dygie" if is_a_document or is_eeqa else None
     if any(key in record for key in ONEIE_LAYERS):
         return "oneie"
     if "entities" in record or "relations" in record:

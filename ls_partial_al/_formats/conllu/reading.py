@@ -19,7 +19,7 @@ from ls_partial_al._formats.conllu.layout import (
 )
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.words import text_and_tokens
-from ls_partial_al._records.sentence import Sentence, Source
+from ls_partial_al._records.sentence import Sentence, Source, head_cycles
 
 _COLUMN_NAMES = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 _ID, _FORM, _LEMMA, _UPOS, _XPOS, _FEATS, _HEAD, _DEPREL, _DEPS, _MISC = range(10)
@@ -159,7 +159,9 @@ def _with_tree(sentence: Sentence, words: Sequence[_Row]) -> Sentence:
     deprels = tuple(_deprel(word) for word in words)
     if all(cell is None for cell in (*heads, *deprels)):
         return sentence
-    _check_no_cycle(heads, words)
+    if cycle := next(head_cycles(heads), None):
+        cause = f"the heads run in a circle through word {cycle[0]}."
+        raise UserError(cause, _FIX_THE_HEAD, place=words[cycle[0] - 1].place)
     sources = tuple(map(_source, words, heads))
     return replace(
         sentence, heads=heads, deprels=deprels, head_sources=sources if "model" in sources else None
@@ -191,15 +193,3 @@ def _source(word: _Row, head: int | None) -> Source | None:
     if MODEL_HEAD in _attributes(word):
         return "model"
     return None if head is None else "human"
-
-
-def _check_no_cycle(heads: Sequence[int | None], words: Sequence[_Row]) -> None:
-    first_reached_from: dict[int, int] = {}
-    for word in range(1, len(heads) + 1):
-        ancestor: int | None = word
-        while ancestor and ancestor not in first_reached_from:
-            first_reached_from[ancestor] = word
-            ancestor = heads[ancestor - 1]
-        if ancestor and first_reached_from[ancestor] == word:
-            cause = f"the heads run in a circle through word {ancestor}."
-            raise UserError(cause, _FIX_THE_HEAD, place=words[ancestor - 1].place)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from ls_partial_al._formats.conllu.layout import (
     BLANK,
@@ -96,8 +97,7 @@ def _sent_id(sentence: Sentence, number: int, ids: UniqueNames, losses: Losses) 
 def _made_afresh(sentence: Sentence, sent_id: str, losses: Losses) -> Iterator[str]:
     forms = [_tidied(word) for word in sentence.words]
     losses[_RESPELLED] += sum(map(str.__ne__, forms, sentence.words))
-    tokens = sentence.tokens
-    space_after = [one[1] < other[0] for one, other in zip(tokens, tokens[1:], strict=False)]
+    space_after = [one[1] < other[0] for one, other in pairwise(sentence.tokens)]
     text = sentence.text.strip()
     if text.splitlines() != [text] or aligned(forms, text) is None or forms != sentence.words:
         text, _ = joined(forms, space_after)
