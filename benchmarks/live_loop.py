@@ -4,10 +4,6 @@ Prints each round's dev score and share of tokens asked, and the peak memory of 
 """
 
 import argparse
-import json
-import signal
-import subprocess
-import sys
 import threading
 import time
 from collections import Counter
@@ -15,7 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.scripted_annotator import Json, ScriptedAnnotator, extent
+from benchmarks.running_demo import running_demo
+from benchmarks.scripted_annotator import ScriptedAnnotator
+from benchmarks.scripted_spans import Json, extent
 from ls_partial_al._formats import read_sentences, write_sentences
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.status import status
@@ -45,21 +43,14 @@ def main() -> None:
     gold, folder = read_sentences(arguments.gold), arguments.folder
     folder.mkdir()
     write_sentences([sentence.unlabelled() for sentence in gold], "jsonl", folder / "text.jsonl")
-    command = [sys.executable, "-m", "ls_partial_al", "demo", "--preset", "cpu", "--dir", folder]
-    demo = subprocess.Popen([*command, "--corpus", folder / "text.jsonl"], stdout=sys.stderr)
-    try:
-        while not (folder / "demo.json").exists():
-            if demo.poll() is not None:
-                sys.exit("The demo did not start.")
-            time.sleep(1)
-        measure(psutil.Process(demo.pid), folder, gold, arguments.rounds)
-    finally:
-        demo.send_signal(signal.SIGINT)
-        demo.wait()
+    options = "--preset", "cpu", "--corpus", str(folder / "text.jsonl")
+    with running_demo(folder, *options) as (pid, details):
+        measure(psutil.Process(pid), details, folder, gold, arguments.rounds)
 
 
-def measure(demo: psutil.Process, folder: Path, gold: list[Sentence], rounds: int) -> None:
-    details = json.loads((folder / "demo.json").read_text())
+def measure(
+    demo: psutil.Process, details: Json, folder: Path, gold: list[Sentence], rounds: int
+) -> None:
     annotator = ScriptedAnnotator(details["url"], details["token"], details["project_id"], gold)
     probe = MemoryProbe(demo)
     probe.start()

@@ -5,17 +5,27 @@ from typing import Any
 
 import httpx
 
-from ls_partial_al._records.sentence import Sentence, Span, overlap
+from benchmarks.scripted_rows import link_result, tree_result
+from benchmarks.scripted_spans import Json, gold_result
+from ls_partial_al._records.sentence import Sentence
 
-Json = dict[str, Any]
+
+def result_for(task_name: str, gold: Sentence, data: Json, shown: list[Json]) -> list[Json]:
+    if task_name == "ner":
+        return gold_result(gold, shown)
+    if task_name == "parse":
+        return tree_result(gold, data)
+    return link_result(gold, data, shown, events=task_name == "events")
 
 
 class ScriptedAnnotator:
-    def __init__(self, url: str, token: str, project: int, gold: Iterable[Sentence]) -> None:
+    def __init__(
+        self, url: str, token: str, project: int, gold: Iterable[Sentence], task_name: str = "ner"
+    ) -> None:
         self.api = httpx.Client(
             base_url=f"{url}/api/", headers={"Authorization": f"Token {token}"}, timeout=120
         )
-        self.project = project
+        self.project, self._task_name = project, task_name
         self._gold = {sentence.text: sentence for sentence in reversed(list(gold))}
 
     def tasks(self) -> list[Json]:
@@ -33,46 +43,11 @@ class ScriptedAnnotator:
 
     def answer(self, task: Json) -> Json:
         shown = task["predictions"][0]
-        result = gold_result(self._gold[task["data"]["text"]], shown["result"])
+        gold = self._gold[task["data"]["text"]]
+        result = result_for(self._task_name, gold, task["data"], shown["result"])
         return self.submit(task, result=result, parent_prediction=shown["id"])
 
     def submit(self, task: Json, **annotation: Any) -> Json:
         reply = self.api.post(f"tasks/{task['id']}/annotations/", json=annotation)
         created: Json = reply.raise_for_status().json()
         return created
-
-
-def gold_result(gold: Sentence, shown: list[Json]) -> list[Json]:
-    """Label each question, or mark the right text over it. Guesses stay as they are."""
-    spans = gold.spans or ()
-    if not shown:
-        return [region(span) for span in spans]
-    result, drawn = [], set()
-    for item in shown:
-        if item["value"].get("labels") == ["?"]:
-            touching = [span for span in spans if overlap(span.extent, extent(item))]
-            if [span.extent for span in touching] in ([], [extent(item)]):
-                label = touching[0].label if touching else "O"
-                item = item | {"value": item["value"] | {"labels": [label]}}
-            else:
-                drawn |= set(touching)
-        result.append(item)
-    # Marking over a region replaces all of it, so whatever else it held is marked too.
-    regions = [extent(item) for item in shown if item["type"] == "labels"]
-    replaced = [r for r in regions if any(overlap(r, span.extent) for span in drawn)]
-    drawn |= {span for span in spans if any(overlap(span.extent, r) for r in replaced)}
-    return result + [region(span) for span in sorted(drawn, key=lambda span: span.start)]
-
-
-def extent(item: Json) -> tuple[int, int]:
-    return item["value"]["start"], item["value"]["end"]
-
-
-def region(span: Span) -> Json:
-    return {
-        "id": f"drawn-{span.start}-{span.end}",
-        "from_name": "label",
-        "to_name": "text",
-        "type": "labels",
-        "value": {"start": span.start, "end": span.end, "labels": [span.label]},
-    }

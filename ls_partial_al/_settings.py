@@ -1,6 +1,6 @@
 """Typed settings, and the presets that fill them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 SelfTraining = Literal["off", "two-stage", "three-stage"]
@@ -9,22 +9,62 @@ Strategy = Literal["rand", "fa", "pa"]
 Acquisition = Literal["margin", "least-confidence", "entropy"]
 
 
-def _bounded(default: Any, least: float, most: float = float("inf")) -> Any:
-    return field(default=default, metadata={"bounds": (least, most)})
+# Before a trigger's or a link's label, wherever all of a schema's labels stand in one list.
+TRIGGER, LINK = "trigger:", "link:"
+
+
+def _bounded(default: Any, least: float, most: float = float("inf"), added: bool = False) -> Any:
+    return field(default=default, metadata={"bounds": (least, most), "added": added})
+
+
+def _added(default: Any) -> Any:
+    return field(default=default, metadata={"added": True})
+
+
+class _Fingerprinted:
+    """Stored fingerprints hold the repr, so a field that was added shows only once it is set."""
+
+    def __repr__(self: Any) -> str:
+        shown = (
+            f"{each.name}={getattr(self, each.name)!r}"
+            for each in fields(self)
+            if not (each.metadata.get("added") and getattr(self, each.name) == each.default)
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
 
 
 @dataclass(frozen=True)
-class Schema:
+class LinkRule:
+    """Which types a link may join. No types means any."""
+
+    label: str
+    sources: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    symmetric: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Schema(_Fingerprinted):
     """What is annotated."""
 
     task: str
+    # Span types, or a tree's relations.
     labels: tuple[str, ...]
+    trigger_labels: tuple[str, ...] = _added(())
+    link_labels: tuple[str, ...] = _added(())
+    link_rules: tuple[LinkRule, ...] = _added(())
+
+    @property
+    def all_labels(self) -> tuple[str, ...]:
+        triggers = (TRIGGER + label for label in self.trigger_labels)
+        return (*self.labels, *triggers, *(LINK + label for label in self.link_labels))
 
 
-@dataclass(frozen=True)
-class TrainingSettings:
+@dataclass(frozen=True, repr=False)
+class TrainingSettings(_Fingerprinted):
     encoder: str = "FacebookAI/roberta-base"
     layers: int = _bounded(0, 0)  # 0 keeps them all
+    shared_layers: int = _bounded(6, 0, added=True)  # above them, links have their own
     window: int = _bounded(256, 16)  # sub-words
     freeze_embeddings: bool = True
     learning_rate: float = _bounded(5e-5, 1e-9, 1)
@@ -45,8 +85,8 @@ class TrainingSettings:
     seed: int = _bounded(0, 0, 2**31)
 
 
-@dataclass(frozen=True)
-class RoundSettings:
+@dataclass(frozen=True, repr=False)
+class RoundSettings(_Fingerprinted):
     seed_tokens: int = _bounded(600, 1)
     batch_tokens: int = _bounded(700, 1)
     batch_growth: float = _bounded(1.4, 1, 10)
@@ -55,6 +95,7 @@ class RoundSettings:
     strategy: Strategy = "pa"
     acquisition: Acquisition = "margin"
     ratio: float = _bounded(0.0, 0, 1)  # 0 adapts it
+    link_weight: float = _bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
     whole_units: bool = True  # ask about a whole mention, not the token in doubt
     spot_check_share: float = _bounded(0.05, 0, 0.5)
     dev_share: float = _bounded(0.1, 0, 0.5)
@@ -113,8 +154,25 @@ PRESETS: dict[str, tuple[TrainingSettings, RoundSettings]] = {
 }
 
 
+# Where a task departs from a preset. Trees and links need more passes than spans do.
+_BY_TASK: dict[tuple[str, str], dict[str, Any]] = {
+    ("cpu", "parse"): {"learning_rate": 2e-4, "epochs": 2.5, "words_at_10k": 80_000},
+    ("cpu", "relations"): {"words_at_10k": 100_000},
+    ("cpu", "events"): {"epochs": 1.8, "words_at_10k": 80_000},
+    **{("paper", task): {"learning_rate": 2e-5} for task in ("parse", "relations", "events")},
+}
+# Links are rarer than names, and events rarer still, so a round needs more text to teach as much.
+_LIVE_ROUNDS: dict[str, dict[str, Any]] = {
+    "relations": {"seed_tokens": 1500, "batch_tokens": 1000, "dev_tokens_per_round": 500},
+    "events": {"seed_tokens": 2500, "batch_tokens": 1500, "dev_tokens_per_round": 800},
+}
+
+
 def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
     """A preset, with those of the given training settings that are not None."""
     defaults, rounds = PRESETS[preset]
     given = {name: value for name, value in training.items() if value is not None}
-    return Settings(schema, preset, replace(defaults, **given), rounds)
+    changes = _BY_TASK.get((preset, schema.task), {}) | given
+    if preset != "paper":
+        rounds = replace(rounds, **_LIVE_ROUNDS.get(schema.task, {}))
+    return Settings(schema, preset, replace(defaults, **changes), rounds)

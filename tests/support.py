@@ -7,10 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from ls_partial_al._demo import sample
+from ls_partial_al._records.request import Candidate, Question, Request
 from ls_partial_al._records.sentence import Sentence, Span
 from ls_partial_al._records.tokenizer import tokenize
 from ls_partial_al._settings import Schema
 from ls_partial_al._tasks import make_task
+from ls_partial_al._tasks.links.graph import edges_of
+from ls_partial_al._tasks.trees.arcs import arcs_of
 
 ROOT = Path(__file__).parents[1]
 SCHEMA = Schema("ner", ("PER", "ORG", "LOC", "EVENT"))
@@ -51,6 +55,54 @@ def markup(labelled):
         words[tokens[0]] = "[" + words[tokens[0]]
         words[tokens[-1]] += f"|{'~' * (span.source == 'model')}{span.label}]"
     return " ".join(words)
+
+
+def written(task, line):
+    """A line in the markup of the task's sample corpus."""
+    return sample._with_tree(line) if task == "parse" else sample._with_links(line)
+
+
+def arcs(tree):
+    """The known arcs, as `word/head/relation`. A model's has a ~."""
+    return [
+        f"{word}/{arc.head}/{'~' * (arc.source == 'model')}{arc.relation}"
+        for word, arc in zip(tree.words, arcs_of(tree), strict=True)
+        if arc.source
+    ]
+
+
+def links(linked):
+    """What is listed of pairs, as `source label target`; `-` is no link."""
+
+    def text(span):
+        return linked.text[span.start : span.end]
+
+    return sorted(
+        f"{text(source)} {'~' * (link.source == 'model') + link.label if link else '-'} {text(end)}"
+        for source, end, link in edges_of(replace(linked, links_complete=False))
+    )
+
+
+def guessed(gold):
+    """A gold sentence as if a model had said it all."""
+    return replace(
+        gold,
+        spans=gold.spans and tuple(replace(span, source="model") for span in gold.spans),
+        links=gold.links and tuple(replace(link, source="model") for link in gold.links),
+        head_sources=gold.heads and ("model",) * len(gold.heads),
+    )
+
+
+def request_on(task, guess, *questions):
+    """Each question is some words and their candidates: `("Ada", "Acme", ["works_for", None])`."""
+    made = []
+    for *words, candidates in questions:
+        extents = tuple(re.search(rf"\b{re.escape(w)}\b", guess.text).span() for w in words)
+        stage = task.stages[0 if len(words) == 1 else -1].name
+        offered = tuple(Candidate(*c) if isinstance(c, tuple) else Candidate(c) for c in candidates)
+        made.append(Question(stage, extents, candidates=offered))
+    shown = task.prefills(guessed(guess), made)
+    return Request(shown, "selected", task.schema.all_labels, tuple(made))
 
 
 def eventually(condition, seconds=180):

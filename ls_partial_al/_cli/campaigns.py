@@ -5,19 +5,21 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ls_partial_al._cli import options
+from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import write_sentences
-from ls_partial_al._settings import Schema
 
 
 def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "init", _init, "make a campaign folder")
     options.add_folder(parser)
-    options.add_task(parser)
+    schemas.add_task(parser)
     labels = parser.add_mutually_exclusive_group(required=True)
-    labels.add_argument("--labels", type=options.label_list, metavar="A,B", help="the span types")
+    labels.add_argument(
+        "--labels", type=schemas.label_list, metavar="A,B", help="span types, or a tree's relations"
+    )
     labels.add_argument("--labels-from", type=Path, metavar="FILE", help="take them from a corpus")
+    schemas.add_link_labels(parser)
     options.add_input(parser)
     options.add_training(parser)
 
@@ -31,6 +33,7 @@ def register(commands: options.Commands) -> None:
         default="pool",
         help="pool (the default) takes the text alone; answers and dev take its labels too",
     )
+    options.add_split(parser)
     options.add_input(parser)
 
     parser = options.add_command(commands, "queue", _queue, "queue sentences that hold a term")
@@ -58,21 +61,17 @@ def register(commands: options.Commands) -> None:
 
 def _init(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.campaign import Campaign, check_vacant
-    from ls_partial_al._tasks import check_schema, schema_of
+    from ls_partial_al._tasks import check_schema
 
-    if arguments.labels_from:
-        schema = schema_of(arguments.task, options.read_input(arguments, arguments.labels_from))
-        if not schema.labels:
-            raise UserError(
-                "the file has no labels.", "Use --labels instead.", place=str(arguments.labels_from)
-            )
-    else:
-        schema = Schema(arguments.task, arguments.labels)
+    source = arguments.labels_from
+    schema = schemas.schema_from(arguments, options.read_input(arguments, source) if source else [])
+    if source and not schema.labels:
+        raise UserError("the file has no labels.", "Use --labels instead.", place=str(source))
     check_schema(schema)
     check_vacant(arguments.folder)
     settings = options.checked_settings(arguments, schema)
     with Campaign.creating(arguments.folder, settings):
-        print(f"Made {arguments.folder}: {', '.join(schema.labels)}; preset {settings.preset}.")
+        print(f"Made {arguments.folder}: {', '.join(schema.all_labels)}; preset {settings.preset}.")
 
 
 def _import(arguments: argparse.Namespace) -> None:
@@ -131,7 +130,7 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
         "answers": f"{facts['answers']}, and {facts['skipped']} skipped",
         "tokens read": f"{facts['tokens_read']}, and {facts['dev_tokens']} in the dev set",
         "not yet asked": f"{facts['sentences_left']} sentences",
-        "ratio": number("ratio", ".2f"),
+        "ratio": _ratios(facts["rounds"]) or number("ratio", ".2f"),
         "dev score": number("dev_score", ".1f"),
         "model": number("model_version", "d"),
         "examples": ", ".join(f"{label} {n}" for label, n in facts["label_counts"].items()),
@@ -149,6 +148,11 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
     if facts["last_error"]:
         lines.append(f"Error: {facts['last_error']}")
     return "\n".join(lines)
+
+
+def _ratios(rounds: list[dict[str, Any]]) -> str | None:
+    ratios = rounds[-1]["ratios"] if rounds else {}
+    return ", ".join(f"{name} {r:.2f}" for name, r in ratios.items()) if len(ratios) > 1 else None
 
 
 def _export(arguments: argparse.Namespace) -> None:

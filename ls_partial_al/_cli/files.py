@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from ls_partial_al._cli import options
+from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import write_sentences
 from ls_partial_al._records.sentence import Sentence
@@ -15,10 +15,11 @@ def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "convert", _convert, "rewrite a file in another format")
     parser.add_argument("file", type=Path, metavar="FILE")
     options.add_output(parser)
+    options.add_split(parser)
     options.add_input(parser)
 
     parser = options.add_command(commands, "evaluate", _evaluate, "score predictions against gold")
-    options.add_task(parser)
+    schemas.add_task(parser)
     parser.add_argument("gold", type=Path, metavar="GOLD")
     parser.add_argument("predicted", type=Path, metavar="PREDICTED")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -30,36 +31,41 @@ def _convert(arguments: argparse.Namespace) -> None:
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._tasks import make_task, schema_of
+    from ls_partial_al._tasks import make_task
     from ls_partial_al._tasks.base import answered_parts, is_complete
 
     gold = options.read_input(arguments, arguments.gold)
     predicted = options.read_input(arguments, arguments.predicted)
-    task = make_task(schema_of(arguments.task, [*gold, *predicted]))
+    task = make_task(schemas.schema_from(arguments, [*gold, *predicted]))
     _check_aligned(gold, predicted, arguments)
     for path, sentences, consequence in (
         (arguments.gold, gold, "Predictions on unknown parts are not scored."),
         (arguments.predicted, predicted, "An unknown part counts as no prediction."),
     ):
-        if task.schema.labels and not any(answered_parts(task, s) for s in sentences):
+        if task.schema.all_labels and not any(answered_parts(task, s) for s in sentences):
             raise UserError("the file has no labels.", "Name a labelled file.", place=str(path))
         if partial := sum(not is_complete(task, sentence) for sentence in sentences):
             log.warning("%s: %d sentence(s) are partly unknown. %s", path, partial, consequence)
-    if not task.schema.labels:
+    if not task.schema.all_labels:
         raise UserError(
             "neither file has a label to score.", "Name labelled files.", place=str(arguments.gold)
         )
+    schemas.check_learnable(arguments, task.schema, arguments.gold)
 
     scores = task.score(gold, predicted)
     if arguments.json:
         print(json.dumps(scores))
         return
-    rows = {**scores["labels"], "all labels": scores}
-    width = max(map(len, rows))
+    layers = {f"all {n}": s for n, s in scores.items() if isinstance(s, dict) and n != "labels"}
+    rows = [*scores["labels"].items(), *(layers or {"all labels": scores}).items()]
+    width = max(len(name) for name, _ in rows)
     print(f"{'':{width}}  precision  recall      F1    gold")
-    for name, row in rows.items():
+    for name, row in rows:
         measures = f"{row['precision']:9.2f}  {row['recall']:6.2f}  {row['f1']:6.2f}"
         print(f"{name:{width}}  {measures}  {row['gold']:6}")
+    for name in ("uas", "las", "las_conll18"):
+        if name in scores:
+            print(f"{name}: {scores[name]:.2f}")
     print(f"score: {scores['score']:.2f}")
 
 

@@ -6,25 +6,24 @@ import sys
 import time
 from pathlib import Path
 
-from ls_partial_al._cli import options
+from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import Schema
 
 _PORT = options.whole_number(1, 65535)
-_USUAL_LABELS = ("PER", "ORG", "LOC", "MISC")
 
 
 def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "demo", _demo, "run a local Label Studio with a project")
-    options.add_task(parser, default="ner")
+    schemas.add_task(parser, required=False)
     parser.add_argument("--corpus", type=Path, metavar="FILE", help="default: a sample corpus")
     parser.add_argument(
         "--labels",
-        type=options.label_list,
+        type=schemas.label_list,
         metavar="A,B",
-        help=f"for --corpus; default: those in the file, else {','.join(_USUAL_LABELS)}",
+        help="for --corpus; default: those in the file, else the task's usual ones",
     )
+    schemas.add_link_labels(parser)
     parser.add_argument(
         "--dir", type=Path, default=Path("ls-partial-al-demo"), help="default: %(default)s"
     )
@@ -69,6 +68,7 @@ def _demo(arguments: argparse.Namespace) -> None:
     if (arguments.dir / SETTINGS_FILE).exists():
         _resume_demo_campaign(arguments)
     else:
+        arguments.task = arguments.task or "ner"
         _create_demo_campaign(arguments)
         # Checking the encoder imported torch, whose memory the web process would keep for ever.
         # So start afresh, as the demo that resumes.
@@ -83,26 +83,29 @@ def _demo(arguments: argparse.Namespace) -> None:
 
 
 def _create_demo_campaign(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._demo.sample import LABELS, sample_campaign
+    from ls_partial_al._demo.sample import sample_campaign, sample_schema, usual_schema
     from ls_partial_al._loop.campaign import Campaign, check_vacant
     from ls_partial_al._loop.intake import Use, take_in
-    from ls_partial_al._tasks import check_schema, schema_of
+    from ls_partial_al._tasks import check_schema
 
-    if arguments.labels and not arguments.corpus:
-        raise UserError("the sample corpus has its own labels.", "Use --labels with --corpus.")
     contents: dict[Use, list[Sentence]]
     if arguments.corpus:
         corpus = options.read_input(arguments, arguments.corpus)
-        labels = arguments.labels or schema_of(arguments.task, corpus).labels or _USUAL_LABELS
-        schema, contents = Schema(arguments.task, labels), {"pool": corpus}
+        schema, contents = schemas.schema_from(arguments, corpus), {"pool": corpus}
+        if not schema.all_labels and not schema.link_rules:
+            schema = usual_schema(arguments.task)
+    elif any(getattr(arguments, name) for name in (*schemas.LABEL_OPTIONS, "schema")):
+        raise UserError("the sample corpus has its own labels.", "Use --labels with --corpus.")
     else:
-        schema, contents = Schema(arguments.task, LABELS), sample_campaign()
+        schema, contents = sample_schema(arguments.task), sample_campaign(arguments.task)
     check_schema(schema)
     check_vacant(arguments.dir)
     with Campaign.creating(arguments.dir, options.checked_settings(arguments, schema)) as campaign:
         for use, sentences in contents.items():
             take_in(campaign, sentences, use)
-    log.info("Made a campaign in %s, with the labels %s.", arguments.dir, ", ".join(schema.labels))
+    log.info(
+        "Made a campaign in %s, with the labels %s.", arguments.dir, ", ".join(schema.all_labels)
+    )
 
 
 def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
@@ -120,14 +123,24 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
             )
         settings = campaign.settings
         stored = vars(settings.training) | vars(settings.schema) | {"preset": settings.preset}
-        for name in ("task", "labels", "preset", "encoder", "layers", "steps", "seed"):
-            given = getattr(arguments, name)
-            if name == "encoder":
-                given = options.encoder_name(given)
+        asked = vars(arguments) | {"encoder": options.encoder_name(arguments.encoder)}
+        if arguments.labels:
+            arguments.task = arguments.task or settings.schema.task
+            asked["labels"] = schemas.schema_from(arguments, []).labels
+        for name in (
+            "task",
+            *schemas.LABEL_OPTIONS,
+            "preset",
+            "encoder",
+            "layers",
+            "steps",
+            "seed",
+        ):
+            given, flag = asked[name], name.replace("_", "-")
             if given not in (None, stored[name]):
                 raise UserError(
                     f"the campaign here has {name} = {stored[name]!r}, not {given!r}.",
-                    f"Leave out --{name}, edit {SETTINGS_FILE}, or choose another --dir.",
+                    f"Leave out --{flag}, edit {SETTINGS_FILE}, or choose another --dir.",
                     place=str(arguments.dir),
                 )
         if arguments.corpus:

@@ -5,14 +5,22 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from ls_partial_al._cli import options
+from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import detect_format, write_sentences
+
+# Besides jsonl, the formats that can hold a task's labels.
+_HOLDING = {
+    "ner": ("conll", "oneie", "dygie", "spert"),
+    "parse": ("conllu",),
+    "relations": ("oneie", "dygie", "spert"),
+    "events": ("oneie", "dygie"),
+}
 
 
 def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "train", _train, "train a model on a file")
-    options.add_task(parser)
+    schemas.add_task(parser)
     parser.add_argument("--train", type=Path, required=True, metavar="FILE", help="may be partial")
     parser.add_argument("--dev", type=Path, required=True, metavar="FILE")
     parser.add_argument("--out", type=Path, required=True, metavar="MODEL", help="a folder")
@@ -33,19 +41,20 @@ def register(commands: options.Commands) -> None:
 
 
 def _train(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._tasks import make_task, schema_of
+    from ls_partial_al._tasks import check_lengths, make_task, schema_of
     from ls_partial_al._tasks.base import answered_parts
 
-    given = options.read_input(arguments, arguments.train)
-    dev = options.read_input(arguments, arguments.dev)
+    given, dev = options.read_splits(arguments, "train", "dev")
     sentences = [make_task(schema_of(arguments.task, [])).answers_only(s) for s in given]
-    task = make_task(schema_of(arguments.task, sentences))
+    task = make_task(schemas.schema_from(arguments, sentences))
     for path, labelled in ((arguments.train, sentences), (arguments.dev, dev)):
         if not task.label_counts(labelled):
             raise UserError(
                 "the file has no example of any label.", "Name a labelled file.", place=str(path)
             )
-    if unseen := sorted(set(task.label_counts(dev)) - set(task.schema.labels)):
+    schemas.check_learnable(arguments, task.schema, arguments.train)
+    check_lengths(task, [*given, *dev])
+    if unseen := sorted(set(task.label_counts(dev)) - set(task.schema.all_labels)):
         log.warning("%s has labels that training never sees: %s.", arguments.dev, ", ".join(unseen))
     for caveat in task.caveats(given):
         log.warning("%s", caveat)
@@ -73,13 +82,18 @@ def _train(arguments: argparse.Namespace) -> None:
 def _annotate(arguments: argparse.Namespace) -> None:
     sentences = options.read_input(arguments, arguments.file)
     source_format = arguments.source_format or detect_format(arguments.file, arguments.encoding)
-    target_format = arguments.to or ("jsonl" if source_format == "text" else source_format)
 
     from ls_partial_al._learning.store import load_model
     from ls_partial_al._progress import Progress
-    from ls_partial_al._tasks import check_labels
+    from ls_partial_al._tasks import check_labels, check_lengths
 
     model = load_model(arguments.model, arguments.device)
     check_labels(model.task, sentences, "Remove it, or use a model that was trained with it.")
+    check_lengths(model.task, sentences)
+    for sentence in sentences:
+        if dispute := model.task.dispute(sentence):
+            log.warning("%s: %s The model labels those anew.", sentence.place, dispute.reason)
+    keeps_format = source_format in _HOLDING[model.task.schema.task]
+    target_format = arguments.to or (source_format if keeps_format else "jsonl")
     predictions = model.predict(sentences, Progress(shown=True))
     write_sentences([p.sentence for p in predictions], target_format, arguments.output)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ls_partial_al._errors import log
-from ls_partial_al._formats import FORMATS, read_sentences
+from ls_partial_al._formats import FORMATS, WRITABLE_FORMATS, read_sentences
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import PRESETS, Schema, Settings, preset_settings
 
@@ -35,12 +35,6 @@ def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
     return parse
 
 
-def add_task(parser: argparse.ArgumentParser, default: str | None = None) -> None:
-    parser.add_argument(
-        "--task", required=default is None, default=default, help="ner: any flat spans"
-    )
-
-
 def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="source_format", choices=FORMATS, help="the input's format, if not detected"
@@ -48,8 +42,30 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="the input's encoding, if not UTF-8")
 
 
-def read_input(arguments: argparse.Namespace, path: Path) -> list[Sentence]:
-    return read_sentences(path, arguments.source_format, arguments.encoding)
+def add_split(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--split",
+        choices=("train", "dev", "test"),
+        help="of an ACE 2005 folder; default: all of it",
+    )
+
+
+def read_input(
+    arguments: argparse.Namespace, path: Path, split: str | None = None
+) -> list[Sentence]:
+    """`split` is the part to take if the path is a corpus that has to be split."""
+    split = getattr(arguments, "split", split)
+    return read_sentences(path, arguments.source_format, arguments.encoding, split)
+
+
+def read_splits(arguments: argparse.Namespace, *splits: str) -> list[list[Sentence]]:
+    """One folder given for them all is split between them."""
+    paths = [getattr(arguments, split) for split in splits]
+    shared = paths[0].is_dir() and len({path.resolve() for path in paths}) == 1
+    return [
+        read_input(arguments, path, split if shared else None)
+        for path, split in zip(paths, splits, strict=True)
+    ]
 
 
 def _output_file(text: str) -> Path:
@@ -60,7 +76,9 @@ def _output_file(text: str) -> Path:
 
 
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
-    parser.add_argument("--to", choices=FORMATS, required=required, help="the format to write")
+    parser.add_argument(
+        "--to", choices=WRITABLE_FORMATS, required=required, help="the format to write"
+    )
     parser.add_argument(
         "-o", "--output", type=_output_file, metavar="FILE", help="default: standard output"
     )
@@ -116,7 +134,3 @@ def checked_settings(arguments: argparse.Namespace, schema: Schema) -> Settings:
 
 def add_folder(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="the campaign's folder")
-
-
-def label_list(text: str) -> tuple[str, ...]:
-    return tuple(label.strip() for label in text.split(",") if label.strip())

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from ls_partial_al._cli import options
+from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError
 from ls_partial_al._settings import Acquisition, Strategy
 
@@ -14,7 +14,7 @@ _STRATEGIES = [*(name + st for name in get_args(Strategy) for st in ("", "+st"))
 
 def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "simulate", _simulate, "run the loop against gold")
-    options.add_task(parser)
+    schemas.add_task(parser)
     for split in ("train", "dev", "test"):
         parser.add_argument(f"--{split}", type=Path, required=True, metavar="FILE")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
@@ -49,15 +49,17 @@ def _ratio(text: str) -> float:
 
 
 def _simulate(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._tasks import check_schema, make_task, schema_of
+    from ls_partial_al._tasks import check_lengths, check_schema, make_task
 
     paths = arguments.train, arguments.dev, arguments.test
-    splits = [options.read_input(arguments, path) for path in paths]
-    schema = schema_of(arguments.task, [sentence for split in splits for sentence in split])
+    splits = options.read_splits(arguments, "train", "dev", "test")
+    schema = schemas.schema_from(arguments, [sentence for split in splits for sentence in split])
     task = make_task(schema)
     for path, split in zip(paths, splits, strict=True):
         if not task.label_counts(split):
             raise UserError("the file has no labels.", "Name a gold file.", place=str(path))
+        check_lengths(task, split)
+    schemas.check_learnable(arguments, schema, arguments.train)
     check_schema(schema)
     settings = options.checked_settings(arguments, schema)
     rounds = replace(settings.rounds, ratio=arguments.ratio, acquisition=arguments.acquisition)

@@ -1,25 +1,67 @@
-"""The sample corpus: invented sentences, written and labelled by a language model."""
+"""The sample corpora: invented sentences, written and labelled by a language model."""
 
 import re
+from dataclasses import replace
 from importlib.resources import files
 
 from ls_partial_al._loop.intake import Use
-from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._records.sentence import Link, Sentence, Span
 from ls_partial_al._records.tokenizer import tokenize
+from ls_partial_al._settings import LinkRule, Schema
+from ls_partial_al._tasks import make_task, schema_of
 
-LABELS = ("PER", "ORG", "LOC", "EVENT")
-_MARKUP = re.compile(r"\[([^|\]]+)\|(\w+)\]")
+_FILES = {"ner": "entities", "parse": "trees", "relations": "relations", "events": "events"}
+_RULES = {
+    "relations": (
+        LinkRule("works_for", ("PER",), ("ORG",)),
+        LinkRule("lives_in", ("PER",), ("LOC",)),
+        LinkRule("based_in", ("ORG",), ("LOC",)),
+        LinkRule("part_of", ("ORG",), ("ORG",)),
+        LinkRule("married_to", ("PER",), ("PER",), symmetric=True),
+    ),
+    "events": (
+        LinkRule("Agent", ("Hire", "Buy"), ("ORG", "PER")),
+        LinkRule("Person", ("Hire", "Travel", "Meet"), ("PER",)),
+        LinkRule("Object", ("Buy",), ("ORG",)),
+        LinkRule("Price", ("Buy",), ("MONEY",)),
+        LinkRule("Origin", ("Travel",), ("LOC",)),
+        LinkRule("Destination", ("Travel",), ("LOC",)),
+        LinkRule("Place", ("Hire", "Buy", "Meet"), ("LOC",)),
+        LinkRule("Time", (), ("TIME",)),
+    ),
+}
+# Those of Universal Dependencies that the sample has no use for.
+_RARER_RELATIONS = (
+    "csubj parataxis discourse vocative fixed dislocated list orphan goeswith reparandum clf dep"
+)
+# [an entity|TYPE] or {a trigger|TYPE}
+_MARKUP = re.compile(r"[\[{]([^|\]}]+)\|(\w+)[\]}]")
 _SEED, _DEV = 80, 30
 
 
-def sample_sentences() -> list[Sentence]:
-    lines = (files(__package__) / "entities.txt").read_text(encoding="utf-8").splitlines()
-    return [_parse(line) for line in lines]
+def sample_sentences(task: str = "ner") -> list[Sentence]:
+    make_task(Schema(task, ()))
+    lines = (files(__package__) / f"{_FILES[task]}.txt").read_text(encoding="utf-8").splitlines()
+    return list(map({"ner": _with_spans, "parse": _with_tree}.get(task, _with_links), lines))
 
 
-def sample_campaign() -> dict[Use, list[Sentence]]:
+def sample_schema(task: str) -> Schema:
+    if task == "ner":
+        return Schema(task, ("PER", "ORG", "LOC", "EVENT"))
+    return schema_of(task, sample_sentences(task), _RULES.get(task, ()))
+
+
+def usual_schema(task: str) -> Schema:
+    """For a user's text that comes with no labels."""
+    if task == "ner":
+        return Schema(task, ("PER", "ORG", "LOC", "MISC"))
+    schema = sample_schema(task)
+    return Schema(task, (*schema.labels, *_RARER_RELATIONS.split())) if task == "parse" else schema
+
+
+def sample_campaign(task: str) -> dict[Use, list[Sentence]]:
     """With the seed answered already, so that the first screen shows pre-fills and questions."""
-    sentences = sample_sentences()
+    sentences = sample_sentences(task)
     return {
         "answers": sentences[:_SEED],
         "dev": sentences[_SEED : _SEED + _DEV],
@@ -27,10 +69,36 @@ def sample_campaign() -> dict[Use, list[Sentence]]:
     }
 
 
-def _parse(line: str) -> Sentence:
+def _with_spans(line: str) -> Sentence:
     text, spans = _MARKUP.sub(r"\1", line), []
     for found in _MARKUP.finditer(line):
         start = len(_MARKUP.sub(r"\1", line[: found.start()]))
-        spans.append(Span(start, start + len(found[1]), found[2]))
+        span = Span(start, start + len(found[1]), found[2])
+        spans.append(replace(span, kind="trigger") if found[0][0] == "{" else span)
     sentence = Sentence(text, tokenize(text), spans=tuple(spans))
     return sentence.split_at(offset for span in spans for offset in span.extent)
+
+
+def _with_links(line: str) -> Sentence:
+    """After a tab come the links, as in `1 works_for 2; 2 based_in 3`."""
+    marked, _, links = line.partition("\t")
+    sentence = _with_spans(marked)
+    return replace(
+        sentence,
+        spans=tuple(replace(s, id=f"s{n}") for n, s in enumerate(sentence.spans or (), 1)),
+        links=tuple(
+            Link(f"s{source}", f"s{target}", label)
+            for source, label, target in (link.split() for link in links.split(";") if link)
+        ),
+    )
+
+
+def _with_tree(line: str) -> Sentence:
+    """Each word is `form/head/relation`."""
+    forms, heads, relations = zip(*(word.split("/") for word in line.split()), strict=True)
+    text, tokens = "", []
+    for form in forms:
+        text += " " * bool(text and form[0] not in ".,;:?!'")
+        tokens.append((len(text), len(text) + len(form)))
+        text += form
+    return Sentence(text, tuple(tokens), heads=tuple(map(int, heads)), deprels=relations)

@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ls_partial_al._encoders.devices import has_fast_bfloat16
 from ls_partial_al._encoders.packing import Rows, packed_rows, padded_rows
 from ls_partial_al._encoders.pretrained import load_tokenizer, load_transformer
+from ls_partial_al._encoders.private_layers import PrivateLayers
 from ls_partial_al._encoders.windows import cut_windows
 
 # The tail of a URL or a hash tells nothing, and would crowd its neighbours out of the window.
@@ -17,10 +18,21 @@ _MAX_PIECES_A_WORD = 24
 
 
 class WordEncoder(nn.Module):
-    def __init__(self, name: str, layers: int, window: int, mixed_precision: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        layers: int,
+        window: int,
+        mixed_precision: bool,
+        shared_layers: int | None = None,
+    ) -> None:
+        """Above `shared_layers` there is a second stack of layers, for the second level."""
         super().__init__()
         self.tokenizer = load_tokenizer(name)
         self.transformer = load_transformer(name, layers).eval()
+        self.private = PrivateLayers()
+        if shared_layers is not None:
+            self.private = PrivateLayers.above(self.transformer, shared_layers)
         self._mixed_precision = mixed_precision
         self._pieces: dict[str, list[int]] = {}
         self._pad_id: int = self.tokenizer.pad_token_id or 0
@@ -41,8 +53,8 @@ class WordEncoder(nn.Module):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """[sentence, word, width], 0 on padding."""
+    def forward(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
+        """For each of the two levels: [sentence, word, width], 0 on padding."""
         sequences: list[list[int]] = []
         first_pieces: list[int] = []
         offset = 0
@@ -62,9 +74,14 @@ class WordEncoder(nn.Module):
         else:
             rows = packed_rows(sequences, self._pad_id, self._first_position)
         in_bfloat16 = self._mixed_precision and has_fast_bfloat16(self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=in_bfloat16):
-            vectors = self._read(rows, sequences)[first_pieces].float()
-        return pad_sequence(list(vectors.split([len(s) for s in sentences])), batch_first=True)
+
+        def read() -> Tensor:
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=in_bfloat16):
+                vectors = self._read(rows, sequences)[first_pieces].float()
+            return pad_sequence(list(vectors.split([len(s) for s in sentences])), batch_first=True)
+
+        levels = self.private.both(self.transformer, read) if self.private else [read()]
+        return levels[0], levels[-1]
 
     def freeze_embeddings(self) -> None:
         self.transformer.get_input_embeddings().requires_grad_(False)

@@ -39,7 +39,11 @@ class Model(nn.Module):
         release_freed_memory()
         torch.manual_seed(settings.seed)
         self.encoder = WordEncoder(
-            settings.encoder, settings.layers, settings.window, settings.mixed_precision
+            settings.encoder,
+            settings.layers,
+            settings.window,
+            settings.mixed_precision,
+            settings.shared_layers if any(stage.level for stage in task.stages) else None,
         )
         if settings.freeze_embeddings:
             self.encoder.freeze_embeddings()
@@ -49,7 +53,7 @@ class Model(nn.Module):
     def likelihood_loss(self, batch: Sequence[Sentence]) -> Tensor:
         words = self.encoder([sentence.words for sentence in batch])
         losses = [
-            marginal_nll(self.heads[stage.name](words, batch), self._allowed(stage, batch)[0])
+            marginal_nll(self._structure(stage, words, batch), self._allowed(stage, batch)[0])
             for stage in self.task.stages
         ]
         return torch.stack(losses).sum() / count_tokens(batch)
@@ -59,7 +63,7 @@ class Model(nn.Module):
             lessons = list(teacher.eval()._infer(batch))
         words = self.encoder([sentence.words for sentence in batch])
         losses = [
-            distillation(self.heads[stage.name](words, by.frames), by.structure, by.allowed)
+            distillation(self._structure(stage, words, by.frames), by.structure, by.allowed)
             for stage, by in zip(self.task.stages, lessons, strict=True)
         ]
         return torch.stack(losses).sum() / count_tokens(batch)
@@ -81,8 +85,8 @@ class Model(nn.Module):
                 batch = [sentences[n] for n in members]
                 stages = list(self._infer(batch))
                 for row, n in enumerate(members):
-                    marginals = dict(zip(names, (s.marginals[row] for s in stages), strict=True))
-                    predictions[n] = Prediction(stages[-1].completed[row], marginals)
+                    marginals = [stage.marginals[row] for stage in stages]
+                    predictions[n] = self._prediction(stages[-1].completed[row], marginals)
                 advance(count_tokens(batch))
         return predictions
 
@@ -90,11 +94,20 @@ class Model(nn.Module):
         predictions = self.predict([sentence.unlabelled() for sentence in gold], progress)
         return float(self.task.score(gold, [p.sentence for p in predictions])["score"])
 
+    def _prediction(self, completed: Sentence, by_stage: Sequence[Marginals]) -> Prediction:
+        marginals, kept = {}, {}
+        for stage, full in zip(self.task.stages, by_stage, strict=True):
+            if (count := stage.kept_values) and count < full.shape[1]:
+                kept[stage.name] = np.argpartition(-full, count, axis=1)[:, :count].copy()
+                full = np.take_along_axis(full, kept[stage.name], 1)
+            marginals[stage.name] = full
+        return Prediction(completed, marginals, kept)
+
     def _infer(self, batch: Sequence[Sentence]) -> Iterator[_Inference]:
         """Stage by stage, each on the sentences as the one before completed them."""
         words = self.encoder([sentence.words for sentence in batch])
         for stage in self.task.stages:
-            structure: Structure = self.heads[stage.name](words, batch)
+            structure = self._structure(stage, words, batch)
             allowed, parts = self._allowed(stage, batch)
             informed = structure.given(allowed)
             padded, best = informed.marginals().cpu().numpy(), informed.argmax().tolist()
@@ -105,6 +118,12 @@ class Model(nn.Module):
             ]
             yield _Inference(batch, structure, allowed, marginals, completed)
             batch = completed
+
+    def _structure(
+        self, stage: Stage, words: Sequence[Tensor], frames: Sequence[Sentence]
+    ) -> Structure:
+        structure: Structure = self.heads[stage.name](words[stage.level], frames)
+        return structure
 
     def _allowed(self, stage: Stage, batch: Sequence[Sentence]) -> tuple[Tensor, list[int]]:
         """The constraints, padded, and each sentence's number of parts."""

@@ -2,19 +2,22 @@
 
 import json
 import shutil
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
-from ls_partial_al._settings import Schema, TrainingSettings
+from ls_partial_al._settings import LinkRule, Schema, TrainingSettings
 from ls_partial_al._tasks import make_task
 
 FORMAT_VERSION = 1
 _CARD, _HEADS, _ENCODER = "model.json", "heads.safetensors", "encoder"
+_PRIVATE = "private_layers.safetensors"
 CHECKPOINTS = "checkpoints"
 
 
@@ -33,6 +36,8 @@ def save_model(model: Model, folder: Path) -> None:
     staging = folder / "unfinished"
     shutil.rmtree(staging, ignore_errors=True)
     model.encoder.save(staging / _ENCODER)
+    if model.encoder.private:
+        save_file(model.encoder.private.state_dict(), staging / _ENCODER / _PRIVATE)
     save_file(model.heads.state_dict(), staging / _HEADS)
     card = {
         "format_version": FORMAT_VERSION,
@@ -65,8 +70,10 @@ def load_model(folder: Path, device: str) -> Model:
             )
         trained_with = TrainingSettings(**card["training"])
         settings = replace(trained_with, encoder=str(folder / _ENCODER), device=device)
-        model = Model(make_task(Schema(card["task"], tuple(card["labels"]))), settings)
+        model = Model(make_task(_schema(card)), settings)
         model.heads.load_state_dict(load_file(folder / _HEADS))
+        if model.encoder.private:
+            model.encoder.private.load_state_dict(load_file(folder / _ENCODER / _PRIVATE))
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise UserError(
             f"the model is damaged ({type(error).__name__}: {str(error).splitlines()[0]}).",
@@ -75,3 +82,17 @@ def load_model(folder: Path, device: str) -> Model:
         ) from error
     model.settings = replace(trained_with, device=device)
     return model.eval()
+
+
+def _schema(card: Mapping[str, Any]) -> Schema:
+    rules = (
+        LinkRule(rule["label"], tuple(rule["sources"]), tuple(rule["targets"]), rule["symmetric"])
+        for rule in card.get("link_rules", ())
+    )
+    return Schema(
+        card["task"],
+        tuple(card["labels"]),
+        tuple(card.get("trigger_labels", ())),
+        tuple(card.get("link_labels", ())),
+        tuple(rules),
+    )

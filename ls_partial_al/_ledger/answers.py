@@ -79,3 +79,21 @@ class Answers(Table):
             last_id,
         )
         return [Given(load_sentence(body), role == "dev") for body, role in rows]
+
+    def current_about(self, text: str) -> list[Given]:
+        rows = self._db.run(
+            "SELECT a.body, role FROM answers AS a JOIN sentences ON sentences.id = sentence"
+            f" WHERE kind = 'answer' AND digest = ? AND {_NOW} ORDER BY given_at, a.id",
+            digest(text),
+        )
+        return [Given(load_sentence(body), role == "dev") for body, role in rows]
+
+    def texts_asked(self, after_id: int, last_id: int) -> list[str]:
+        """The texts of the requests that were answered or skipped between the two."""
+        rows = self._db.run(
+            "SELECT body FROM sentences WHERE id IN (SELECT sentence FROM answers"
+            " WHERE id > ? AND id <= ? AND request_key IS NOT NULL) ORDER BY id",
+            after_id,
+            last_id,
+        )
+        return [load_sentence(body).text for (body,) in rows]

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
-from ls_partial_al._records.request import Question, Request
+from ls_partial_al._records.request import Candidate, Question, Request
 from ls_partial_al._records.sentence import Sentence
 
 # Stands for a sentence's row in a statement that is given its digest.
@@ -21,7 +21,7 @@ def dump_sentence(sentence: Sentence) -> str:
 
 
 def load_sentence(body: str) -> Sentence:
-    return sentence_from_json(json.loads(body))
+    return sentence_from_json(json.loads(body), cycles=True)
 
 
 def dump_request(request: Request) -> str:
@@ -30,6 +30,8 @@ def dump_request(request: Request) -> str:
         "purpose": request.purpose,
         "labels": request.labels,
         "questions": request.questions and [asdict(question) for question in request.questions],
+        "page": request.page,
+        "reason": request.reason,
     }
     return json.dumps(body, ensure_ascii=False)
 
@@ -40,11 +42,21 @@ def load_request(body: str, key: str = "", round_number: int = 0) -> Request:
     if fields["questions"] is not None:
         questions = tuple(
             Question(
-                q["stage"], tuple((start, end) for start, end in q["extents"]), q["spot_check"]
+                q["stage"],
+                tuple((start, end) for start, end in q["extents"]),
+                q["spot_check"],
+                tuple(Candidate(**candidate) for candidate in q.get("candidates", ())),
             )
             for q in fields["questions"]
         )
-    sentence = sentence_from_json(fields["sentence"])
+    page, pages = fields.get("page", (1, 1))
     return Request(
-        sentence, fields["purpose"], tuple(fields["labels"]), questions, key, round_number
+        sentence_from_json(fields["sentence"], cycles=True),
+        fields["purpose"],
+        tuple(fields["labels"]),
+        questions,
+        key,
+        round_number,
+        (page, pages),
+        fields.get("reason"),
     )

@@ -28,7 +28,13 @@ class Requests(Table):
         return next(iter(self._where("key = ?", key)), None)
 
     def latest_for(self, text: str) -> Request | None:
-        return next(reversed(self._where(f"sentence = {SENTENCE_ID}", digest(text))), None)
+        return next(reversed(self.all_for(text)), None)
+
+    def all_for(self, text: str) -> list[Request]:
+        return self._where(f"sentence = {SENTENCE_ID}", digest(text))
+
+    def any_open_for(self, text: str) -> bool:
+        return bool(self._where(f"sentence = {SENTENCE_ID} AND state = 'open'", digest(text)))
 
     def in_state(self, state: State) -> list[Request]:
         return self._where("state = ?", state)

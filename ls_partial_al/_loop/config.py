@@ -10,7 +10,15 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar, get_args
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._settings import PRESETS, RoundSettings, Schema, Settings, TrainingSettings
+from ls_partial_al._settings import (
+    PRESETS,
+    LinkRule,
+    RoundSettings,
+    Schema,
+    Settings,
+    TrainingSettings,
+    preset_settings,
+)
 from ls_partial_al._tasks import check_schema
 
 FORMAT_VERSION = 1
@@ -20,16 +28,30 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 def write_settings(settings: Settings, path: Path) -> None:
     """The preset's own values are written as comments: there to see, and free to improve."""
-    head = {"format_version": FORMAT_VERSION, **asdict(settings.schema), "preset": settings.preset}
-    text = "".join(_line(key, value) for key, value in head.items())
+    schema = settings.schema
+    head = {"format_version": FORMAT_VERSION, **vars(schema), "preset": settings.preset}
+    text = "".join(
+        _line(key, value) for key, value in head.items() if value and key != "link_rules"
+    )
+    if schema.link_labels and not schema.link_rules:
+        example = LinkRule(schema.link_labels[0], (schema.trigger_labels or schema.labels)[:1])
+        text += "\n# Any link may join any types, unless a section such as this one limits it.\n"
+        text += "".join(f"# {line}\n" for line in _rule_section(example).splitlines())
+    text += "".join("\n" + _rule_section(rule) for rule in schema.link_rules)
     text += "\n# Lines with # show the preset's values. Restart `serve` after a change.\n"
-    sections = {"training": asdict(settings.training), "rounds": asdict(settings.rounds)}
-    for (name, section), preset in zip(sections.items(), PRESETS[settings.preset], strict=True):
+    preset = preset_settings(schema, settings.preset)
+    for name in ("training", "rounds"):
         text += f"\n[{name}]\n"
-        for key, value in section.items():
-            is_preset = value == getattr(preset, key) and key != "encoder"
+        for key, value in asdict(getattr(settings, name)).items():
+            is_preset = value == getattr(getattr(preset, name), key) and key != "encoder"
             text += "# " * is_preset + _line(key, value)
     path.write_text(text, encoding="utf-8")
+
+
+def _rule_section(rule: LinkRule) -> str:
+    values = {"from": rule.sources, "to": rule.targets, "symmetric": rule.symmetric}
+    lines = (_line(key, value) for key, value in values.items() if value)
+    return f"[links.{json.dumps(rule.label, ensure_ascii=False)}]\n" + "".join(lines)
 
 
 def _line(key: str, value: object) -> str:
@@ -41,12 +63,26 @@ def read_settings(path: Path) -> Settings:
     return _Reader(path).settings()
 
 
+def read_rules(path: Path) -> tuple[LinkRule, ...]:
+    """The `[links.LABEL]` sections of any TOML file, a campaign's too."""
+    if rules := _Reader(path).rules():
+        return rules
+    raise UserError(
+        "the file has no rule for any link.",
+        'Write a section such as [links.works_for], with from = ["PER"] and to = ["ORG"].',
+        place=str(path),
+    )
+
+
 class _Reader:
     def __init__(self, path: Path) -> None:
         self._path = path
         try:
             self._text = path.read_text(encoding="utf-8-sig")
             self._values = tomllib.loads(self._text)
+        except OSError as error:
+            cause = f"the file cannot be read ({error.strerror})."
+            raise UserError(cause, "Check the path.", place=str(path)) from error
         except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
             raise UserError(
                 f"this is not valid TOML: {error}.",
@@ -62,23 +98,43 @@ class _Reader:
             is_newer = isinstance(version, int) and version > FORMAT_VERSION
             remedy = "Upgrade ls-partial-al." if is_newer else "Write format_version = 1."
             self._refuse("format_version", cause, remedy)
-        self._check_keys(
-            values, ["format_version", "task", "labels", "preset", "training", "rounds"]
-        )
-        labels, preset = values.get("labels"), values.get("preset")
-        if not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
-            self._refuse("labels", "labels must be a list.", 'Write labels = ["PER", "ORG"].')
+        lists = ["labels", "trigger_labels", "link_labels"]
+        sections = ["links", "training", "rounds"]
+        self._check_keys(values, ["format_version", "task", *lists, "preset", *sections])
+        labels, triggers, links = (self._names(values, key) for key in lists)
+        preset = values.get("preset")
         if not isinstance(preset, str) or preset not in PRESETS:
             self._refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
-        schema = Schema(str(values.get("task", "")), tuple(labels))
+        schema = Schema(str(values.get("task", "")), labels, triggers, links, self.rules())
         try:
             check_schema(schema)
         except UserError as error:
-            self._refuse("labels" if "label" in error.cause else "task", error.cause, error.remedy)
-        training, rounds = PRESETS[preset]
-        return Settings(
-            schema, preset, self._section("training", training), self._section("rounds", rounds)
-        )
+            about = {"rule": "links", "role": "links", "label": "labels"}
+            key = next((key for word, key in about.items() if word in error.cause), "task")
+            self._refuse(key, error.cause, error.remedy)
+        base = preset_settings(schema, preset)
+        training, rounds = self._section("training", base.training), base.rounds
+        return Settings(schema, preset, training, self._section("rounds", rounds))
+
+    def rules(self) -> tuple[LinkRule, ...]:
+        given, rules = self._values.get("links", {}), []
+        if not isinstance(given, dict) or not all(isinstance(r, dict) for r in given.values()):
+            self._refuse("links", "each link needs its own section.", "Write [links.LABEL].")
+        for label, rule in given.items():
+            self._check_keys(rule, ["from", "to", "symmetric"])
+            if not isinstance(symmetric := rule.get("symmetric", False), bool):
+                cause = f"symmetric cannot be {symmetric!r}."
+                self._refuse("symmetric", cause, "Give true or false.")
+            rules.append(
+                LinkRule(label, self._names(rule, "from"), self._names(rule, "to"), symmetric)
+            )
+        return tuple(rules)
+
+    def _names(self, section: Mapping[str, Any], key: str) -> tuple[str, ...]:
+        names = section.get(key, [])
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            self._refuse(key, f"{key} must be a list.", f'Write {key} = ["PER", "ORG"].')
+        return tuple(names)
 
     def _section(self, name: str, preset: _Section) -> _Section:
         given = self._values.get(name, {})

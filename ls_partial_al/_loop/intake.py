@@ -13,7 +13,7 @@ from ls_partial_al._progress import Progress
 from ls_partial_al._records.fingerprint import fingerprint
 from ls_partial_al._records.request import Answer
 from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._tasks import check_labels
+from ls_partial_al._tasks import check_labels, check_lengths
 from ls_partial_al._tasks.base import answered_parts, is_complete
 
 Use = Literal["pool", "answers", "dev"]
@@ -38,6 +38,7 @@ def take_in(
 ) -> Intake:
     """One file's sentences, all or none of them. Doing it again changes nothing."""
     task, stored = campaign.task, campaign.ledger.sentences
+    check_lengths(task, sentences)
     if use != "pool":
         sentences = _checked_answers(campaign, sentences, use)
     intake = Intake()
@@ -91,7 +92,7 @@ def file_as_answered(campaign: Campaign, answer: Sentence, as_dev: bool = False)
 def _checked_answers(campaign: Campaign, given: Sequence[Sentence], use: Use) -> list[Sentence]:
     task = campaign.task
     answers = [task.answers_only(sentence) for sentence in given]
-    check_labels(task, answers, f"Correct it, or add it to `labels` in {SETTINGS_FILE}.")
+    check_labels(task, answers, f"Correct it, or add it to the labels in {SETTINGS_FILE}.")
     if answers and not any(answered_parts(task, answer) for answer in answers):
         raise UserError(
             f"no sentence from here on has a person's label, so none can be imported as {use}.",

@@ -9,6 +9,7 @@ import regex
 from ls_partial_al._ledger.history import Round
 from ls_partial_al._ledger.sentences import Role
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.follow_ups import add_pages
 from ls_partial_al._records.request import Purpose, Request
 from ls_partial_al._records.sentence import Sentence, first_tokens
 
@@ -67,7 +68,7 @@ def top_up(campaign: Campaign) -> list[Request]:
         if not latest and _dev_tokens_missing(campaign):
             sources.reverse()
         for roles, purpose in sources:
-            drawn = islice(ledger.sentences.untaken(roles), wanted - len(queued))
+            drawn = islice(ledger.sentences.untaken(roles), max(0, wanted - len(queued)))
             queued += _queue(campaign, _in_full(campaign, drawn, purpose), number)
     return queued
 
@@ -96,7 +97,7 @@ def _dev_tokens_missing(campaign: Campaign) -> int:
 
 
 def _in_full(campaign: Campaign, sentences: Iterable[Sentence], purpose: Purpose) -> list[Request]:
-    return [Request(sentence, purpose, campaign.task.schema.labels) for sentence in sentences]
+    return [Request(sentence, purpose, campaign.task.schema.all_labels) for sentence in sentences]
 
 
 def _queue(campaign: Campaign, requests: Iterable[Request], round_number: int) -> list[Request]:
@@ -105,5 +106,5 @@ def _queue(campaign: Campaign, requests: Iterable[Request], round_number: int) -
         if ledger.sentences.take(request.sentence.text):
             role: Role = "dev" if request.purpose == "dev" else "pool"
             ledger.sentences.set_role(request.sentence.text, role)
-            queued.append(ledger.requests.add(request, round_number))
+            queued += add_pages(campaign, request, round_number)
     return queued

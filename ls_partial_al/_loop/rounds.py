@@ -13,7 +13,7 @@ from ls_partial_al._loop.timing import lack_for_training
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._selection.batches import Batch, plan_batches
-from ls_partial_al._selection.ratio import ErrorEstimator
+from ls_partial_al._selection.ratio import ErrorEstimator, VoidEstimator
 from ls_partial_al._settings import RoundSettings
 from ls_partial_al._tasks.base import Prediction
 
@@ -93,7 +93,8 @@ def _open_by_doubt(
 
     # Top-ups have gone on during the scoring.
     scored = [p for p in scored if not ledger.sentences.is_taken(p.sentence.text)]
-    batches = plan_batches(task, scored, estimators, tokens, settings, chance)
+    voids = VoidEstimator(task, on_dev, dev)
+    batches = plan_batches(task, scored, estimators, voids, tokens, settings, chance)
     batch = next(batches, Batch([], [], {}, {}))
     spares = list(islice((request for later in batches for request in later.requests), _SPARES))
     note = " ".join(fallbacks) or None

@@ -31,14 +31,14 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "tokens_read": count_tokens(knowledge.train),
         "dev_tokens": count_tokens(knowledge.dev),
         "sentences_left": ledger.sentences.count(untaken_only=True),
-        "ratio": _first(latest.ratios),
+        "ratio": _headline_ratio(latest),
         "dev_score": teacher and teacher.dev_score,
         "model_version": teacher and teacher.version,
         "best_model": best and str(campaign.model_folder(best.version)),
-        "label_counts": {label: counts[label] for label in task.schema.labels},
+        "label_counts": {label: counts[label] for label in task.schema.all_labels},
         "rare_labels": [
             label
-            for label in task.schema.labels
+            for label in task.schema.all_labels
             if counts[label] < campaign.settings.rounds.rare_label_count
         ],
         "clashes": knowledge.clashes,
@@ -51,8 +51,9 @@ def status(campaign: Campaign) -> dict[str, Any]:
     }
 
 
-def _first(by_stage: dict[str, float]) -> float | None:
-    return next(iter(by_stage.values()), None)
+def _headline_ratio(described: Round) -> float | None:
+    """That of the last stage, as the headline score is."""
+    return next(reversed(described.ratios.values()), None)
 
 
 def _describe(campaign: Campaign, described: Round) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from ls_partial_al._errors import log
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.follow_ups import second_stage
 from ls_partial_al._loop.learner import Learner
 from ls_partial_al._loop.queue import anything_to_ask
 from ls_partial_al._loop.rounds import advance
@@ -19,8 +20,8 @@ _RETRY_SECONDS = 30
 
 
 class Worker:
-    def __init__(self, campaign: Campaign, on_round: Callable[[], None] = lambda: None) -> None:
-        self._campaign, self._on_round = campaign, on_round
+    def __init__(self, campaign: Campaign, on_requests: Callable[[], None] = lambda: None) -> None:
+        self._campaign, self._on_requests = campaign, on_requests
         self._learner = Learner(campaign)
         self._start_training = Signal(campaign.folder, "train")
         self._idle_at: object = None
@@ -41,12 +42,13 @@ class Worker:
         situation = self._situation()
         if not insist and situation == self._idle_at:
             return False
+        self._follow_up()
         if insist or is_due(campaign):
             with self._reporting(yields_to_rounds=False) as progress:
                 opened = advance(campaign, self._learner, progress, insist)
             if opened:
                 log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
-                self._on_round()
+                self._on_requests()
         elif self._learner.wants_student() and (teacher := campaign.ledger.models.latest_teacher()):
             try:
                 with self._reporting(yields_to_rounds=True) as progress:
@@ -57,6 +59,13 @@ class Worker:
             self._idle_at = situation
             return False
         return True
+
+    def _follow_up(self) -> None:
+        teacher = self._campaign.ledger.models.latest_teacher()
+        if not teacher or not self._learner.has(teacher):
+            return
+        if second_stage(self._campaign, lambda: self._learner.model(teacher)):
+            self._on_requests()
 
     def _situation(self) -> object:
         """Changes whenever a job may have come up, and is cheap to get."""
@@ -80,6 +89,9 @@ class Worker:
             notes.set("activity", {"job": job, "percent": int(done * 20) * 5})
             if yields_to_rounds and (self._start_training.is_waiting() or is_due(campaign)):
                 raise Interrupted
+            # A student's teacher is in memory anyway. In other jobs there is no room for it.
+            if job == "self-training":
+                self._follow_up()
 
         try:
             notes.set(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._records.sentence import Extent, Link, Sentence, Source, Span
+from ls_partial_al._records.sentence import Extent, Link, Sentence, Source, Span, head_cycles
 from ls_partial_al._records.tokenizer import tokenize
 
 SENTENCE_KEYS = (
@@ -21,6 +21,7 @@ SENTENCE_KEYS = (
     "links",
     "links_complete",
     "no_links",
+    "model_no_links",
     "heads",
     "deprels",
     "head_sources",
@@ -48,6 +49,7 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
         "links": None if links is None else [_link_to_json(link) for link in links],
         "links_complete": None if sentence.links_complete else False,
         "no_links": _as_lists(sentence.no_links) or None,
+        "model_no_links": sentence.model_no_links or None,
         "heads": _as_lists(sentence.heads),
         "deprels": _as_lists(sentence.deprels),
         "head_sources": _as_lists(sentence.head_sources),
@@ -94,10 +96,15 @@ def _without(record: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]
     return {key: value for key, value in record.items() if key not in keys}
 
 
-def sentence_from_json(value: object, place: str | None = None) -> Sentence:
-    """A null counts as a missing key, since tables are exported that way."""
+def sentence_from_json(value: object, place: str | None = None, cycles: bool = False) -> Sentence:
+    """A null counts as a missing key, since tables are exported that way.
+
+    A cycle of heads is a fault in a file. With `cycles` it is an answer, to be asked again.
+    """
     try:
-        return _sentence(value, place)
+        sentence = _sentence(value, place)
+        _check_heads(sentence.heads or (), cycles)
+        return sentence
     except UserError as error:
         raise UserError(error.cause, error.remedy, place=place) from None
 
@@ -188,24 +195,17 @@ def _with_tree(sentence: Sentence, record: Mapping[str, Any]) -> Sentence:
         for key, read in readers.items()
         if record.get(key) is not None
     }
-    _check_heads(tree.get("heads", ()))
     return replace(sentence, **tree)
 
 
-def _check_heads(heads: tuple[int | None, ...]) -> None:
+def _check_heads(heads: tuple[int | None, ...], cycles: bool) -> None:
     remedy = "Count words from 1, with 0 for the root, or write null to leave a head unknown."
     for word, head in enumerate(heads, 1):
         if head is not None and not 0 <= head <= len(heads):
             cause = f"word {word} has head {head}, but the sentence has {len(heads)} words."
             raise UserError(cause, remedy)
-    first_reached_from: dict[int, int] = {}
-    for word in range(1, len(heads) + 1):
-        ancestor: int | None = word
-        while ancestor and ancestor not in first_reached_from:
-            first_reached_from[ancestor] = word
-            ancestor = heads[ancestor - 1]
-        if ancestor and first_reached_from[ancestor] == word:
-            raise UserError(f"the heads run in a circle through word {ancestor}.", remedy)
+    if not cycles and (cycle := next(head_cycles(heads), None)):
+        raise UserError(f"the heads run in a circle through word {cycle[0]}.", remedy)
 
 
 def _with_spans(sentence: Sentence, record: Mapping[str, Any]) -> Sentence:
@@ -277,15 +277,20 @@ def _with_links(sentence: Sentence, record: Mapping[str, Any]) -> Sentence:
         _span_pair(item, f"no_links[{index}]", span_ids)
         for index, item in enumerate(_optional_list(record, "no_links"))
     )
-    complete = _get(record, "links_complete", True)
-    if not isinstance(complete, bool):
-        raise _wrong('"links_complete"', complete, "true or false")
     return replace(
         sentence,
         links=None if record.get("links") is None else links,
-        links_complete=complete,
+        links_complete=_flag(record, "links_complete", True),
         no_links=no_links,
+        model_no_links=_flag(record, "model_no_links", False),
     )
+
+
+def _flag(record: Mapping[str, Any], key: str, default: bool) -> bool:
+    value = _get(record, key, default)
+    if not isinstance(value, bool):
+        raise _wrong(f'"{key}"', value, "true or false")
+    return value
 
 
 def _link(value: object, name: str, span_ids: Collection[str]) -> Link:

@@ -5,15 +5,26 @@ from typing import Literal
 
 from ls_partial_al._records.sentence import Extent, Sentence
 
-Purpose = Literal["random", "dev", "search", "selected"]
+# `second` asks for the links of new mentions; `again` for answers that contradict each other.
+Purpose = Literal["random", "dev", "search", "selected", "second", "again"]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An answer that is one key away: a relation with its head, or a link's label."""
+
+    # None is "no link".
+    label: str | None
+    head: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     stage: str
-    # The text asked about: one mention, or the two ends of a link.
+    # The text asked about: one mention, one word, or the two ends of a link.
     extents: tuple[Extent, ...]
     spot_check: bool = False
+    candidates: tuple[Candidate, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +39,10 @@ class Request:
     # Both are given by the ledger.
     key: str = ""
     round: int = 0
+    # Which of how many requests this is, where a sentence's questions fill several screens.
+    page: tuple[int, int] = (1, 1)
+    # Why it is asked again, for the annotator.
+    reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

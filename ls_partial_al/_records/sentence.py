@@ -57,6 +57,8 @@ class Sentence:
     links: tuple[Link, ...] | None = None
     links_complete: bool = True
     no_links: tuple[tuple[str, str], ...] = ()
+    # Whether only a model says that the other pairs have no link.
+    model_no_links: bool = False
     heads: tuple[int | None, ...] | None = None
     deprels: tuple[str | None, ...] | None = None
     head_sources: tuple[Source | None, ...] | None = None
@@ -144,6 +146,20 @@ def outermost(spans: Iterable[Span]) -> list[Span]:
         if not any(overlap(span.extent, other.extent) for other in kept):
             kept.append(span)
     return sorted(kept, key=lambda span: span.start)
+
+
+def head_cycles(heads: Sequence[int | None]) -> Iterator[list[int]]:
+    """The words of each cycle, counted from 1 as heads are."""
+    reached_from: dict[int, int] = {}
+    for start in range(1, len(heads) + 1):
+        path: list[int] = []
+        word: int | None = start
+        while word and word not in reached_from:
+            reached_from[word] = start
+            path.append(word)
+            word = heads[word - 1]
+        if word and reached_from[word] == start:
+            yield path[path.index(word) :]
 
 
 def count_tokens(sentences: Iterable[Sentence]) -> int:

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from ls_partial_al._records.request import Question
@@ -21,12 +21,15 @@ def choose_questions(
     ratio: float,
     settings: RoundSettings,
     chance: random.Random,
+    earlier: Sequence[Sequence[Question]] = (),
+    among: Sequence[Container[int]] = (),
 ) -> list[list[Question]]:
-    """Each sentence's questions for one stage."""
+    """Each sentence's `earlier` questions, then those of one stage: `among` some parts, or all."""
+    earlier = earlier or [() for _ in batch]
     chosen: list[list[Question]] = [[] for _ in batch]
 
     def ask(row: int, question: Question) -> bool:
-        if any(stage.collide(question, other) for other in chosen[row]):
+        if any(stage.collide(question, other) for other in (*earlier[row], *chosen[row])):
             return False
         chosen[row].append(question)
         return True
@@ -37,7 +40,7 @@ def choose_questions(
         for marginals in [prediction.marginals[stage.name]]
         for part, doubt in enumerate(part_uncertainty(marginals, settings.acquisition))
         # One possible value means that an earlier answer has settled the part.
-        if (marginals[part] > 0).sum() > 1
+        if (marginals[part] > 0).sum() > 1 and (not among or part in among[row])
     }
     for row, part in _most_doubted(doubts, ratio):
         ask(row, stage.question(batch[row], part, settings.whole_units))
@@ -52,7 +55,10 @@ def choose_questions(
         question = stage.question(batch[row], part, settings.whole_units)
         if confident[row][part] and _has_words(question, batch[row].sentence.text):
             wanted -= ask(row, replace(question, spot_check=True))
-    return [sorted(questions, key=lambda question: question.extents) for questions in chosen]
+    return [
+        [*before, *sorted(own, key=lambda question: question.extents)]
+        for before, own in zip(earlier, chosen, strict=True)
+    ]
 
 
 def _most_doubted(doubts: dict[_Part, float], ratio: float) -> list[_Part]:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._selection.uncertainty import PerPart, margins
-from ls_partial_al._tasks.base import Prediction, Stage
+from ls_partial_al._selection.uncertainty import margins
+from ls_partial_al._tasks.base import PerPart, Prediction, Stage, Task
 
 # A part that is right by less than this was a lucky guess, and counts as wrong.
 SAFE_MARGIN = 0.5
@@ -21,11 +21,10 @@ def outcomes(
     """For each part whose gold value is known: its margin, and whether its top value is right."""
     all_margins, all_right = [np.empty(0)], [np.empty(0, dtype=bool)]
     for prediction, truth in zip(predictions, gold, strict=True):
-        marginals = prediction.marginals[stage.name]
         allowed = stage.allowed(prediction.sentence, truth)
         known = allowed.sum(1) == 1
-        all_margins.append(margins(marginals)[known])
-        all_right.append((marginals.argmax(1) == allowed.argmax(1))[known])
+        all_margins.append(margins(prediction.marginals[stage.name])[known])
+        all_right.append((prediction.ranked(stage.name)[0][:, 0] == allowed.argmax(1))[known])
     return np.concatenate(all_margins), np.concatenate(all_right)
 
 
@@ -45,7 +44,7 @@ class ErrorEstimator:
         elif safe.all() or not safe.any():
             self.fallback = f"the dev set's parts are all {'right' if safe.all() else 'wrong'}"
         else:
-            self._regression = LogisticRegression(C=1.0).fit(_feature(dev_margins), safe)
+            self._regression = LogisticRegression(C=1.0).fit(_feature(1 - dev_margins), safe)
 
     def error_rate(self, predictions: Sequence[Prediction]) -> float:
         each = [m for p in predictions if len(m := p.marginals[self._stage.name])]
@@ -54,9 +53,45 @@ class ErrorEstimator:
         if self.fallback:
             return float(1 - np.concatenate([marginals.max(1) for marginals in each]).mean())
         part_margins = np.concatenate([margins(marginals) for marginals in each])
-        right = self._regression.predict_proba(_feature(part_margins))[:, 1]
+        right = self._regression.predict_proba(_feature(1 - part_margins))[:, 1]
         return float(1 - np.where(part_margins > SAFE_MARGIN, right, 0).mean())
 
 
-def _feature(part_margins: PerPart) -> NDArray[np.float64]:
-    return np.reshape(np.log(np.maximum(1 - part_margins, 1e-10)), (-1, 1))
+class VoidEstimator:
+    """The NIL adjustment: how often a pair rests on a token that is in no mention after all."""
+
+    def __init__(
+        self, task: Task, predictions: Sequence[Prediction], dev: Sequence[Sentence]
+    ) -> None:
+        stages = {stage.name: stage for stage in task.stages}
+        chances, void = [], []
+        for prediction, truth in zip(predictions, dev, strict=True):
+            frame = prediction.sentence
+            supports = {part for s in task.stages for parts in s.supports(frame) for part in parts}
+            gold = {name: stages[name].allowed(frame, truth) for name, _ in supports}
+            for name, part in sorted(supports):
+                if gold[name][part].sum() == 1:
+                    chances.append(prediction.marginals[name][part, 0])
+                    void.append(gold[name][part, 0])
+        # Without enough to learn from, the model's own marginal stands in.
+        self._regression = None
+        if len(void) >= _MIN_DEV_PARTS and any(void) and not all(void):
+            self._regression = LogisticRegression(C=1.0).fit(_feature(np.array(chances)), void)
+
+    def void_rate(self, stage: Stage, predictions: Sequence[Prediction]) -> float:
+        by_part = [
+            [prediction.marginals[name][part, 0] for name, part in supports]
+            for prediction in predictions
+            for supports in stage.supports(prediction.sentence)
+        ]
+        if not by_part:
+            return 0.0
+        chances = np.concatenate(by_part)
+        if self._regression:
+            chances = self._regression.predict_proba(_feature(chances))[:, 1]
+        starts = np.cumsum([0, *map(len, by_part[:-1])])
+        return float(1 - np.multiply.reduceat(1 - chances, starts).mean())
+
+
+def _feature(chances: PerPart) -> NDArray[np.float64]:
+    return np.reshape(np.log(np.maximum(chances, 1e-10)), (-1, 1))

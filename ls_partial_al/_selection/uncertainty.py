@@ -1,12 +1,9 @@
 """How unsure the model is, from 0 to 1."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ls_partial_al._settings import Acquisition
-from ls_partial_al._tasks.base import Marginals, Prediction, Task
-
-PerPart = NDArray[np.float64]
+from ls_partial_al._settings import Acquisition, RoundSettings
+from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Task
 
 
 def margins(marginals: Marginals) -> PerPart:
@@ -24,10 +21,12 @@ def part_uncertainty(marginals: Marginals, acquisition: Acquisition) -> PerPart:
     return np.asarray(entropy / np.log(max(2, marginals.shape[1])))
 
 
-def sentence_uncertainty(task: Task, prediction: Prediction, acquisition: Acquisition) -> float:
-    """The mean over each stage's parts, weighted by stage."""
-    return sum(
-        stage.weight * float(part_uncertainty(marginals, acquisition).mean())
-        for stage in task.stages
-        if len(marginals := prediction.marginals[stage.name])
-    )
+def sentence_uncertainty(task: Task, prediction: Prediction, settings: RoundSettings) -> float:
+    """The mean over the stages on words, weighed against that over the stages built on them."""
+    by_level: dict[int, list[float]] = {}
+    for stage in task.stages:
+        doubts = part_uncertainty(prediction.marginals[stage.name], settings.acquisition)
+        pooled = stage.pooled(prediction.sentence, doubts) if len(doubts) else 0.0
+        by_level.setdefault(stage.level, []).append(pooled)
+    means = [sum(doubts) / len(doubts) for doubts in by_level.values()]
+    return (1 - settings.link_weight) * means[0] + settings.link_weight * means[-1]

@@ -46,7 +46,8 @@ def write_report(path: Path, rows: Sequence[Row], settings: Settings, corpus: Co
         f"{settings.training.encoder}, {len({row['seed'] for row in rows})} seed(s): lines are "
         "means, bands the range. Costs include the seed (round 0), but not the dev set."
     )
-    if not any(sentence.columns and all(sentence.columns) for sentence in corpus.train):
+    has_tags = any(sentence.columns and all(sentence.columns) for sentence in corpus.train)
+    if settings.schema.task == "ner" and not has_tags:
         summary += " The corpus has no parts of speech, so full annotation costs every token."
     head = ["strategy", "round", *(title for title, _ in _COLUMNS.values())]
     body = [

@@ -5,12 +5,14 @@ import shutil
 import time
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ls_partial_al._learning.recipes import train_teacher
 from ls_partial_al._learning.trainer import Run
 from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
+from ls_partial_al._loop.follow_ups import second_stage
 from ls_partial_al._loop.intake import take_in
 from ls_partial_al._loop.learner import Learner
 from ls_partial_al._loop.rounds import Opened, advance
@@ -42,7 +44,7 @@ def supervised(folder: Path, corpus: Corpus, settings: Settings) -> Row:
     model = train_teacher(task, settings.training, [s for s in corpus.train if s.tokens], run)
     shutil.rmtree(folder, ignore_errors=True)
     seconds = round(time.monotonic() - started, 1)
-    requests = [(gold, Request(gold, "random", task.schema.labels)) for gold in corpus.train]
+    requests = [(gold, Request(gold, "random", task.schema.all_labels)) for gold in corpus.train]
     return {
         "round": 0,
         **_costs(task, requests, dev),
@@ -75,11 +77,18 @@ def active(
                     break
                 latest = opened.round
                 ledger.notes.set("selection", _selection(campaign.task, opened, gold))
-            for request in campaign.open_requests():
-                answer, _ = campaign.task.reveal(gold[request.sentence.text], request)
-                campaign.submit(Answer(f"gold/{request.key}", answer), request)
+            _answer(campaign, gold)
+            if teacher := ledger.models.latest_teacher():
+                second_stage(campaign, partial(learner.model, teacher))
+                _answer(campaign, gold)
             yield {"round": latest.number, **_measure(campaign, learner, corpus, gold, started)}
     shutil.rmtree(folder / "models", ignore_errors=True)
+
+
+def _answer(campaign: Campaign, gold: dict[str, Sentence]) -> None:
+    for request in campaign.open_requests():
+        answer, _ = campaign.task.reveal(gold[request.sentence.text], request)
+        campaign.submit(Answer(f"gold/{request.key}", answer), request)
 
 
 def _dev_sample(corpus: Corpus, settings: Settings) -> list[Sentence]:
@@ -88,14 +97,15 @@ def _dev_sample(corpus: Corpus, settings: Settings) -> list[Sentence]:
 
 
 def _selection(task: Task, opened: Opened, gold: dict[str, Sentence]) -> Row:
-    """The first stage's estimated and real error on the sentences that a round chose."""
+    """The last stage's estimated and real error on the sentences that a round chose."""
     if not opened.predictions:
         return dict(_NO_SELECTION)
-    stage, truths = task.stages[0], [gold[p.sentence.text] for p in opened.predictions]
+    stage, truths = task.stages[-1], [gold[p.sentence.text] for p in opened.predictions]
     margins, right = outcomes(stage, opened.predictions, truths)
     safe = right & (margins > SAFE_MARGIN)
     return {
         "ratio": opened.round.ratios.get(stage.name),
+        "ratios": opened.round.ratios,
         "predicted_error": opened.round.predicted_errors[stage.name],
         "real_error": float(1 - right.mean()) if len(right) else None,
         "real_error_by_margin": float(1 - safe.mean()) if len(safe) else None,
@@ -125,7 +135,8 @@ def _measure(
 
 def _costs(task: Task, asked: Sequence[tuple[Sentence, Request]], dev: Sequence[Sentence]) -> Row:
     costs = [task.reveal(gold, request)[1] for gold, request in asked]
-    tokens = count_tokens(gold for gold, _ in asked)
+    # A sentence is read once, however many screens its questions take.
+    tokens = count_tokens(gold for gold, r in asked if r.page[0] == 1 and r.purpose != "second")
     return {
         "tokens_read": tokens,
         "tokens_read_with_dev": tokens + count_tokens(dev),

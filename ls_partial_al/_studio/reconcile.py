@@ -128,7 +128,7 @@ class Reconciler:
         sentence = stored.find(text) or Sentence(text, tokenize(text))
         if add_text(self._campaign, sentence):
             stored.add_copy(sentence, 1)
-        return Request(sentence, "random", self._campaign.task.schema.labels)
+        return Request(sentence, "random", self._campaign.task.schema.all_labels)
 
     def _drop_deleted(self, listed: set[int]) -> None:
         campaign, connection = self._campaign, self._connection

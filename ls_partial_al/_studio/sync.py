@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.follow_ups import ask_again
 from ls_partial_al._loop.queue import top_up
 from ls_partial_al._loop.signals import Signal
 from ls_partial_al._loop.troubles import Trouble
@@ -45,6 +46,7 @@ class Sync:
             )
         self._tell_of_foreign_tasks()
         self._restore_predictions()
+        ask_again(self._campaign)
         top_up(self._campaign)
         self._deliver()
         self._show_predictions(project)

@@ -34,7 +34,7 @@ def main(folder: Path) -> None:
 
         from ls_partial_al._loop.worker import Worker
 
-        Worker(campaign, on_round=Signal(folder, "sync").send).run_forever()
+        Worker(campaign, on_requests=Signal(folder, "sync").send).run_forever()
 
 
 if __name__ == "__main__":

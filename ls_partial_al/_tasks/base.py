@@ -1,8 +1,8 @@
 """What the loop, the losses and the selector may know of a task."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 # Both are [part, value].
 Allowed = NDArray[np.bool_]
 Marginals = NDArray[np.float64]
+PerPart = NDArray[np.float64]
+# A stage's name, and the number of one of its parts.
+PartOf = tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,14 @@ class Prediction:
     sentence: Sentence
     # By stage name.
     marginals: Mapping[str, Marginals]
+    # For a stage that keeps only its likeliest values: which value each marginal is of.
+    kept: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)
+
+    def ranked(self, stage: str) -> tuple[NDArray[np.intp], Marginals]:
+        """Each part's values and their marginals, the likeliest first."""
+        order = np.argsort(-self.marginals[stage], axis=1, kind="stable")
+        values = np.take_along_axis(self.kept[stage], order, 1) if stage in self.kept else order
+        return values, np.take_along_axis(self.marginals[stage], order, 1)
 
 
 @dataclass(frozen=True)
@@ -34,11 +45,23 @@ class Cost:
     parts: int
 
 
+@dataclass(frozen=True)
+class Dispute:
+    """Answers that no structure can satisfy together."""
+
+    reason: str
+    questions: tuple[Question, ...]
+    undisputed: Sentence
+
+
 class Stage(Protocol):
     """One structure over a sentence. Its parts may depend on the earlier stages' result."""
 
     name: str
-    weight: float  # in a sentence's uncertainty
+    # 0 for a stage on words, 1 for one on what those found. Each has its own top encoder layers.
+    level: int = 0
+    # How many of a part's values a prediction keeps, where all would not fit in memory.
+    kept_values: int | None = None
 
     def head(self, width: int) -> "nn.Module":
         """A module from word vectors [sentence, word, width] and sentences to a Structure."""
@@ -53,17 +76,36 @@ class Stage(Protocol):
         """How to ask about a part. With `whole_unit`, about all that a person sees as one."""
 
     def collide(self, one: Question, other: Question) -> bool:
-        """Whether two questions are about the same thing, so that only one can be shown."""
+        """Whether a question of this stage is about the same thing as another, of any stage."""
+        return one.extents == other.extents
+
+    def pooled(self, frame: Sentence, doubts: PerPart) -> float:
+        """A sentence's uncertainty, from that of its parts."""
+        return float(doubts.mean())
+
+    def supports(self, frame: Sentence) -> list[list[PartOf]]:
+        """For each part, the earlier parts that it rests on: it is void if one has the value 0."""
+        return []
+
+    def new_parts(self, frame: Sentence, shown: Sentence) -> list[int]:
+        """The parts that rest on what a person added to `shown`, or corrected in it."""
+        return []
 
 
 class Task(Protocol):
-    @property
-    def schema(self) -> Schema: ...
+    schema: Schema
+    # The most words in a sentence, where the cost grows too fast to have no limit.
+    max_words: int | None = None
 
     @property
     def stages(self) -> Sequence[Stage]: ...
 
-    def label_counts(self, sentences: Iterable[Sentence]) -> Counter[str]: ...
+    def label_counts(self, sentences: Iterable[Sentence]) -> Counter[str]:
+        """By the names of `Schema.all_labels`."""
+
+    def schema_with(self, labels: Sequence[str]) -> Schema:
+        """The task's schema, with these labels, named as `label_counts` names them."""
+        return Schema(self.schema.task, tuple(labels))
 
     def caveats(self, sentences: Sequence[Sentence]) -> list[str]:
         """What training cannot use of these labels, for the user to be told."""
@@ -74,14 +116,29 @@ class Task(Protocol):
     def merge(self, older: Sentence, newer: Sentence) -> tuple[Sentence, bool]:
         """Two answers as one, the newer winning; and whether they clashed."""
 
+    def dispute(self, sentence: Sentence) -> Dispute | None:
+        return None
+
     def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
-        """The model's labels, less those that the questions are about."""
+        """The model's labels that a screen with these questions needs."""
+
+    def pages(self, questions: Sequence[Question]) -> list[Sequence[Question]]:
+        """A sentence's questions, in as many runs as it takes screens to ask them."""
+        return [questions]
 
     def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, Any]:
         """The field's standard scores, from 0 to 100. `score` is the headline one."""
 
     def reveal(self, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
         """What a faultless annotator would answer, and at what cost."""
+
+
+# The questions that a screen has rows, and so keys, for.
+ROWS = 4
+
+
+def in_rows(questions: Sequence[Question]) -> list[Sequence[Question]]:
+    return [questions[n : n + ROWS] for n in range(0, max(1, len(questions)), ROWS)]
 
 
 def is_complete(task: Task, sentence: Sentence) -> bool:
@@ -91,3 +148,14 @@ def is_complete(task: Task, sentence: Sentence) -> bool:
 def answered_parts(task: Task, sentence: Sentence) -> int:
     """The parts of which anything is known."""
     return sum(int((~stage.allowed(sentence, sentence).all(1)).sum()) for stage in task.stages)
+
+
+def count_cases(
+    sentences: Sequence[Sentence], tests: Mapping[str, Callable[[Sentence], object]]
+) -> list[str]:
+    """For each test that some sentences meet: how many do, and where the first is."""
+    return [
+        f"{len(found)} sentence(s) {what} (first: {found[0].place or repr(found[0].text)})."
+        for what, test in tests.items()
+        if (found := [sentence for sentence in sentences if test(sentence)])
+    ]

@@ -6,6 +6,7 @@ from torch.testing import assert_close
 
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._encoders.pretrained import check_encoder
+from ls_partial_al._encoders.private_layers import layers_of
 from ls_partial_al._encoders.windows import cut_windows
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._errors import UserError
@@ -32,10 +33,10 @@ def test_words_have_context_on_both_sides_of_a_cut():
 def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder):
     encoder = WordEncoder(tiny_encoder, 0, 256, False)
     words = ["the"] * 300
-    plain = encoder([words])[0]
+    plain = encoder([words])[0][0]
     assert len(plain) == 300
     for n in (0, 61, 62, 150, 299):
-        changed = encoder([[*words[:n], "and", *words[n + 1 :]]])[0]
+        changed = encoder([[*words[:n], "and", *words[n + 1 :]]])[0][0]
         assert (changed - plain).norm(dim=1).argmax() == n
 
 
@@ -52,24 +53,43 @@ def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder):
 def test_real_encoders_give_each_word_its_first_sub_word(name, packs):
     encoder = WordEncoder(name, 2, 128, False)
     sentences = [["Ada", "joined", "Halvorsen-Quist", "."], ["Zoë", "left"], ["a", "b", "c"] * 9]
-    vectors = encoder(sentences)
+    vectors, _ = encoder(sentences)
     assert (encoder._first_position is not None) == packs
     for row, words in enumerate(sentences):
         encoded = encoder.tokenizer(words, is_split_into_words=True, return_tensors="pt")
         states = encoder.transformer(input_ids=encoded["input_ids"]).last_hidden_state[0]
         firsts = [encoded.word_ids().index(n) for n in range(len(words))]
         assert_close(vectors[row, : len(words)], states[firsts], atol=1e-3, rtol=1e-3)
-    odd = encoder([["\u200b", " ", "<s>", "[SEP]", "x" * 5000, "👩‍🔬"]])
+    odd, _ = encoder([["\u200b", " ", "<s>", "[SEP]", "x" * 5000, "👩‍🔬"]])
     assert odd.shape[1] == 6 and odd.isfinite().all()
+
+
+@pytest.mark.parametrize("name", [SMALL_ENCODER, "distilbert/distilgpt2", "google-t5/t5-small"])
+def test_each_level_has_its_own_top_layers_over_shared_ones(name):
+    encoder = WordEncoder(name, 3, 128, False, shared_layers=1)
+    shared, *top = layers_of(encoder.transformer)
+    mentions, links = encoder([["Ada", "joined", "Acme"], ["Zoë", "left"]])
+    assert_close(mentions, links, msg="both start from the pretrained weights")
+
+    def is_trained_by(vectors, layer):
+        weight = next(layer.parameters())
+        return (
+            torch.autograd.grad(vectors.sum(), weight, retain_graph=True, allow_unused=True)[0]
+            is not None
+        )
+
+    for vectors, expected in ((mentions, [True, True, False]), (links, [True, False, True])):
+        layers = shared, top[-1], encoder.private[-1]
+        assert [is_trained_by(vectors, layer) for layer in layers] == expected
 
 
 def test_bfloat16_gives_about_the_same_vectors_and_can_be_trained(monkeypatch):
     monkeypatch.setattr("ls_partial_al._encoders.words.has_fast_bfloat16", lambda _: True)
     sentences = [["Ada", "joined", "Acme"], ["Zoë", "left"]]
-    exact = WordEncoder(SMALL_ENCODER, 2, 128, False)(sentences)
+    exact, _ = WordEncoder(SMALL_ENCODER, 2, 128, False)(sentences)
     encoder = WordEncoder(SMALL_ENCODER, 2, 128, True)
-    assert 0 < (encoder(sentences) - exact).norm() / exact.norm() < 0.05
-    encoder.train()(sentences).square().sum().backward()
+    assert 0 < (encoder(sentences)[0] - exact).norm() / exact.norm() < 0.05
+    encoder.train()(sentences)[0].square().sum().backward()
     gradients = [p.grad for p in encoder.parameters() if p.grad is not None]
     assert gradients and all(gradient.isfinite().all() for gradient in gradients)
 

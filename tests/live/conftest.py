@@ -77,7 +77,7 @@ def stream_of(demo):
     def opened(project):
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium)
-            page = browser.new_page(viewport={"width": 1280, "height": 600})
+            page = browser.new_page(viewport={"width": 1280, "height": 760})
             page.set_default_timeout(90_000)
             page.route(lambda url: not url.startswith(demo.url), lambda route: route.abort())
             page.goto(f"{demo.url}/projects/{project}/data?labeling=1")

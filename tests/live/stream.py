@@ -1,10 +1,13 @@
 """Label Studio's label stream, worked by keyboard and mouse."""
 
-from benchmarks.scripted_annotator import extent
+import os
+import time
+
+from benchmarks.scripted_spans import extent
 
 _POINT_AT = """([offset, isEnd]) => {
     const walker = document.createTreeWalker(
-        document.querySelector(".lsf-htx-richtext"), NodeFilter.SHOW_TEXT);
+        document.querySelector(".lsf-richtext__line").parentNode, NodeFilter.SHOW_TEXT);
     let left = offset - isEnd;
     while (walker.nextNode() && left >= walker.currentNode.length)
         left -= walker.currentNode.length;
@@ -14,6 +17,14 @@ _POINT_AT = """([offset, isEnd]) => {
     const box = range.getBoundingClientRect();
     return [isEnd ? box.right - 1 : box.left + 1, box.top + box.height / 2];
 }"""
+_SHOWS_REGIONS = """([text, regions]) =>
+    document.querySelector(".lsf-richtext__line")?.parentNode.textContent === text
+    && document.querySelectorAll(".htx-highlight[data-label]").length >= regions"""
+_SHOWS_LINES = """html => {
+    const sent = window.sent?.html === html ? window.sent : window.sent = {
+        html, body: new DOMParser().parseFromString(html, "text/html").body};
+    return document.querySelector(".lines .lsf-htx-richtext")?.innerHTML === sent.body.innerHTML;
+}"""
 
 
 def is_next_task(response):
@@ -22,7 +33,7 @@ def is_next_task(response):
 
 class Stream:
     def __init__(self, page, task):
-        self.page = page
+        self.page, self.seconds_to_next = page, []
         self._show(task)
 
     def _show(self, task):
@@ -31,12 +42,12 @@ class Stream:
         regions = [(extent(i), i["value"]["labels"][0]) for i in shown if i["type"] == "labels"]
         self.questions = [place for place, label in regions if label == "?"]
         self.guesses = [place for place, label in regions if label != "?"]
-        self.page.wait_for_function(
-            """([text, regions]) =>
-            document.querySelector(".lsf-htx-richtext")?.textContent === text
-            && document.querySelectorAll(".htx-highlight[data-label]").length >= regions""",
-            arg=[self.text, len(regions)],
-        )
+        self.rows = [task["data"].get(f"row_{row}") for row in range(4)]
+        if "lines" in task["data"]:
+            self.page.wait_for_function(_SHOWS_LINES, arg=task["data"]["lines"])
+        if regions or "lines" not in task["data"]:
+            self.page.wait_for_function(_SHOWS_REGIONS, arg=[self.text, len(regions)])
+        self._shown_at = time.monotonic()
         self.page.wait_for_timeout(500)
 
     def press(self, *keys):
@@ -56,11 +67,26 @@ class Stream:
         self.page.mouse.up()
         self.page.wait_for_timeout(600)
 
+    def click(self, line, word):
+        """In the nth line of the screen, hidden ones counted."""
+        words = self.page.locator(".lines .line").nth(line).locator("b")
+        words.get_by_text(word, exact=True).first.click()
+        self.page.wait_for_timeout(500)
+
+    def pick(self, label):
+        self.page.locator(".link-labels").get_by_text(label, exact=True).click()
+
+    def photograph(self, name):
+        if folder := os.environ.get("SCREENSHOTS"):
+            self.page.screenshot(path=f"{folder}/{name}.png")
+
     def says(self, words):
         return self.page.get_by_text(words).first.is_visible()
 
     def finish(self, key="Control+Enter"):
         with self.page.expect_response(is_next_task) as following:
+            started = time.monotonic()
             self.press(key)
         if following.value.ok:
             self._show(following.value.json())
+            self.seconds_to_next.append(self._shown_at - started)

@@ -1,5 +1,4 @@
 import json
-import os
 
 import pytest
 
@@ -120,15 +119,13 @@ def test_many_odd_labels_emoji_and_every_kind_of_answer(demo, stream_of, tmp_pat
         with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
             assert stream.says('R&D <b>"x"') and stream.says("cost $text")
             stream.press("Alt+.", "q", "Alt+.", "c", "Alt+.", "Shift+E", "Alt+.", "Backspace", "a")
-            if folder := os.environ.get("SCREENSHOTS"):
-                stream.page.screenshot(path=f"{folder}/many-labels.png")
+            stream.photograph("many-labels")
             stream.finish()
             assert stream.says("Mark every entity") and not stream.says("All of this is right")
             for key, words in (("1", "Ng "), ("2", "Paris")):
                 stream.press("Escape", key)
                 stream.mark(bare.index(words), bare.index(words) + len(words))
-            if folder:
-                stream.page.screenshot(path=f"{folder}/in-full.png")
+            stream.photograph("in-full")
             stream.finish()
             sync.run()
         assert [markup(s) for s in answered_corpus(campaign)] == [

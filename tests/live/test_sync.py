@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.scripted_annotator import region
+from benchmarks.scripted_spans import region
 from ls_partial_al._errors import UserError
 from ls_partial_al._loop.export import answered_corpus
 from ls_partial_al._loop.status import status

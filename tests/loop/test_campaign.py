@@ -121,7 +121,7 @@ def test_settings_survive_their_file(new_campaign, settings):
         ('# strategy = "pa"', 'strategy = "all"', "one of 'rand', 'fa', 'pa'"),
         ("steps = 25", "steps 25", "not valid TOML.*line"),
         ('"EVENT"', '"PER"', "line 3: the label 'PER' is named twice"),
-        ('"ner"', '"parse"', "line 2: this release has no task"),
+        ('"ner"', '"trees"', "line 2: this release has no task"),
         ("format_version = 1", "format_version = 2", "Upgrade"),
         ("format_version = 1", 'format_version = "1"', "Write format_version = 1"),
     ],

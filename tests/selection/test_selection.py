@@ -6,7 +6,7 @@ import pytest
 
 from ls_partial_al._selection.batches import plan_batches
 from ls_partial_al._selection.questions import choose_questions
-from ls_partial_al._selection.ratio import ErrorEstimator
+from ls_partial_al._selection.ratio import ErrorEstimator, VoidEstimator
 from ls_partial_al._selection.uncertainty import part_uncertainty
 from ls_partial_al._settings import RoundSettings
 from ls_partial_al._tasks.base import Prediction
@@ -87,6 +87,7 @@ def test_batches_take_the_most_doubted_sentences_and_keep_the_last_whole():
     pool = [doubting([doubt] * 4, name) for name, doubt in zip("abc", (0.1, 0.4, 0.2), strict=True)]
     estimators = {"spans": ErrorEstimator(STAGE, [], [])}
     fixed = replace(PLAIN, ratio=0.5)
-    batches = list(plan_batches(TASK, pool, estimators, 5, fixed, random.Random(0)))
+    voids = VoidEstimator(TASK, [], [])
+    batches = list(plan_batches(TASK, pool, estimators, voids, 5, fixed, random.Random(0)))
     assert [[r.sentence.text[0] for r in b.requests] for b in batches] == [["b", "c"], ["a"]]
     assert batches[0].ratios == {"spans": 0.5}

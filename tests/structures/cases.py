@@ -5,11 +5,14 @@ A new structure gets the whole contract suite by being listed in CASES.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import torch
 
 from ls_partial_al._structures.chain import Chain
+from ls_partial_al._structures.pairs import Pairs
+from ls_partial_al._structures.tree import Tree
 from ls_partial_al._tasks.spans.stage import SpanStage
 
 
@@ -23,12 +26,18 @@ class Example:
     score: Callable
 
 
-def bio_chain(parts, labels, seed, scale):
+def random_scores(seed, scale, *shapes):
     generator = torch.Generator().manual_seed(seed)
-    names = ["O", *(f"{prefix}-{label}" for label in range(labels) for prefix in "BI")]
-    emissions, transitions = (
+    return [
         (scale * torch.randn(shape, generator=generator, dtype=torch.float64)).requires_grad_()
-        for shape in ((len(parts), max(parts), len(names)), (len(names), len(names)))
+        for shape in shapes
+    ]
+
+
+def bio_chain(parts, labels, seed, scale):
+    names = ["O", *(f"{prefix}-{label}" for label in range(labels) for prefix in "BI")]
+    emissions, transitions = random_scores(
+        seed, scale, (len(parts), max(parts), len(names)), (len(names), len(names))
     )
 
     def score(row, tags):
@@ -42,4 +51,43 @@ def bio_chain(parts, labels, seed, scale):
     return Example(chain, [emissions, transitions], parts, len(names), score)
 
 
-CASES = {"chain": bio_chain}
+def is_tree(heads):
+    """One root, which every word reaches."""
+    reached = {0}
+    while more := {word for word, head in enumerate(heads, 1) if head in reached} - reached:
+        reached |= more
+    return heads.count(0) == 1 and len(reached) == len(heads) + 1
+
+
+def tree(parts, labels, seed, scale, root_relation=None):
+    labels = max(labels, 1 if root_relation is None else 2)
+    (scores,) = random_scores(seed, scale, (len(parts), max(parts), max(parts) + 1, labels))
+
+    def score(row, values):
+        arcs = [divmod(value, labels) for value in values]
+        if root_relation is not None and any((h == 0) != (r == root_relation) for h, r in arcs):
+            return None
+        if not is_tree([head for head, _ in arcs]):
+            return None
+        return scores[row].flatten(1)[range(len(values)), values].sum()
+
+    structure = Tree.constrained(scores, torch.tensor(parts), root_relation)
+    return Example(structure, [scores], parts, (max(parts) + 1) * labels, score)
+
+
+def pairs(parts, labels, seed, scale):
+    (scores,) = random_scores(seed, scale, (len(parts), max(parts), labels + 1))
+    structure = Pairs(scores, torch.arange(max(parts)) < torch.tensor(parts).unsqueeze(1))
+
+    def score(row, values):
+        return scores[row, range(len(values)), values].sum()
+
+    return Example(structure, [scores], parts, labels + 1, score)
+
+
+CASES = {
+    "chain": bio_chain,
+    "tree": tree,
+    "tree with a root relation": partial(tree, root_relation=1),
+    "pairs": pairs,
+}

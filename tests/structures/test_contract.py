@@ -27,11 +27,13 @@ def for_small_batches(test):
 
 def enumerated(example, row, allowed=None):
     """All valid structures that agree with `allowed`, and their scores."""
-    candidates = map(list, product(range(example.values), repeat=example.parts[row]))
+    choices = [
+        [value for value in range(example.values) if allowed is None or allowed[row, part, value]]
+        for part in range(example.parts[row])
+    ]
     scored = [
         (values, score)
-        for values in candidates
-        if allowed is None or allowed[row, range(len(values)), values].all()
+        for values in map(list, product(*choices))
         if (score := example.score(row, values)) is not None
     ]
     return [values for values, _ in scored], torch.stack([score for _, score in scored])

@@ -1,14 +1,15 @@
 """How each task looks in Label Studio, and what an annotation on that screen means."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from ls_partial_al._records.request import Request
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import Schema
+from ls_partial_al._studio.screens.controls import Result
+from ls_partial_al._studio.screens.links import LinkScreen
 from ls_partial_al._studio.screens.spans import SpanScreen
-
-Result = Sequence[dict[str, Any]]
+from ls_partial_al._studio.screens.trees import TreeScreen
 
 
 class Screen(Protocol):
@@ -33,7 +34,12 @@ class Screen(Protocol):
         """What the annotator said, found by comparing with what the request showed."""
 
 
-_SCREENS: dict[str, Callable[[Schema], Screen]] = {"ner": SpanScreen}
+_SCREENS: dict[str, Callable[[Schema], Screen]] = {
+    "ner": SpanScreen,
+    "parse": TreeScreen,
+    "relations": LinkScreen,
+    "events": LinkScreen,
+}
 
 
 def make_screen(schema: Schema) -> Screen:

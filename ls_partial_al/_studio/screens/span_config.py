@@ -1,21 +1,26 @@
 """The label config for spans."""
 
-import colorsys
-import html
 from collections.abc import Sequence
 from xml.sax.saxutils import quoteattr
 
-QUESTION, OUTSIDE, UNSURE, GUESS_MARK = "?", "O", "unsure", "~"
+from ls_partial_al._studio.screens.controls import (
+    NO_KEY,
+    UNSURE,
+    caption_rules,
+    colour,
+    key_for,
+    label_tag,
+    regions_of,
+)
+
+QUESTION, OUTSIDE, GUESS_MARK = "?", "O", "~"
 LABELS_CONTROL, TEXT_OBJECT = "label", "text"
-ALL_RIGHT = "sentence", "all_right"
 # Set by the prediction, and hidden. A sentence without it, for whatever reason, is asked in full.
 WITH_QUESTIONS = "asked", "questions"
 
 # A, C and 0 are ours; U is Label Studio's "unselect".
 _LETTERS = "qwertyiopsdfghjklzxvbnm"
 _KEYS = [*"123456789", *_LETTERS, *(f"shift+{letter}" for letter in _LETTERS)]
-# A tag without a key is handed a spare one, so the hidden ones get a key that no keyboard has.
-_NO_KEY = "f19"
 
 _TEMPLATE = """\
 <View className="pal">
@@ -84,38 +89,16 @@ def span_config(labels: Sequence[str]) -> str:
     captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell"}
     captions |= {label: label for label in labels} | {GUESS_MARK + label: label for label in labels}
     return _TEMPLATE.format(
-        open=_regions_of(QUESTION),
-        no_key=_NO_KEY,
-        # Label Studio would show "3:PER". Longer names go last, to win over their own endings.
-        captions="\n".join(
-            f'    {_regions_of(value)}::after {{ content: "{_css(captions[value])}" !important; }}'
-            for value in sorted(captions, key=len)
+        open=regions_of(QUESTION),
+        no_key=NO_KEY,
+        captions=caption_rules(captions),
+        labels="\n".join(
+            f"    {label_tag(label, key_for(n, _KEYS), colour(n))}"
+            for n, label in enumerate(labels)
         ),
-        labels="\n".join(f"    {_label(n, label)}" for n, label in enumerate(labels)),
         guesses="\n".join(
-            f'      <Label value={quoteattr(GUESS_MARK + label)} hotkey="{_NO_KEY}"'
+            f'      <Label value={quoteattr(GUESS_MARK + label)} hotkey="{NO_KEY}"'
             ' background="#9ca3af"/>'
             for label in labels
         ),
     )
-
-
-def _label(n: int, label: str) -> str:
-    # Label Studio reads "$name" in a plain caption as a field of the task.
-    caption = f" html={quoteattr(html.escape(label))}" if "$" in label else ""
-    key = _KEYS[n] if n < len(_KEYS) else _NO_KEY
-    return f'<Label value={quoteattr(label)}{caption} hotkey="{key}" background="{_colour(n)}"/>'
-
-
-def _colour(n: int) -> str:
-    """Hues far from each other, and from the orange of a question and the red of O."""
-    hue = 0.25 + (0.55 + n * 0.618) % 1 * 0.67
-    return "#" + "".join(f"{round(c * 255):02x}" for c in colorsys.hls_to_rgb(hue, 0.42, 0.8))
-
-
-def _regions_of(value: str) -> str:
-    return f'.htx-highlight[data-label$=":{_css(value)}"]'
-
-
-def _css(text: str) -> str:
-    return "".join(c if c.isalnum() or c in "?~-_ " else f"\\{ord(c):06x} " for c in text)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ls_partial_al._records.sentence import Extent, Sentence, Span, overlap
-from ls_partial_al._studio.screens.span_config import GUESS_MARK, OUTSIDE, QUESTION, UNSURE
+from ls_partial_al._studio.screens.controls import UNSURE
+from ls_partial_al._studio.screens.span_config import GUESS_MARK, OUTSIDE, QUESTION
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """The span screen: a request as regions, and regions as an answer."""
 
-from collections.abc import Sequence
 from typing import Any
-from xml.etree import ElementTree
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._records.request import Request
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import Schema
 from ls_partial_al._studio.screens import span_config as config
+from ls_partial_al._studio.screens.controls import ALL_RIGHT, Result, is_chosen, offered
 from ls_partial_al._studio.screens.span_marks import Mark, answer_from_marks
 
 
@@ -20,19 +19,19 @@ class SpanScreen:
         return config.span_config(self._labels)
 
     def is_own(self, label_config: str) -> bool:
-        return config.WITH_QUESTIONS[1] in _values(label_config, config.WITH_QUESTIONS[0])
+        return config.WITH_QUESTIONS[1] in offered(label_config, config.WITH_QUESTIONS[0])
 
     def lack(self, label_config: str) -> str | None:
         if not self.is_own(label_config):
             return "the controls that show questions"
-        shown = _values(label_config, config.LABELS_CONTROL)
+        shown = offered(label_config, config.LABELS_CONTROL)
         missing = [x for x in self._labels if not {x, config.GUESS_MARK + x} <= shown]
         return f"the label(s) {', '.join(missing)}" if missing else None
 
     def data(self, request: Request) -> dict[str, Any]:
         return {"text": request.sentence.text}
 
-    def result(self, request: Request) -> Sequence[dict[str, Any]]:
+    def result(self, request: Request) -> Result:
         if request.questions is None:
             return []
         text = request.sentence.text
@@ -51,14 +50,12 @@ class SpanScreen:
         control, choice = config.WITH_QUESTIONS
         return [*regions, _item(control, control, "choices", choices=[choice])]
 
-    def had_questions(self, result: Sequence[dict[str, Any]]) -> bool:
-        return _is_chosen(result, *config.WITH_QUESTIONS)
+    def had_questions(self, result: Result) -> bool:
+        return is_chosen(result, *config.WITH_QUESTIONS)
 
-    def read(
-        self, result: Sequence[dict[str, Any]], request: Request, from_prediction: bool
-    ) -> Sentence:
+    def read(self, result: Result, request: Request, from_prediction: bool) -> Sentence:
         sentence = request.sentence.unlabelled()
-        marks = [_mark(item, sentence.text) for item in result if item.get("type") == "labels"]
+        marks = marks_in(result, sentence.text)
         sent = _marks_sent(request)
         kept_ours = not {mark.id for mark in sent}.isdisjoint(mark.id for mark in marks)
         # If our regions never reached the screen, their absence is no deletion. Nor is the rest
@@ -66,8 +63,12 @@ class SpanScreen:
         if sent and not (from_prediction or kept_ours or self.had_questions(result)):
             foreign = {item.get("id") for item in result if item.get("origin") == "prediction"}
             sent, marks = [], [mark for mark in marks if mark.id not in foreign]
-        in_full = request.questions is None or _is_chosen(result, *config.ALL_RIGHT)
+        in_full = request.questions is None or is_chosen(result, *ALL_RIGHT)
         return answer_from_marks(sentence, sent, marks, in_full)
+
+
+def marks_in(result: Result, text: str) -> list[Mark]:
+    return [_mark(item, text) for item in result if item.get("type") == "labels"]
 
 
 def _marks_sent(request: Request) -> list[Mark]:
@@ -98,19 +99,3 @@ def _mark(item: dict[str, Any], text: str) -> Mark:
         f"a region has no label, or no place in the text: {item.get('value')}.",
         "Open the task, and mark that region again or delete it.",
     )
-
-
-def _is_chosen(result: Sequence[dict[str, Any]], control: str, choice: str) -> bool:
-    return any(
-        item.get("from_name") == control and choice in item.get("value", {}).get("choices", ())
-        for item in result
-    )
-
-
-def _values(label_config: str, control: str) -> set[str | None]:
-    """The values that a control of a config offers."""
-    try:
-        controls = ElementTree.fromstring(label_config).findall(f".//*[@name='{control}']")
-    except ElementTree.ParseError:
-        return set()
-    return {option.get("value") for found in controls for option in found.iter()}

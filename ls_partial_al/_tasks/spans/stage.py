@@ -8,7 +8,7 @@ import numpy as np
 
 from ls_partial_al._records.request import Question
 from ls_partial_al._records.sentence import Sentence, Span, outermost, overlap
-from ls_partial_al._tasks.base import Allowed, Marginals, Prediction
+from ls_partial_al._tasks.base import Allowed, Marginals, Prediction, Stage
 
 if TYPE_CHECKING:
     from torch import nn
@@ -17,9 +17,8 @@ if TYPE_CHECKING:
 OUTSIDE = 0
 
 
-class SpanStage:
+class SpanStage(Stage):
     name = "spans"
-    weight = 1.0
 
     def __init__(self, labels: Sequence[str]) -> None:
         self._labels = labels
@@ -106,7 +105,7 @@ class SpanStage:
         return Question(self.name, (likeliest,))
 
     def collide(self, one: Question, other: Question) -> bool:
-        return overlap(one.extents[0], other.extents[0])
+        return len(other.extents) == 1 and overlap(one.extents[0], other.extents[0])
 
     def _learnable(self, spans: Sequence[Span]) -> list[Span]:
         return outermost(span for span in spans if span.label in self._begin)

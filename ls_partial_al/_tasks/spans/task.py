@@ -8,18 +8,22 @@ from typing import Any
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, Span, outermost, overlap
 from ls_partial_al._settings import Schema
-from ls_partial_al._tasks.base import Cost
-from ls_partial_al._tasks.spans.scores import score_spans
+from ls_partial_al._tasks.base import Cost, Task, count_cases
+from ls_partial_al._tasks.spans.scores import tally_spans
 from ls_partial_al._tasks.spans.stage import SpanStage
 
 # The first paper charges a full annotation only for the words that could be a name.
 _NAME_LIKE_TAGS = ("PROPN", "ADJ", "NNP", "JJ")
 
 
-class SpanTask:
+class SpanTask(Task):
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.stages = [SpanStage(schema.labels)]
+        self._stage = SpanStage(schema.labels)
+
+    @property
+    def stages(self) -> list[SpanStage]:
+        return [self._stage]
 
     def label_counts(self, sentences: Iterable[Sentence]) -> Counter[str]:
         return Counter(span.label for sentence in sentences for span in sentence.spans or ())
@@ -38,19 +42,15 @@ class SpanTask:
             ),
             "have links or a tree. This task takes only their spans": lambda s: s.links or s.heads,
         }
-        return [
-            f"{len(found)} sentence(s) {what} (first: {found[0].place or repr(found[0].text)})."
-            for what, test in tests.items()
-            if (found := [sentence for sentence in sentences if test(sentence)])
-        ]
+        return count_cases(sentences, tests)
 
     def answers_only(self, sentence: Sentence) -> Sentence:
         if sentence.spans is None:
             return sentence.unlabelled()
         human = [span for span in sentence.spans if span.source == "human"]
-        guessed = _covered(sentence, sentence.spans) - _covered(sentence, human)
-        known = _known_tokens(sentence) - guessed - sentence.model_tokens
-        return _partial(sentence, human, known)
+        guessed = covered(sentence, sentence.spans) - covered(sentence, human)
+        known = known_tokens(sentence) - guessed - sentence.model_tokens
+        return partly_known(sentence, human, known)
 
     def merge(self, older: Sentence, newer: Sentence) -> tuple[Sentence, bool]:
         older, newer = older.sharing_tokens(newer.tokens), newer.sharing_tokens(older.tokens)
@@ -59,7 +59,7 @@ class SpanTask:
 
         new_spans = {(span.extent, span.label) for span in newer.spans}
         old_spans = {(span.extent, span.label) for span in older.spans}
-        new_known, old_known = _known_tokens(newer), _known_tokens(older)
+        new_known, old_known = known_tokens(newer), known_tokens(older)
         kept, overruled, clash = [], [], False
         for span in older.spans:
             if (span.extent, span.label) in new_spans:
@@ -71,14 +71,14 @@ class SpanTask:
                 kept.append(span)
         clash |= any(
             (span.extent, span.label) not in old_spans
-            and _speaks_against(older, old_known - _covered(older, overruled), span)
+            and _speaks_against(older, old_known - covered(older, overruled), span)
             for span in newer.spans
         )
-        known = new_known | (old_known - _covered(older, overruled))
+        known = new_known | (old_known - covered(older, overruled))
         # Where an older O survives, so does its ignorance of the labels added since.
-        old_outside = old_known - _covered(older, older.spans) - new_known
+        old_outside = old_known - covered(older, older.spans) - new_known
         seen = [s.labels_seen for s in (newer, older)[: 2 if old_outside else 1] if s.labels_seen]
-        merged = _partial(newer, [*newer.spans, *_without_taken_ids(kept, newer.spans)], known)
+        merged = partly_known(newer, [*newer.spans, *_without_taken_ids(kept, newer.spans)], known)
         return replace(merged, labels_seen=min(seen, key=len, default=None)), clash
 
     def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
@@ -88,10 +88,10 @@ class SpanTask:
             for span in completed.spans or ()
             if not any(overlap(span.extent, extent) for extent in asked)
         ]
-        return _partial(completed, guesses, _covered(completed, guesses))
+        return partly_known(completed, guesses, covered(completed, guesses))
 
     def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, Any]:
-        return score_spans(gold, predicted)
+        return tally_spans(gold, predicted).headline()
 
     def reveal(self, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
         spans = gold.spans or ()
@@ -99,8 +99,8 @@ class SpanTask:
             return gold, Cost(_full_cost(gold), len(gold.tokens))
         asked = {n for question in request.questions for n in gold.tokens_in(question.extents[0])}
         touched = [span for span in spans if not asked.isdisjoint(gold.tokens_in(span.extent))]
-        answered = asked | _covered(gold, touched)
-        answer = _partial(gold, touched, answered & _known_tokens(gold))
+        answered = asked | covered(gold, touched)
+        answer = partly_known(gold, touched, answered & known_tokens(gold))
         return answer, Cost(len(answered), len(answered))
 
 
@@ -108,20 +108,20 @@ def _full_cost(gold: Sentence) -> int:
     if not gold.columns or not all(gold.columns):
         return len(gold.tokens)
     name_like = {n for n, row in enumerate(gold.columns) if row[0].startswith(_NAME_LIKE_TAGS)}
-    return len(name_like | _covered(gold, gold.spans or ()))
+    return len(name_like | covered(gold, gold.spans or ()))
 
 
-def _covered(sentence: Sentence, spans: Iterable[Span]) -> set[int]:
+def covered(sentence: Sentence, spans: Iterable[Span]) -> set[int]:
     return {n for span in spans for n in sentence.tokens_in(span.extent)}
 
 
-def _known_tokens(sentence: Sentence) -> set[int]:
+def known_tokens(sentence: Sentence) -> set[int]:
     if sentence.spans is None:
         return set()
     return set(range(len(sentence.tokens))) - sentence.unknown_tokens
 
 
-def _partial(sentence: Sentence, spans: Sequence[Span], known: set[int]) -> Sentence:
+def partly_known(sentence: Sentence, spans: Sequence[Span], known: set[int]) -> Sentence:
     """The sentence with only these spans, and all but the known tokens unknown."""
     if not known:
         return sentence.unlabelled()
@@ -137,7 +137,7 @@ def _speaks_against(answer: Sentence, known: set[int], span: Span) -> bool:
     """Whether an answer that lacks the span would have had it, were it right."""
     tokens = set(answer.tokens_in(span.extent))
     if answer.labels_seen is not None and span.label not in answer.labels_seen:
-        known = known & _covered(answer, answer.spans or ())
+        known = known & covered(answer, answer.spans or ())
     return not known.isdisjoint(tokens)
 
 

@@ -1,0 +1,65 @@
+"""The options that say what is annotated."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._settings import Schema
+
+LABEL_OPTIONS = ("labels", "trigger_labels", "link_labels")
+
+
+def label_list(text: str) -> tuple[str, ...]:
+    return tuple(label.strip() for label in text.split(",") if label.strip())
+
+
+def add_task(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    tasks = "ner (any flat spans), parse, relations or events"
+    parser.add_argument("--task", required=required, help=tasks + "; default: ner" * (not required))
+    parser.add_argument(
+        "--schema",
+        type=Path,
+        metavar="FILE",
+        help="TOML: which types each link may join, and which links are symmetric",
+    )
+
+
+def add_link_labels(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trigger-labels", type=label_list, metavar="A,B", help="event types")
+    parser.add_argument("--link-labels", type=label_list, metavar="A,B", help="relations or roles")
+
+
+def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Schema:
+    """The labels that the options name; for each kind that they do not, those of the corpus."""
+    from ls_partial_al._loop.config import read_rules
+    from ls_partial_al._tasks import schema_of
+
+    schema = schema_of(
+        arguments.task, corpus, read_rules(arguments.schema) if arguments.schema else ()
+    )
+    given = {name: labels for name in LABEL_OPTIONS if (labels := getattr(arguments, name, None))}
+    if arguments.task == "parse" and "labels" in given:
+        # Every tree needs it, and it is easily forgotten.
+        has_root = any(label.lower() == "root" for label in given["labels"])
+        given["labels"] += ("root",) * (not has_root)
+    return replace(schema, **given)
+
+
+def check_learnable(arguments: argparse.Namespace, schema: Schema, corpus: Path) -> None:
+    """For a schema that comes from a corpus."""
+    from ls_partial_al._tasks import check_layers, check_rules
+
+    try:
+        check_layers(schema)
+    except UserError as error:
+        cause = f"the file has no example of one kind of label: {error.cause}"
+        raise UserError(
+            cause, "Name a file that has, or another --task.", place=str(corpus)
+        ) from None
+    try:
+        check_rules(schema)
+    except UserError as error:
+        raise UserError(error.cause, error.remedy, place=str(arguments.schema)) from None

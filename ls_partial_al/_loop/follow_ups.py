@@ -1,0 +1,101 @@
+"""Requests that an answer gives rise to: a contradiction again, and the links of new mentions."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._records.request import Question, Request
+from ls_partial_al._records.sentence import Sentence
+
+if TYPE_CHECKING:
+    from ls_partial_al._learning.model import Model
+
+# Someone who insists on a cycle is left in peace. `status` goes on listing it.
+_MOST_REPEATS = 2
+_MOST_CANDIDATES = 3
+
+
+def ask_again(campaign: Campaign) -> list[Request]:
+    """About answers that no structure can satisfy together. This needs no model."""
+    ledger, queued = campaign.ledger, []
+    last_answer = ledger.answers.last_id()
+    for known, asked in list(_finished(campaign, "disputes_seen_to", last_answer)):
+        repeats = sum(r.purpose == "again" and r.page[0] == 1 for r in asked)
+        if repeats < _MOST_REPEATS and (dispute := campaign.task.dispute(known)):
+            questions = tuple(_with_earlier_candidates(q, asked) for q in dispute.questions)
+            labels = campaign.task.schema.all_labels
+            request = Request(dispute.undisputed, "again", labels, questions, reason=dispute.reason)
+            queued.append(request)
+    return _queue(campaign, queued, "disputes_seen_to", last_answer)
+
+
+def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Request]:
+    """Infer again, and ask about what rests on a new or corrected mention, at the same ratio."""
+    from ls_partial_al._selection.questions import choose_questions
+
+    ledger, task = campaign.ledger, campaign.task
+    last_answer, later_stages = ledger.answers.last_id(), [s for s in task.stages if s.level]
+    ratios = next((r.ratios for r in reversed(ledger.rounds.all()) if r.ratios), None)
+    if not later_stages or not ratios:
+        return []
+    finished = [
+        (known, asked[0])
+        for known, asked in _finished(campaign, "second_stage_to", last_answer)
+        if all(r.purpose == "selected" and r.questions is not None for r in asked)
+    ]
+    batch = model().predict([known for known, _ in finished]) if finished else []
+    settings = replace(campaign.settings.rounds, spot_check_share=0.0)
+    chosen: list[list[Question]] = [[] for _ in finished]
+    for stage in later_stages:
+        new = [
+            stage.new_parts(prediction.sentence, first.sentence)
+            for prediction, (_, first) in zip(batch, finished, strict=True)
+        ]
+        ratio = ratios[stage.name]
+        chosen = choose_questions(stage, batch, ratio, settings, random.Random(0), chosen, new)
+    requests = [
+        Request(task.prefills(p.sentence, asked), "second", task.schema.all_labels, tuple(asked))
+        for p, asked in zip(batch, chosen, strict=True)
+        if asked
+    ]
+    return _queue(campaign, requests, "second_stage_to", last_answer)
+
+
+def add_pages(campaign: Campaign, request: Request, round_number: int) -> list[Request]:
+    """One request for each screen that its questions fill."""
+    pages = campaign.task.pages(request.questions) if request.questions else ()
+    requests = [
+        replace(request, questions=tuple(questions), page=(n, len(pages)))
+        for n, questions in enumerate(pages, 1)
+    ]
+    return [campaign.ledger.requests.add(page, round_number) for page in requests or [request]]
+
+
+def _finished(
+    campaign: Campaign, note: str, last_answer: int
+) -> Iterator[tuple[Sentence, list[Request]]]:
+    """The sentences whose last open request was closed since the note: what is known, and asked."""
+    ledger = campaign.ledger
+    for text in ledger.answers.texts_asked(ledger.notes.get(note) or 0, last_answer):
+        if not ledger.requests.any_open_for(text) and (known := campaign.known_of(text)):
+            yield known, ledger.requests.all_for(text)
+
+
+def _queue(
+    campaign: Campaign, requests: Sequence[Request], note: str, last_answer: int
+) -> list[Request]:
+    ledger = campaign.ledger
+    if (ledger.notes.get(note) or 0) == last_answer:
+        return []
+    with ledger.transaction():
+        ledger.notes.set(note, last_answer)
+        number = latest.number if (latest := ledger.rounds.latest()) else 0
+        return [page for request in requests for page in add_pages(campaign, request, number)]
+
+
+def _with_earlier_candidates(question: Question, asked: Sequence[Request]) -> Question:
+    earlier = [q for r in asked for q in r.questions or () if q.extents == question.extents]
+    candidates = dict.fromkeys(c for q in (question, *earlier) for c in q.candidates)
+    return replace(question, candidates=tuple(candidates)[:_MOST_CANDIDATES])

@@ -1,0 +1,67 @@
+"""Pieces of label configs and of results that every screen uses."""
+
+import colorsys
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any
+from xml.etree import ElementTree
+from xml.sax.saxutils import quoteattr
+
+Result = Sequence[dict[str, Any]]
+
+UNSURE = "unsure"
+ALL_RIGHT = "sentence", "all_right"
+# A tag without a key is handed a spare one, so the hidden ones get a key that no keyboard has.
+NO_KEY = "f19"
+
+
+def label_tag(value: str, key: str, background: str, caption: str | None = None) -> str:
+    # Label Studio reads "$name" in a plain caption as a field of the task.
+    caption = caption or value
+    shown = f" html={quoteattr(html.escape(caption))}" if "$" in value or caption != value else ""
+    return f'<Label value={quoteattr(value)}{shown} hotkey="{key}" background="{background}"/>'
+
+
+def key_for(n: int, keys: Sequence[str]) -> str:
+    return keys[n] if n < len(keys) else NO_KEY
+
+
+def colour(n: int) -> str:
+    """Hues far from each other, and from the orange of a question and the red of O."""
+    hue = 0.25 + (0.55 + n * 0.618) % 1 * 0.67
+    return "#" + "".join(f"{round(c * 255):02x}" for c in colorsys.hls_to_rgb(hue, 0.42, 0.8))
+
+
+def caption_rules(captions: Mapping[str, str], within: str = "") -> str:
+    """Label Studio would show "3:PER". Longer names go last, to win over their own endings."""
+    return "\n".join(
+        f"    {within}{regions_of(value)}::after "
+        f'{{ content: "{_css(captions[value])}" !important; }}'
+        for value in sorted(captions, key=len)
+    )
+
+
+def regions_of(value: str) -> str:
+    return f'.htx-highlight[data-label$=":{_css(value)}"]'
+
+
+def _css(text: str) -> str:
+    return "".join(c if c.isalnum() or c in "?~-_ " else f"\\{ord(c):06x} " for c in text)
+
+
+def chosen(result: Result, control: str) -> list[str]:
+    items = (item for item in result if item.get("from_name") == control)
+    return [choice for item in items for choice in item.get("value", {}).get("choices", ())]
+
+
+def is_chosen(result: Result, control: str, choice: str) -> bool:
+    return choice in chosen(result, control)
+
+
+def offered(label_config: str, control: str) -> set[str | None]:
+    """The values that a control of a config offers."""
+    try:
+        controls = ElementTree.fromstring(label_config).findall(f".//*[@name='{control}']")
+    except ElementTree.ParseError:
+        return set()
+    return {option.get("value") for found in controls for option in found.iter()}

@@ -1,0 +1,24 @@
+"""Layers that the tree's and the links' scorers share."""
+
+import torch
+from torch import Tensor, nn
+
+
+def projection(width: int, size: int) -> nn.Module:
+    return nn.Sequential(nn.Dropout(0.1), nn.Linear(width, size), nn.ELU())
+
+
+class Biaffine(nn.Module):
+    """A score for each label of each pair of vectors, divided by the root of their size."""
+
+    def __init__(self, size: int, labels: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(size + 1, labels, size + 1))
+        self._scale: float = size**-0.5
+
+    def left(self, vectors: Tensor) -> Tensor:
+        """[..., size] to [..., label, size + 1], to be multiplied with `right`."""
+        return torch.einsum("...x,xly->...ly", self.right(vectors) * self._scale, self.weight)
+
+    def right(self, vectors: Tensor) -> Tensor:
+        return nn.functional.pad(vectors, (0, 1), value=1.0)

@@ -1,0 +1,1 @@
+"""Mentions and the links between them: relations, and events with their arguments."""

@@ -1,0 +1,137 @@
+"""A sentence's links by the mentions that they join, since ids mean nothing outside it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count, permutations
+from typing import NamedTuple
+
+from ls_partial_al._records.sentence import Extent, Link, Sentence, Span
+
+# A mention's extent and kind. Its type may be corrected, and it is still the same mention.
+Place = tuple[Extent, str]
+Pair = tuple[Place, Place]
+
+
+class Edge(NamedTuple):
+    source: Span
+    target: Span
+    # None where the pair is known to have no link. The ids in a link are not to be trusted.
+    link: Link | None
+
+    @property
+    def pair(self) -> Pair:
+        return place_of(self.source), place_of(self.target)
+
+
+def place_of(span: Span) -> Place:
+    return span.extent, span.kind
+
+
+def edges_of(sentence: Sentence) -> list[Edge]:
+    """All that is known of the sentence's pairs, the links first."""
+    if sentence.links is None:
+        return []
+    by_id = {span.id: span for span in sentence.spans or ()}
+    edges = [Edge(by_id[link.from_id], by_id[link.to_id], link) for link in sentence.links]
+    linked = {edge.pair for edge in edges}
+    others: Iterable[Sequence[Span]] = ((by_id[a], by_id[b]) for a, b in sentence.no_links)
+    if sentence.links_complete:
+        others = permutations(sentence.spans or (), 2)
+    unlinked = (Edge(source, target, None) for source, target in others)
+    return edges + [edge for edge in unlinked if edge.pair not in linked]
+
+
+def with_edges(sentence: Sentence, edges: Iterable[Edge], complete: bool = False) -> Sentence:
+    """These edges and no others. One is left out if no mention has the place of an end."""
+    spans = _with_ids(sentence.spans or ())
+    by_place = {place_of(span): span.id for span in reversed(spans)}
+    by_type = {(place_of(span), span.label): span.id for span in reversed(spans)}
+
+    def id_of(end: Span) -> str | None:
+        if end.id and end in spans:
+            return end.id
+        return by_type.get((place_of(end), end.label)) or by_place.get(place_of(end))
+
+    links: dict[tuple[str, str, str], Link] = {}
+    no_links: dict[tuple[str, str], None] = {}
+    for source, target, link in edges:
+        if (from_id := id_of(source)) and (to_id := id_of(target)):
+            if link:
+                own = replace(link, from_id=from_id, to_id=to_id)
+                links.setdefault((from_id, to_id, link.label), own)
+            else:
+                no_links[from_id, to_id] = None
+    if not (links or no_links or complete):
+        return replace(sentence, links=None, links_complete=True, no_links=(), model_no_links=False)
+    linked = {key[:2] for key in links}
+    return replace(
+        sentence,
+        spans=spans,
+        links=tuple(links.values()),
+        links_complete=complete,
+        no_links=tuple(pair for pair in no_links if pair not in linked),
+        model_no_links=False,
+    )
+
+
+def _with_ids(spans: Sequence[Span]) -> tuple[Span, ...]:
+    taken = {span.id for span in spans}
+    free = (name for n in count(1) if (name := f"s{n}") not in taken)
+    named: dict[str, Span] = {}
+    for span in spans:
+        name = next(free) if not span.id or span.id in named else span.id
+        named[name] = replace(span, id=name)
+    return tuple(named.values())
+
+
+def in_text_order(spans: Iterable[Span]) -> tuple[Span, ...]:
+    return tuple(sorted(spans, key=lambda span: (span.start, -span.end)))
+
+
+def repaired(end: Span, mentions: Iterable[Span], sentence: Sentence) -> Span | None:
+    """The mention of its kind with the best Jaccard overlap of tokens, if any overlaps."""
+    own = set(sentence.tokens_in(end.extent))
+
+    def fit(mention: Span) -> tuple[float, bool]:
+        other = set(sentence.tokens_in(mention.extent))
+        return len(own & other) / len(own | other), mention.label == end.label
+
+    best = max((m for m in mentions if m.kind == end.kind), key=fit, default=None)
+    return best if best and fit(best)[0] else None
+
+
+def is_unconfirmed(span: Span, sentence: Sentence) -> bool:
+    """A model's guess that stands in an answer only as the end of an answered pair."""
+    return span.source == "model" and not sentence.unknown_tokens.isdisjoint(
+        sentence.tokens_in(span.extent)
+    )
+
+
+def with_ends(answer: Sentence, edges: Iterable[Edge]) -> Sentence:
+    """Adds the edges. An end that the answer lacks is added too, unconfirmed, if it may be one."""
+    edges, spans = list(edges), list(answer.spans or ())
+    unknown = answer.unknown_tokens
+    if answer.spans is None:
+        unknown = frozenset(range(len(answer.tokens)))
+
+    def settled(end: Span) -> Span | None:
+        confirmed = [span for span in spans if span.source == "human"]
+        if end in confirmed:
+            return end
+        if mention := repaired(end, confirmed, answer):
+            return mention
+        return (
+            replace(end, source="model") if unknown >= set(answer.tokens_in(end.extent)) else None
+        )
+
+    kept = [
+        Edge(source, target, edge.link)
+        for edge in edges
+        if (source := settled(edge.source)) and (target := settled(edge.target))
+        if source != target or edge.source == edge.target
+    ]
+    if not kept:
+        return with_edges(answer, ())
+    guessed = {place_of(end): end for edge in kept for end in edge[:2] if end.source == "model"}
+    spans += guessed.values()
+    return with_edges(replace(answer, spans=in_text_order(spans), unknown_tokens=unknown), kept)

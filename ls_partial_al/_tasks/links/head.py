@@ -1,0 +1,76 @@
+from collections.abc import Sequence
+from math import copysign
+
+import torch
+from torch import Tensor, nn
+
+from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._structures.pairs import Pairs
+from ls_partial_al._tasks.biaffine import Biaffine, projection
+from ls_partial_al._tasks.links.rules import Rules
+
+_SIZE = 300
+# Words between two mentions count in powers of two, mentions between them one by one.
+_FARTHEST = 7
+
+
+class LinkHead(nn.Module):
+    """A biaffine scorer, plus a term for the two mentions' types and what stands between them."""
+
+    def __init__(self, width: int, rules: Rules) -> None:
+        super().__init__()
+        self._rules = rules
+        typed = [(kind, label) for kind, labels in rules.types.items() for label in labels]
+        self._types = {name: n for n, name in enumerate(typed)}
+        values = len(rules.labels) + 1
+        self.ends = nn.ModuleList(projection(width, _SIZE) for _ in range(2))
+        self.between = projection(width, _SIZE)
+        self.biaffine = Biaffine(_SIZE, values)
+        # The two types, and the two distances.
+        sizes = len(typed), len(typed), 2 * _FARTHEST + 1, 2 * _FARTHEST + 1
+        self.features = nn.ModuleList(nn.Embedding(size, _SIZE) for size in sizes)
+        for weight in self.features.parameters():
+            nn.init.normal_(weight, std=0.3)
+        self.context = nn.Sequential(
+            nn.Linear(3 * _SIZE, _SIZE), nn.ELU(), nn.Dropout(0.1), nn.Linear(_SIZE, values)
+        )
+
+    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Pairs:
+        by_sentence = [self._rules.pairs(sentence) for sentence in sentences]
+        facts, permitted = [], []
+        for row, (sentence, pairs) in enumerate(zip(sentences, by_sentence, strict=True)):
+            for source, target in pairs:
+                facts.append([row, *self._facts(sentence, source, target)])
+                labels = self._rules.permitted(source, target)
+                permitted.append([True, *(label in labels for label in self._rules.labels)])
+
+        table = torch.tensor(facts, dtype=torch.long, device=words.device).reshape(-1, 11)
+        rows, borders, features = table[:, 0], table[:, 1:7].reshape(-1, 3, 2), table[:, 7:]
+        sums = nn.functional.pad(words.cumsum(1), (0, 0, 1, 0))[rows[:, None, None], borders]
+        means = (sums[:, :, 1] - sums[:, :, 0]) / borders.diff().clamp(min=1)
+        marks = [embed(features[:, n]) for n, embed in enumerate(self.features)]
+        one, other = (end(means[:, n]) + marks[n] for n, end in enumerate(self.ends))
+        between = self.between(means[:, 2]) + marks[2] + marks[3]
+        scores = torch.einsum("plx,px->pl", self.biaffine.left(one), self.biaffine.right(other))
+        scores = scores + self.context(torch.cat([one, other, between], 1))
+
+        counts = torch.tensor([len(pairs) for pairs in by_sentence], device=words.device)
+        real = torch.arange(int(counts.max()), device=words.device) < counts.unsqueeze(1)
+        padded = scores.new_zeros(*real.shape, scores.shape[1]).index_put((real,), scores)
+        allowed = torch.ones_like(padded, dtype=torch.bool)
+        allowed[real] = allowed.new_tensor(permitted).reshape(scores.shape)
+        return Pairs(padded.double(), real).given(allowed)
+
+    def _facts(self, sentence: Sentence, source: Span, target: Span) -> list[int]:
+        """Where each mention and the text between them begin and end, then the four features."""
+        one, other = sentence.tokens_in(source.extent), sentence.tokens_in(target.extent)
+        start = min(one.stop, other.stop)
+        stop = max(one.start, other.start, start)
+        left, right = min(source.end, target.end), max(source.start, target.start)
+        passed = sum(left <= span.start and span.end <= right for span in sentence.spans or ())
+        distances = (
+            _FARTHEST + int(copysign(min(1 + count, _FARTHEST), other.start - one.start))
+            for count in ((stop - start).bit_length(), passed)
+        )
+        types = (self._types[end.kind, end.label] for end in (source, target))
+        return [one.start, one.stop, other.start, other.stop, start, stop, *types, *distances]

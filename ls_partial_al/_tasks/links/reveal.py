@@ -1,0 +1,60 @@
+"""The simulated annotator of relations and events."""
+
+from ls_partial_al._records.request import Question, Request
+from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._tasks.base import Cost
+from ls_partial_al._tasks.links.graph import Edge, edges_of, place_of, repaired, with_edges
+from ls_partial_al._tasks.links.rules import Rules
+from ls_partial_al._tasks.spans.task import covered, known_tokens, partly_known
+
+
+def ends_of(question: Question, shown: Sentence, rules: Rules) -> tuple[Span, Span]:
+    """The two mentions that a question on a link is about."""
+    by_place = {place_of(span): span for span in reversed(shown.spans or ())}
+    source, target = question.extents
+    return by_place[source, rules.source_kind], by_place[target, "entity"]
+
+
+def reveal_links(rules: Rules, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
+    """`gold` holds only what the task is about."""
+    mentions = gold.spans or ()
+    if request.questions is None:
+        entities = sum(span.kind == "entity" for span in mentions)
+        per_entity = len(mentions) - entities if rules.source_kind == "trigger" else 2
+        return gold, Cost(per_entity * entities, len(gold.tokens) + len(rules.pairs(gold)))
+
+    on_words = [q.extents[0] for q in request.questions if len(q.extents) == 1]
+    on_pairs = [
+        ends_of(q, request.sentence, rules) for q in request.questions if len(q.extents) > 1
+    ]
+    repairs = {end: repaired(end, mentions, gold) for ends in on_pairs for end in ends}
+    changed = [
+        mention
+        for end, mention in repairs.items()
+        if mention and (mention.extent, mention.label) != (end.extent, end.label)
+    ]
+    tokens = _with_whole_mentions(gold, {n for extent in on_words for n in gold.tokens_in(extent)})
+    cost = Cost(len(on_pairs) + len(changed), len(on_pairs) + len(tokens | covered(gold, changed)))
+
+    tokens = _with_whole_mentions(gold, tokens | covered(gold, filter(None, repairs.values())))
+    touched = [span for span in mentions if tokens >= covered(gold, [span])]
+    # A pair with an end that is no mention has no gold label, and goes unanswered.
+    asked = {
+        Edge(source, target, None).pair
+        for ends in on_pairs
+        if (source := repairs[ends[0]]) and (target := repairs[ends[1]])
+    }
+    edges = [
+        edge
+        for edge in edges_of(gold)
+        if edge.pair in asked
+        or (edge.link and edge.link.label in rules.symmetric and edge.pair[::-1] in asked)
+    ]
+    return with_edges(partly_known(gold, touched, tokens & known_tokens(gold)), edges), cost
+
+
+def _with_whole_mentions(gold: Sentence, tokens: set[int]) -> set[int]:
+    """A known token tells of every mention on it, and so of their other tokens."""
+    touched = [span for span in gold.spans or () if not tokens.isdisjoint(covered(gold, [span]))]
+    grown = tokens | covered(gold, touched)
+    return tokens if grown == tokens else _with_whole_mentions(gold, grown)

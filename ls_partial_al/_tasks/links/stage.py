@@ -1,0 +1,102 @@
+"""Links over the mentions that were found. A part is an ordered pair's label; 0 is no link."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ls_partial_al._records.request import Candidate, Question
+from ls_partial_al._records.sentence import Link, Sentence, Span
+from ls_partial_al._settings import LINK
+from ls_partial_al._tasks.base import Allowed, Marginals, PartOf, PerPart, Prediction, Stage
+from ls_partial_al._tasks.links.graph import Edge, edges_of, place_of, with_edges
+from ls_partial_al._tasks.links.mentions import STAGE_OF
+from ls_partial_al._tasks.links.rules import Rules
+
+if TYPE_CHECKING:
+    from torch import nn
+
+NO_LINK = 0
+# Besides "no link", which is always on offer.
+_CANDIDATES = 2
+
+
+class LinkStage(Stage):
+    name = "links"
+    level = 1
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._values = {label: n for n, label in enumerate(rules.labels, 1)}
+
+    def head(self, width: int) -> "nn.Module":
+        from ls_partial_al._tasks.links.head import LinkHead
+
+        return LinkHead(width, self._rules)
+
+    def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
+        pairs, answers = self._rules.pairs(frame), self._rules.answers(known)
+        # "No link" says nothing of a label that was not on offer.
+        seen = known.labels_seen
+        unlinked = [True, *(seen is not None and LINK + x not in seen for x in self._values)]
+        allowed = np.ones((len(pairs), len(unlinked)), dtype=bool)
+        for part, (source, target) in enumerate(pairs):
+            if (pair := (place_of(source), place_of(target))) not in answers:
+                continue
+            if (label := answers[pair]) is None:
+                allowed[part] = unlinked
+            elif label in self._rules.permitted(source, target):
+                allowed[part] = False
+                allowed[part, self._values[label]] = True
+        return allowed
+
+    def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
+        given, answers = edges_of(sentence), self._rules.answers(sentence)
+        guesses = []
+        for part, (source, target) in enumerate(self._rules.pairs(sentence)):
+            pair, link = (place_of(source), place_of(target)), None
+            if values[part] != NO_LINK:
+                confidence = round(float(marginals[part, values[part]]), 4)
+                link = Link("", "", self._rules.labels[values[part] - 1], "model", confidence)
+            if pair not in answers or (link and answers[pair] is None):
+                guesses.append(Edge(source, target, link))
+        sentence = replace(sentence, labels_seen=None)
+        if not guesses and sentence.links is not None and sentence.links_complete:
+            return sentence
+        by_model = sentence.model_no_links or any(edge.link is None for edge in guesses)
+        # Where the model has its say on the other pairs, a person's "no link" has to be listed.
+        kept = [edge for edge in given if edge.link or (by_model and self._rules.is_own(edge))]
+        filled = with_edges(sentence, [*kept, *(e for e in guesses if e.link)], complete=True)
+        return replace(filled, model_no_links=by_model)
+
+    def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
+        source, target = self._rules.pairs(prediction.sentence)[part]
+        marginals = prediction.marginals[self.name][part]
+        labels = sorted(
+            self._rules.permitted(source, target), key=lambda x: -marginals[self._values[x]]
+        )
+        candidates = tuple(map(Candidate, [*labels[:_CANDIDATES], None]))
+        return Question(self.name, (source.extent, target.extent), candidates=candidates)
+
+    def pooled(self, frame: Sentence, doubts: PerPart) -> float:
+        """Most pairs are plainly unlinked, so each mention counts with its most doubted one."""
+        worst: dict[Span, float] = {}
+        for ends, doubt in zip(self._rules.pairs(frame), doubts.tolist(), strict=True):
+            for mention in ends:
+                worst[mention] = max(doubt, worst.get(mention, 0.0))
+        return float(np.mean(list(worst.values())))
+
+    def supports(self, frame: Sentence) -> list[list[PartOf]]:
+        return [
+            [(STAGE_OF[end.kind], token) for end in ends for token in frame.tokens_in(end.extent)]
+            for ends in self._rules.pairs(frame)
+        ]
+
+    def new_parts(self, frame: Sentence, shown: Sentence) -> list[int]:
+        old = {(place_of(span), span.label) for span in shown.spans or ()}
+        return [
+            part
+            for part, ends in enumerate(self._rules.pairs(frame))
+            if any(end.source == "human" and (place_of(end), end.label) not in old for end in ends)
+        ]

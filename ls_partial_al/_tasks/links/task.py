@@ -1,0 +1,150 @@
+"""The `relations` and `events` tasks: mentions first, then the links between them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+from ls_partial_al._records.request import Question, Request
+from ls_partial_al._records.sentence import Sentence, overlap
+from ls_partial_al._settings import LINK, TRIGGER, Schema
+from ls_partial_al._tasks.base import Cost, Stage, Task, count_cases, in_rows
+from ls_partial_al._tasks.links.graph import Edge, edges_of, with_edges, with_ends
+from ls_partial_al._tasks.links.mentions import MentionStage
+from ls_partial_al._tasks.links.reveal import reveal_links
+from ls_partial_al._tasks.links.rules import Rules
+from ls_partial_al._tasks.links.scores import score_links
+from ls_partial_al._tasks.links.stage import LinkStage
+from ls_partial_al._tasks.spans.task import SpanTask
+
+
+class LinkTask(Task):
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self._rules, self._spans = Rules(schema), SpanTask(schema)
+        self._stages: list[Stage] = [
+            MentionStage(kind, labels, is_last=kind == self._rules.source_kind)
+            for kind, labels in self._rules.types.items()
+        ]
+        self._stages.append(LinkStage(self._rules))
+
+    @property
+    def stages(self) -> list[Stage]:
+        return self._stages
+
+    def label_counts(self, sentences: Iterable[Sentence]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for sentence in sentences:
+            spans = [span for span in sentence.spans or () if span.kind in self._rules.types]
+            counts.update(TRIGGER * (span.kind == "trigger") + span.label for span in spans)
+            counts.update(LINK + edge.link.label for edge in self._edges(sentence) if edge.link)
+        return counts
+
+    def schema_with(self, labels: Sequence[str]) -> Schema:
+        triggers, links = (
+            tuple(label.removeprefix(prefix) for label in labels if label.startswith(prefix))
+            for prefix in (TRIGGER, LINK)
+        )
+        entities = tuple(label for label in labels if not label.startswith((TRIGGER, LINK)))
+        return replace(self.schema, labels=entities, trigger_labels=triggers, link_labels=links)
+
+    def caveats(self, sentences: Sequence[Sentence]) -> list[str]:
+        def links(sentence: Sentence) -> list[Edge]:
+            return [self._rules.turned(edge) for edge in self._edges(sentence) if edge.link]
+
+        tests = {
+            "have a pair with several links. All are kept; training uses the first": lambda s: (
+                len({edge.pair for edge in links(s)})
+                < len({(edge.pair, edge.link and edge.link.label) for edge in links(s)})
+            ),
+            "have a link that the schema rules out. It is kept, but not learnt": lambda s: any(
+                link and link.label not in self._rules.permitted(source, target)
+                for source, target, link in links(s)
+            ),
+            "have labels whose source is `model`. Those are taken as unknown": lambda s: (
+                s.model_tokens
+                or s.model_no_links
+                or any(link.source == "model" for link in s.links or ())
+            ),
+            "have a type that is not among the labels. It is kept, but not learnt": lambda s: (
+                self.label_counts([replace(s, links=None)]).keys() - self.schema.all_labels
+            ),
+            "have labels of another task. This task takes only its own": lambda s: (
+                s.heads
+                or len(links(s)) < len(s.links or ())
+                or any(span.kind not in self._rules.types for span in s.spans or ())
+            ),
+        }
+        overlaps = (
+            f"have mentions that overlap, {sum(map(self._overlapping, sentences))} in all. All are "
+            "kept with their links; the model learns to find the outer one"
+        )
+        return count_cases(sentences, {overlaps: self._overlapping, **tests})
+
+    def answers_only(self, sentence: Sentence) -> Sentence:
+        if sentence.spans is None:
+            return sentence.unlabelled()
+        own = tuple(span for span in sentence.spans if span.kind in self._rules.types)
+        mentions = self._spans.answers_only(replace(sentence, spans=own))
+        complete = sentence.links_complete and not sentence.model_no_links
+        said = replace(sentence, links_complete=complete)
+        edges = [e for e in self._edges(said) if not e.link or e.link.source == "human"]
+        if complete and sentence.links is not None and mentions.spans is not None:
+            is_all_human = len(edges) == len(self._edges(said)) and len(mentions.spans) == len(own)
+            if is_all_human:
+                return with_edges(mentions, (edge for edge in edges if edge.link), complete=True)
+        return with_ends(replace(mentions, labels_seen=sentence.labels_seen), edges)
+
+    def merge(self, older: Sentence, newer: Sentence) -> tuple[Sentence, bool]:
+        """A link follows a mention that was corrected, and goes with one that was deleted."""
+        mentions, clash = self._spans.merge(*map(self._spans.answers_only, (older, newer)))
+        seen = [answer.labels_seen for answer in (older, newer) if answer.labels_seen]
+        mentions = replace(mentions, labels_seen=min(seen, key=len, default=None))
+        old, new = (with_ends(mentions, self._edges(answer)) for answer in (older, newer))
+        old_labels, new_labels = self._rules.answers(old), self._rules.answers(new)
+        clash |= len(old.links or ()) < len(older.links or ())
+        clash |= any(old_labels.get(pair, label) != label for pair, label in new_labels.items())
+        standing = [e for e in edges_of(old) if self._rules.turned(e).pair not in new_labels]
+        merged = with_ends(mentions, [*edges_of(new), *standing])
+        known = self._rules.answers(merged)
+        if merged.spans is None or merged.unknown_tokens:
+            return merged, clash
+        if any(Edge(*ends, None).pair not in known for ends in self._rules.pairs(merged)):
+            return merged, clash
+        return with_edges(merged, (e for e in edges_of(merged) if e.link), complete=True), clash
+
+    def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
+        """Every mention stays, asked about or not: a question on a link needs its two ends."""
+        asked = {question.extents for question in questions}
+        guesses = [
+            edge
+            for edge in self._edges(completed)
+            if edge.link and (edge.source.extent, edge.target.extent) not in asked
+        ]
+        return with_edges(self._spans.prefills(completed, ()), guesses)
+
+    def pages(self, questions: Sequence[Question]) -> list[Sequence[Question]]:
+        first, *others = in_rows([question for question in questions if len(question.extents) > 1])
+        return [[*(q for q in questions if len(q.extents) == 1), *first], *others]
+
+    def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, Any]:
+        return score_links(self._rules, gold, predicted)
+
+    def reveal(self, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
+        return reveal_links(self._rules, self.answers_only(gold), request)
+
+    def _edges(self, sentence: Sentence) -> list[Edge]:
+        return [edge for edge in edges_of(sentence) if self._rules.is_own(edge)]
+
+    def _overlapping(self, sentence: Sentence) -> int:
+        spans = [span for span in sentence.spans or () if span.kind in self._rules.types]
+        return len(
+            {
+                n
+                for both in combinations(range(len(spans)), 2)
+                for one, other in [(spans[both[0]], spans[both[1]])]
+                if one.kind == other.kind and overlap(one.extent, other.extent)
+                for n in both
+            }
+        )

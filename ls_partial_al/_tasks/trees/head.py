@@ -1,0 +1,49 @@
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._structures.tree import Tree
+from ls_partial_al._tasks.biaffine import Biaffine, projection
+
+_ARC_SIZE, _RELATION_SIZE = 500, 100
+_FARTHEST = 10
+
+
+class _PairScorer(nn.Module):
+    def __init__(self, width: int, size: int, labels: int) -> None:
+        super().__init__()
+        self.as_dependent, self.as_head = projection(width, size), projection(width, size)
+        self.root = nn.Parameter(torch.zeros(size))
+        self.biaffine = Biaffine(size, labels)
+
+    def forward(self, words: Tensor, real: Tensor) -> Tensor:
+        """[sentence, word, head, label], from the batch's words end to end."""
+        dependents = _padded(self.biaffine.left(self.as_dependent(words)), real)
+        heads = _padded(self.as_head(words), real)
+        heads = self.biaffine.right(torch.cat([self.root.expand(len(real), 1, -1), heads], 1))
+        return torch.einsum("bwlx,bhx->bwhl", dependents, heads)
+
+
+class TreeHead(nn.Module):
+    def __init__(self, width: int, relations: int, root_relation: int | None) -> None:
+        super().__init__()
+        self.arcs = _PairScorer(width, _ARC_SIZE, 1)
+        self.relations = _PairScorer(width, _RELATION_SIZE, relations)
+        self.distances = nn.Parameter(torch.zeros(2 * _FARTHEST + 1, 1))
+        self._root_relation = root_relation
+
+    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Tree:
+        lengths = torch.tensor([len(s.tokens) for s in sentences], device=words.device)
+        heads = torch.arange(words.shape[1] + 1, device=words.device)
+        real = heads[1:] <= lengths.unsqueeze(1)
+        # No word heads itself, so the distance 0 is free to stand for the root.
+        distances = (heads - heads[1:, None]).clamp(-_FARTHEST, _FARTHEST) * (heads > 0)
+        arcs = self.arcs(words[real], real) + self.distances[distances + _FARTHEST]
+        scores = arcs + self.relations(words[real], real)
+        return Tree.constrained(scores, lengths, self._root_relation)
+
+
+def _padded(words: Tensor, real: Tensor) -> Tensor:
+    return words.new_zeros(*real.shape, *words.shape[1:]).index_put((real,), words)

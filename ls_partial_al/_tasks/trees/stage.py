@@ -1,0 +1,75 @@
+"""A tree as one structure. A part is one word's head and relation."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ls_partial_al._records.request import Candidate, Question
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._tasks.base import Allowed, Marginals, Prediction, Stage
+from ls_partial_al._tasks.trees.arcs import Arc, arcs_of, faults, root_relation, with_arcs, without
+
+if TYPE_CHECKING:
+    from torch import nn
+
+CANDIDATES = 3
+
+
+class TreeStage(Stage):
+    name = "arcs"
+    # Words by heads by relations would take a gigabyte for a small treebank.
+    kept_values = 16
+
+    def __init__(self, relations: Sequence[str]) -> None:
+        self._relations = relations
+        self._numbers = {relation: n for n, relation in enumerate(relations)}
+        self.root = root_relation(relations)
+
+    def head(self, width: int) -> "nn.Module":
+        from ls_partial_al._tasks.trees.head import TreeHead
+
+        return TreeHead(width, len(self._relations), self._numbers.get(self.root or ""))
+
+    def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
+        words = len(frame.tokens)
+        heads = np.ones((words, words + 1, 1), dtype=bool)
+        relations = np.ones((words, 1, max(1, len(self._relations))), dtype=bool)
+        for word, arc in enumerate(self._usable(known) if len(known.tokens) == words else ()):
+            if arc.head is not None:
+                heads[word] = False
+                heads[word, arc.head] = True
+            if arc.relation in self._numbers:
+                relations[word] = False
+                relations[word, 0, self._numbers[arc.relation]] = True
+        return np.reshape(heads & relations, (words, (words + 1) * relations.shape[2]))
+
+    def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
+        arcs = [
+            arc
+            if arc.head is not None and arc.relation is not None
+            else Arc(head, arc.relation or relation, "model")
+            for arc, (head, relation) in zip(
+                self._usable(sentence), map(self._decode, values), strict=True
+            )
+        ]
+        return with_arcs(sentence, arcs)
+
+    def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
+        values, marginals = (ranked[part, :CANDIDATES] for ranked in prediction.ranked(self.name))
+        candidates = tuple(
+            Candidate(relation, head)
+            for value, marginal in zip(values.tolist(), marginals, strict=True)
+            for head, relation in [self._decode(value)]
+            if marginal > 1e-9
+        )
+        return Question(self.name, (prediction.sentence.tokens[part],), candidates=candidates)
+
+    def _decode(self, value: int) -> tuple[int, str]:
+        head, relation = divmod(value, len(self._relations))
+        return head, self._relations[relation]
+
+    def _usable(self, sentence: Sentence) -> list[Arc]:
+        """No tree agrees with a contradiction, so its loss would be infinite."""
+        disputed = {word for fault in faults(sentence, self.root) for word in fault.words}
+        return without(arcs_of(sentence), disputed)

@@ -1,0 +1,132 @@
+"""Trees, relations and events go through the loop that entities go through."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.scripted_annotator import result_for
+from ls_partial_al._demo.sample import sample_schema, sample_sentences
+from ls_partial_al._ledger.history import Round
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.export import answered_corpus, completed_corpus
+from ls_partial_al._loop.follow_ups import ask_again, second_stage
+from ls_partial_al._loop.intake import take_in
+from ls_partial_al._loop.learner import Learner
+from ls_partial_al._loop.queue import open_round
+from ls_partial_al._loop.status import status
+from ls_partial_al._loop.worker import Worker
+from ls_partial_al._progress import Progress
+from ls_partial_al._records.request import Answer, Request
+from ls_partial_al._studio.screens import make_screen
+from ls_partial_al._tasks.base import ROWS, is_complete
+from tests.loop.driving import next_round
+from tests.support import arcs, links, request_on, written
+
+
+@pytest.fixture
+def campaign_of(tmp_path, settings):
+    opened = []
+
+    def make(name, pool, answers=(), dev=()):
+        training = replace(settings.training, steps=40, shared_layers=0)
+        rounds = replace(settings.rounds, dev_tokens_per_round=0, batch_tokens=200)
+        own = replace(settings, schema=sample_schema(name), training=training, rounds=rounds)
+        with Campaign.creating(tmp_path / name, own) as campaign:
+            for use, sentences in (("answers", answers), ("dev", dev), ("pool", pool)):
+                take_in(campaign, sentences, use)
+        opened.append(Campaign(tmp_path / name))
+        assert opened[-1].settings == own
+        return opened[-1]
+
+    yield make
+    for campaign in opened:
+        campaign.ledger.close()
+
+
+def answer_on_screen(campaign, gold):
+    schema, by_text = campaign.task.schema, {sentence.text: sentence for sentence in gold}
+    screen = make_screen(schema)
+    for request in campaign.open_requests():
+        shown = json.loads(json.dumps([screen.data(request), screen.result(request)]))
+        result = result_for(schema.task, by_text[request.sentence.text], *shown)
+        campaign.submit(Answer(request.key, screen.read(result, request, True)), request)
+
+
+@pytest.mark.parametrize("name", ["parse", "relations", "events"])
+def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name):
+    gold = sample_sentences(name)
+    campaign = campaign_of(name, gold[110:], answers=gold[:80], dev=gold[80:110])
+    task, stages = campaign.task, {stage.name for stage in campaign.task.stages}
+    ratios = next_round(campaign).round.ratios
+    assert ratios.keys() == stages and len(set(ratios.values())) == len(stages)
+    requests = campaign.open_requests()
+    assert {question.stage for r in requests for question in r.questions} == stages
+    assert max(sum(bool(q.candidates) for q in r.questions) for r in requests) <= ROWS
+
+    answer_on_screen(campaign, gold)
+    by_text, known = {s.text: s for s in gold}, campaign.knowledge().train[80:]
+    assert known and not all(is_complete(task, answer) for answer in known)
+    for answer in known:
+        truth = by_text[answer.text]
+        assert set(arcs(answer)) <= set(arcs(truth))
+        assert not answer.links or task.score([truth], [answer])["precision"] == 100
+
+    learner = Learner(campaign)
+    teacher = learner.teacher(Progress())
+    student = learner.student(teacher, Progress())
+    assert student.dev_score > 0 and teacher.dev_score > 0
+    assert student.rival_dev_score == teacher.dev_score, "a stored model predicts as it did"
+    completed = completed_corpus(campaign, "cpu", Progress())
+    assert len(completed) == len(gold) and all(is_complete(task, s) for s in completed)
+    assert not any(map(task.dispute, completed))
+
+
+def test_a_cycle_is_kept_explained_and_asked_again_but_not_for_ever(campaign_of, caplog):
+    gold = written("parse", "Birds/2/nsubj sing/0/root songs/2/obj")
+    cycle = replace(gold, heads=(2, 1, 2), deprels=("nsubj", "acl", "obj"))
+    campaign = campaign_of("parse", [gold])
+    open_round(campaign, Round(1), [request_on(campaign.task, gold, ("sing", [("root", 0)]))])
+    for _ in range(2):
+        (request,) = campaign.open_requests()
+        campaign.submit(Answer(request.key, cycle), request)
+        (again,) = ask_again(campaign)
+        assert ask_again(campaign) == [] and campaign.open_requests() == [again]
+        assert "circle" in again.reason and arcs(again.sentence) == ["songs/2/obj"]
+        assert [(c.head, c.label) for c in again.questions[1].candidates] == [
+            (1, "acl"),
+            (0, "root"),
+        ]
+    campaign.submit(Answer(again.key, cycle), again)
+    assert ask_again(campaign) == []
+    assert arcs(campaign.knowledge().train[0]) == arcs(cycle)
+    assert "a cycle or a second root" in status(campaign)["caveats"][0]
+    assert arcs(answered_corpus(campaign)[0]) == ["songs/2/obj"] and "circle" in caplog.text
+
+
+def test_a_new_mention_brings_a_second_stage_about_its_pairs_alone(campaign_of):
+    gold = sample_sentences("relations")
+    truth = written(
+        "relations", "[Ada|PER] and [Bo|PER] joined [Acme|ORG]\t1 works_for 3; 2 works_for 3"
+    )
+    guess = written("relations", "[Ada|PER] and Bo joined [Acme|ORG]")
+    campaign = campaign_of("relations", [truth, *gold[80:]], answers=gold[:80])
+    learner = Learner(campaign)
+    teacher = learner.teacher(Progress())
+    words = [(word, []) for word in ("Ada", "and", "Bo", "joined", "Acme")]
+    waiting = Request(gold[80].unlabelled(), "random", ())
+    planned = Round(1, teacher.version, ratios={"entities": 0.1, "links": 1.0})
+    open_round(campaign, planned, [request_on(campaign.task, guess, *words), waiting])
+    request = campaign.open_requests()[0]
+    campaign.submit(Answer("first", campaign.task.reveal(truth, request)[0]), request)
+
+    campaign.settings = replace(
+        campaign.settings, training=replace(campaign.settings.training, self_training="off")
+    )
+    Worker(campaign).step()
+    _, second = campaign.open_requests()
+    asked = [[truth.text[slice(*end)] for end in q.extents] for q in second.questions]
+    assert (second.purpose, asked) == ("second", [["Ada", "Bo"], ["Bo", "Acme"]])
+    campaign.submit(Answer("second", campaign.task.reveal(truth, second)[0]), second)
+    assert second_stage(campaign, lambda: learner.model(teacher)) == []
+    assert links(campaign.known_of(truth.text)) == ["Ada - Bo", "Bo works_for Acme"]

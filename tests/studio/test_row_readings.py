@@ -1,0 +1,188 @@
+"""What choices and marks mean on the screens of trees and links."""
+
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from benchmarks.scripted_annotator import result_for
+from benchmarks.scripted_rows import Page
+from benchmarks.scripted_spans import region
+from ls_partial_al._demo.sample import sample_schema, sample_sentences, usual_schema
+from ls_partial_al._errors import UserError
+from ls_partial_al._records.request import Request
+from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._settings import Schema
+from ls_partial_al._studio.screens import make_screen
+from ls_partial_al._tasks import make_task
+from ls_partial_al._tasks.base import is_complete
+from tests.support import ROOT, arcs, links, markup, request_on, written
+
+ALL_RIGHT = {"from_name": "sentence", "type": "choices", "value": {"choices": ["all_right"]}}
+
+
+class Sitting:
+    """One request on a screen, and what is done to it."""
+
+    def __init__(self, name, line, *questions, page=(1, 1)):
+        self.task, self.screen = make_task(sample_schema(name)), make_screen(sample_schema(name))
+        self.sentence = written(name, line)
+        self.request = Request(self.sentence.unlabelled(), "random", ())
+        if questions:
+            self.request = replace(request_on(self.task, self.sentence, *questions), page=page)
+        self.page = Page(self.screen.data(self.request))
+        self.result = list(self.screen.result(self.request))
+        self._words = ["ROOT"] * (name == "parse") + self.sentence.words
+
+    def choose(self, row, value):
+        self.result.append(self.page.choose(row, value))
+        return self
+
+    def click(self, line, **labels):
+        for word, label in labels.items():
+            self.result.append(self.page.lines[line].click(label, self._words.index(word)))
+        return self
+
+    def draw(self, **labels):
+        for word, label in labels.items():
+            start = self.sentence.text.index(word)
+            self.result.append(region(Span(start, start + len(word), label)))
+        return self
+
+    def delete(self, text):
+        self.result = [item for item in self.result if item["value"].get("text") != text]
+        return self
+
+    def read(self, *more):
+        return self.screen.read([*self.result, *more], self.request, True)
+
+
+def tree(**options):
+    line = "Birds/2/nsubj sing/0/root songs/2/obj"
+    return Sitting("parse", line, ("songs", [("obj", 2), ("nmod", 1)]), **options)
+
+
+def pair(**options):
+    line = "[Ada|PER] left [Acme|ORG] in [Oslo|LOC]\t2 based_in 3"
+    return Sitting("relations", line, ("Ada", "Acme", ["works_for", None]), **options)
+
+
+def test_an_untouched_screen_says_nothing():
+    assert tree().read() == tree().sentence.unlabelled()
+    assert pair().read() == pair().sentence.unlabelled()
+    assert pair().choose(0, "unsure").read() == pair().sentence.unlabelled()
+
+
+def test_a_mark_overrules_the_choice_and_a_later_mark_an_earlier():
+    assert arcs(tree().choose(0, "2:obj").click(0, sing="obl", Birds="conj").read()) == [
+        "songs/1/conj"
+    ]
+
+
+def test_a_mark_on_the_word_itself_is_the_root_or_tells_the_relation_alone():
+    assert arcs(tree().click(0, songs="root").read()) == ["songs/0/root"]
+    assert arcs(tree().click(0, songs="obl").read()) == ["songs/None/obl"]
+
+
+def test_any_number_of_guessed_arcs_can_be_fixed():
+    sitting = tree().click(1, Birds="?from", ROOT="root").click(2, sing="?from", Birds="acl")
+    assert arcs(sitting.read()) == ["Birds/0/root", "sing/1/acl"]
+
+
+@pytest.mark.parametrize("sitting", [tree, pair])
+def test_a_mark_that_starts_nowhere_is_explained(sitting):
+    word = sitting().sentence.words[0]
+    with pytest.raises(UserError, match="press T"):
+        sitting().click(1, **{word: "obj"}).read()
+
+
+def test_all_right_makes_the_guesses_answers_but_not_an_open_question():
+    assert arcs(tree().read(ALL_RIGHT)) == ["Birds/2/nsubj", "sing/0/root"]
+    assert links(pair().read(ALL_RIGHT)) == ["Acme based_in Oslo", "Ada - Oslo"]
+    answer = pair().choose(0, "?none").read(ALL_RIGHT)
+    assert is_complete(pair().task, answer) and links(answer) == ["Acme based_in Oslo"]
+
+
+def test_no_one_vouches_for_a_sentence_that_fills_several_screens():
+    assert arcs(tree(page=(1, 2)).read(ALL_RIGHT)) == links(pair(page=(1, 2)).read(ALL_RIGHT)) == []
+
+
+def test_a_link_confirms_its_guessed_ends_and_no_link_does_not():
+    assert markup(pair().choose(0, "works_for").read()) == "[Ada|PER] _left [Acme|ORG] _in _Oslo"
+    denial = pair().choose(0, "?none").read()
+    assert markup(denial) == "[_Ada|~PER] _left [_Acme|~ORG] _in _Oslo"
+    mentions, pairs = (stage.allowed(denial, denial) for stage in pair().task.stages)
+    assert mentions.all() and pairs.sum(1).tolist() == [1]
+
+
+def test_a_stale_guess_on_a_later_screen_does_not_undo_a_correction():
+    first = pair(page=(1, 2)).draw(Acme="LOC").read()
+    merged, clash = pair().task.merge(first, pair(page=(2, 2)).choose(0, "works_for").read())
+    assert "[Acme|LOC]" in markup(merged) and not clash
+    assert links(merged) == ["Ada works_for Acme"]
+
+
+def test_a_row_about_a_deleted_mention_is_void():
+    answer = pair().choose(0, "works_for").delete("Acme").read()
+    assert (markup(answer), links(answer)) == ("_Ada _left Acme _in _Oslo", [])
+
+
+def test_a_guessed_link_can_be_denied_and_an_unasked_one_given():
+    sitting = pair().click(1, Acme="?from", Oslo="?none").click(0, Oslo="lives_in")
+    assert links(sitting.read()) == ["Acme - Oslo", "Ada lives_in Oslo"]
+
+
+def test_a_link_to_words_that_are_no_mention_is_not_lost():
+    answer = pair().click(0, left="works_for").read()
+    assert "[left|Untyped]" in markup(answer) and links(answer) == ["Ada works_for left"]
+    assert "not among the labels" in " ".join(pair().task.caveats([answer]))
+
+
+def test_a_sole_trigger_need_not_be_named_and_an_argument_may_be_named_first():
+    sitting = Sitting("events", "Acme hired Ada").draw(Acme="ORG", hired="trigger:Hire", Ada="PER")
+    answer = sitting.click(0, Acme="Agent").click(1, Ada="?from", hired="Person").read()
+    assert links(answer) == ["hired Agent Acme", "hired Person Ada"]
+
+
+@pytest.mark.parametrize("name", ["parse", "relations", "events"])
+def test_every_sample_sentence_can_be_given_from_blank(name):
+    screen = make_screen(sample_schema(name))
+    for gold in sample_sentences(name):
+        request = Request(gold.unlabelled(), "dev", ())
+        answer = screen.read(result_for(name, gold, screen.data(request), []), request, True)
+        assert (markup(answer), links(answer), arcs(answer)) == (
+            markup(gold),
+            links(gold),
+            arcs(gold),
+        )
+
+
+def test_a_sentence_stays_text_and_its_offsets_hold():
+    text = '<i>"x"</i>\r\n&amp; $text\x00 北京'
+    sentence = Sentence(text, ((0, 13), (13, 17), (18, 24), (25, 26), (26, 27)))
+    screen, request = make_screen(sample_schema("parse")), Request(sentence, "dev", ())
+    data = screen.data(request)
+    assert "<i>" not in data["lines"] and not {"\r", "\0"} & set(
+        "".join(data["lines"].split('"')[::2])
+    )
+    assert screen.read([Page(data).lines[3].click("obj", 5)], request, True).heads[3] == 5
+
+
+@pytest.mark.parametrize("name", ["parse", "events"])
+def test_no_key_has_two_meanings_however_many_labels(name):
+    many = tuple(f'R&D <{n}> "$x"' for n in range(45))
+    schema = Schema(name, many) if name == "parse" else Schema(name, many, many[:33], many[:22])
+    screen = make_screen(schema)
+    keys = [tag.get("hotkey") for tag in ElementTree.fromstring(screen.label_config()).iter()]
+    keys = [key for key in (*keys, *"qwerasdfzxcvhjklu") if key and key != "f19"]
+    assert len(keys) == len(set(keys))
+    assert screen.lack(screen.label_config()) is None
+    assert "R&D <0>" in screen.lack(make_screen(sample_schema(name)).label_config())
+
+
+@pytest.mark.parametrize(
+    ("name", "file"), [("parse", "dependency"), ("relations", "relations"), ("events", "events")]
+)
+def test_the_committed_configs_are_the_generated_ones(name, file):
+    generated = make_screen(usual_schema(name)).label_config()
+    assert (ROOT / "label_configs" / f"{file}.xml").read_text() == generated
