@@ -97,6 +97,7 @@ class RoundSettings(_Fingerprinted):
     ratio: float = _bounded(0.0, 0, 1)  # 0 adapts it
     link_weight: float = _bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
     whole_units: bool = True  # ask about a whole mention, not the token in doubt
+    most_screens: int = _bounded(0, 0, added=True)  # past it, ask in full; 0 is no limit
     spot_check_share: float = _bounded(0.05, 0, 0.5)
     dev_share: float = _bounded(0.1, 0, 0.5)
     dev_tokens: int = _bounded(4000, 0)
@@ -162,9 +163,15 @@ _BY_TASK: dict[tuple[str, str], dict[str, Any]] = {
     **{("paper", task): {"learning_rate": 2e-5} for task in ("parse", "relations", "events")},
 }
 # Links are rarer than names, and events rarer still, so a round needs more text to teach as much.
+# Pairs grow with the square of the mentions, and soon take longer than the whole sentence would.
 _LIVE_ROUNDS: dict[str, dict[str, Any]] = {
-    "relations": {"seed_tokens": 1500, "batch_tokens": 1000, "dev_tokens_per_round": 500},
-    "events": {"seed_tokens": 2500, "batch_tokens": 1500, "dev_tokens_per_round": 800},
+    task: {
+        "seed_tokens": seed,
+        "batch_tokens": batch,
+        "dev_tokens_per_round": dev,
+        "most_screens": 4,
+    }
+    for task, seed, batch, dev in (("relations", 1500, 1000, 500), ("events", 2500, 1500, 800))
 }
 
 

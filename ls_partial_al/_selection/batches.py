@@ -47,7 +47,9 @@ def plan_batches(
             ratios[stage.name] = settings.ratio or void + (1 - void) * errors[stage.name]
             chosen = choose_questions(stage, batch, ratios[stage.name], settings, chance, chosen)
         requests = [
-            Request(task.prefills(p.sentence, questions), "selected", labels, tuple(questions))
+            Request(p.sentence.unlabelled(), "selected", labels)
+            if 0 < settings.most_screens < len(task.pages(questions))
+            else Request(task.prefills(p.sentence, questions), "selected", labels, tuple(questions))
             for p, questions in zip(batch, chosen, strict=True)
         ]
         yield Batch(requests, batch, ratios, errors)

@@ -28,9 +28,9 @@ from tests.support import arcs, links, request_on, written
 def campaign_of(tmp_path, settings):
     opened = []
 
-    def make(name, pool, answers=(), dev=()):
+    def make(name, pool, answers=(), dev=(), **changes):
         training = replace(settings.training, steps=40, shared_layers=0)
-        rounds = replace(settings.rounds, dev_tokens_per_round=0, batch_tokens=200)
+        rounds = replace(settings.rounds, dev_tokens_per_round=0, batch_tokens=200, **changes)
         own = replace(settings, schema=sample_schema(name), training=training, rounds=rounds)
         with Campaign.creating(tmp_path / name, own) as campaign:
             for use, sentences in (("answers", answers), ("dev", dev), ("pool", pool)):
@@ -56,10 +56,10 @@ def answer_on_screen(campaign, gold):
 @pytest.mark.parametrize("name", ["parse", "relations", "events"])
 def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name):
     gold = sample_sentences(name)
-    campaign = campaign_of(name, gold[110:], answers=gold[:80], dev=gold[80:110])
+    campaign = campaign_of(name, gold[110:], answers=gold[:80], dev=gold[80:110], ratio=0.4)
     task, stages = campaign.task, {stage.name for stage in campaign.task.stages}
-    ratios = next_round(campaign).round.ratios
-    assert ratios.keys() == stages and len(set(ratios.values())) == len(stages)
+    errors = next_round(campaign).round.predicted_errors
+    assert errors.keys() == stages and len(set(errors.values())) == len(stages)
     requests = campaign.open_requests()
     assert {question.stage for r in requests for question in r.questions} == stages
     assert max(sum(bool(q.candidates) for q in r.questions) for r in requests) <= ROWS

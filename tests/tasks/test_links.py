@@ -11,7 +11,8 @@ from ls_partial_al._learning.model import Model
 from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
 from ls_partial_al._records.request import Request
 from ls_partial_al._records.sentence import Link, Span
-from ls_partial_al._selection.ratio import VoidEstimator
+from ls_partial_al._selection.batches import plan_batches
+from ls_partial_al._selection.ratio import ErrorEstimator, VoidEstimator
 from ls_partial_al._selection.uncertainty import sentence_uncertainty
 from ls_partial_al._settings import RoundSettings, TrainingSettings
 from ls_partial_al._tasks import make_task
@@ -200,3 +201,21 @@ def test_the_nil_adjustment_learns_how_often_a_mention_is_none():
     learnt = VoidEstimator(TASK, [prediction] * 600, dev)
     assert learnt.void_rate(LINKS, [prediction]) == pytest.approx(0.5, abs=0.02)
     assert learnt.void_rate(TASK.stages[0], [prediction]) == 0
+
+
+def planned(prediction, **changes):
+    estimators = {stage.name: ErrorEstimator(stage, [], []) for stage in TASK.stages}
+    rounds = RoundSettings(spot_check_share=0.0, **changes)
+    voids = VoidEstimator(TASK, [], [])
+    return next(plan_batches(TASK, [prediction], estimators, voids, 1, rounds, random.Random(0)))
+
+
+def test_each_stage_has_its_ratio_and_that_of_links_allows_for_void_pairs():
+    batch = planned(predicted(relations("[Ada|PER] [Acme|ORG]"), [0.2, 0.0], [0.6]))
+    assert batch.ratios == pytest.approx({"entities": 0.1, "links": 0.2 + 0.8 * 0.3})
+
+
+def test_a_sentence_with_too_many_doubted_pairs_is_asked_in_full():
+    crowd = predicted(relations("[A|PER] [B|PER] [C|PER] [D|PER]"), [0.1] * 4, [0.9] * 6)
+    assert len(planned(crowd, ratio=1.0, most_screens=2).requests[0].questions) == 4 + 6
+    assert planned(crowd, ratio=1.0, most_screens=1).requests[0].questions is None
