@@ -85,7 +85,7 @@
     /* Places are plain numbers, and --u is as much of a pixel as lets the tree fit. */
     .scroll { container-type: inline-size; overflow-x: auto; flex: none; }
     .wide {
-      --u: clamp(0.66px, 100cqw / var(--w), 1px);
+      --u: clamp(0.8px, 100cqw / var(--w), 1px);
       --base: calc(var(--tall) * var(--u) + 8px);
       position: relative;
       width: max(100cqw, var(--w) * var(--u));
@@ -206,6 +206,7 @@
     .pal:has(.row-3):not(:has(.row-3 .htx-highlight, .answers-3 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
     .pal:has(.row-3 .htx-highlight) .answers-3 { opacity: 0.25; }
     .pal:has(.answers-3 .lsf-choice:nth-child(1) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-0, .pal:has(.answers-3 .lsf-choice:nth-child(2) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-1, .pal:has(.answers-3 .lsf-choice:nth-child(3) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-2 { display: block; }
+    .link-labels .lsf-label:nth-child(n+43):nth-child(-n+38) .lsf-label__hotkey { display: none; }
     .line .htx-highlight[data-label$=":cc"]::after { content: "cc" !important; }
     .line .htx-highlight[data-label$=":det"]::after { content: "det" !important; }
     .line .htx-highlight[data-label$=":obj"]::after { content: "obj" !important; }

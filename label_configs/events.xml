@@ -85,7 +85,7 @@
     /* Places are plain numbers, and --u is as much of a pixel as lets the tree fit. */
     .scroll { container-type: inline-size; overflow-x: auto; flex: none; }
     .wide {
-      --u: clamp(0.66px, 100cqw / var(--w), 1px);
+      --u: clamp(0.8px, 100cqw / var(--w), 1px);
       --base: calc(var(--tall) * var(--u) + 8px);
       position: relative;
       width: max(100cqw, var(--w) * var(--u));
@@ -206,9 +206,11 @@
     .pal:has(.row-3):not(:has(.row-3 .htx-highlight, .answers-3 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
     .pal:has(.row-3 .htx-highlight) .answers-3 { opacity: 0.25; }
     .pal:has(.answers-3 .lsf-choice:nth-child(1) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-0, .pal:has(.answers-3 .lsf-choice:nth-child(2) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-1, .pal:has(.answers-3 .lsf-choice:nth-child(3) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-2 { display: block; }
+    .link-labels .lsf-label:nth-child(n+32):nth-child(-n+9) .lsf-label__hotkey { display: none; }
     .pal:has(.htx-highlight[data-label$=":?"]) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
     .htx-highlight[data-label$=":?"] { outline: 2px solid #d97706; }
     .htx-highlight[data-label$=":?"]::after { font-size: 16px !important; }
+    .mentions .lsf-label:nth-child(n+10):nth-child(-n+9) .lsf-label__hotkey { display: none; }
     .mentions .htx-highlight[data-label$=":?"]::after { content: "?" !important; }
     .mentions .htx-highlight[data-label$=":O"]::after { content: "none" !important; }
     .mentions .htx-highlight[data-label$=":PER"]::after { content: "PER" !important; }
@@ -257,23 +259,23 @@
       <Label value="O" html="not a mention" hotkey="0" background="#dc2626"/>
       <Label value="unsure" html="can&amp;#x27;t tell" hotkey="n" background="#a16207"/>
       <View style="display:none">
-        <Label value="?" hotkey="f19" background="#f59e0b"/>
-        <Label value="~trigger:Travel" hotkey="f19" background="#9ca3af"/>
-        <Label value="~trigger:Hire" hotkey="f19" background="#9ca3af"/>
-        <Label value="~trigger:Buy" hotkey="f19" background="#9ca3af"/>
-        <Label value="~trigger:Meet" hotkey="f19" background="#9ca3af"/>
-        <Label value="~PER" hotkey="f19" background="#9ca3af"/>
-        <Label value="~LOC" hotkey="f19" background="#9ca3af"/>
-        <Label value="~ORG" hotkey="f19" background="#9ca3af"/>
-        <Label value="~TIME" hotkey="f19" background="#9ca3af"/>
-        <Label value="~MONEY" hotkey="f19" background="#9ca3af"/>
+        <Label value="?" hotkey="∅1" background="#f59e0b"/>
+        <Label value="~trigger:Travel" hotkey="∅2" background="#9ca3af"/>
+        <Label value="~trigger:Hire" hotkey="∅3" background="#9ca3af"/>
+        <Label value="~trigger:Buy" hotkey="∅4" background="#9ca3af"/>
+        <Label value="~trigger:Meet" hotkey="∅5" background="#9ca3af"/>
+        <Label value="~PER" hotkey="∅6" background="#9ca3af"/>
+        <Label value="~LOC" hotkey="∅7" background="#9ca3af"/>
+        <Label value="~ORG" hotkey="∅8" background="#9ca3af"/>
+        <Label value="~TIME" hotkey="∅9" background="#9ca3af"/>
+        <Label value="~MONEY" hotkey="∅10" background="#9ca3af"/>
       </View>
     </Labels>
     <Text name="text" value="$text" showLabels="true"/>
   </View>
   <View style="display:none">
     <Choices name="asked" toName="text">
-      <Choice value="questions" hotkey="f19"/>
+      <Choice value="questions" hotkey="∅11"/>
     </Choices>
   </View>
   <View className="lines">

@@ -1,7 +1,6 @@
 """Label Studio's label stream, worked by keyboard and mouse."""
 
 import os
-import time
 
 from benchmarks.scripted_spans import extent
 
@@ -33,7 +32,7 @@ def is_next_task(response):
 
 class Stream:
     def __init__(self, page, task):
-        self.page, self.seconds_to_next = page, []
+        self.page = page
         self._show(task)
 
     def _show(self, task):
@@ -42,12 +41,10 @@ class Stream:
         regions = [(extent(i), i["value"]["labels"][0]) for i in shown if i["type"] == "labels"]
         self.questions = [place for place, label in regions if label == "?"]
         self.guesses = [place for place, label in regions if label != "?"]
-        self.rows = [task["data"].get(f"row_{row}") for row in range(4)]
         if "lines" in task["data"]:
             self.page.wait_for_function(_SHOWS_LINES, arg=task["data"]["lines"])
         if regions or "lines" not in task["data"]:
             self.page.wait_for_function(_SHOWS_REGIONS, arg=[self.text, len(regions)])
-        self._shown_at = time.monotonic()
         self.page.wait_for_timeout(500)
 
     def press(self, *keys):
@@ -85,8 +82,6 @@ class Stream:
 
     def finish(self, key="Control+Enter"):
         with self.page.expect_response(is_next_task) as following:
-            started = time.monotonic()
             self.press(key)
         if following.value.ok:
             self._show(following.value.json())
-            self.seconds_to_next.append(self._shown_at - started)

@@ -174,7 +174,7 @@ def test_no_key_has_two_meanings_however_many_labels(name):
     schema = Schema(name, many) if name == "parse" else Schema(name, many, many[:33], many[:22])
     screen = make_screen(schema)
     keys = [tag.get("hotkey") for tag in ElementTree.fromstring(screen.label_config()).iter()]
-    keys = [key for key in (*keys, *"qwerasdfzxcvhjklu") if key and key != "f19"]
+    keys = [key for key in (*keys, *"qwerasdfzxcvhjklu") if key]
     assert len(keys) == len(set(keys))
     assert screen.lack(screen.label_config()) is None
     assert "R&D <0>" in screen.lack(make_screen(sample_schema(name)).label_config())

@@ -1,7 +1,7 @@
 """The screen of relations and events: the span screen for mentions, and rows for their links."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,7 +18,8 @@ from ls_partial_al._tasks.links.graph import edges_of
 from ls_partial_al._tasks.links.reveal import ends_of
 from ls_partial_al._tasks.links.rules import Rules
 
-_MOST_LINES = 30
+# A line for each mention that links start from: in a whole sentence, and beside questions.
+_LINES_IN_FULL, _LINES_BESIDE = 40, 8
 _MENTION_HINT = "Wrong or missing mention: Esc, its label's key, then mark it in the top sentence."
 _OTHER_HINT = "Another label: pick it below, then click the blue mention in that row."
 _IN_FULL_HINTS = (
@@ -53,7 +54,8 @@ class LinkScreen:
         self._rules = Rules(schema)
         self._wording = _EVENTS if schema.trigger_labels else _RELATIONS
         # Event types come first, and so get the digits.
-        self._types = {TRIGGER + label: f"⚡{label}" for label in schema.trigger_labels}
+        captions = _subtypes(schema.trigger_labels)
+        self._types = {TRIGGER + label: f"⚡{short}" for label, short in captions.items()}
         self._types |= {label: label for label in schema.labels}
         self._mentions = SpanScreen(Schema(schema.task, tuple(self._types)))
 
@@ -77,7 +79,8 @@ class LinkScreen:
             )
             for row, q in enumerate(asked)
         ]
-        lines += free_lines(min(len(sentence.tokens), _MOST_LINES), self._wording.free_line, plain)
+        most = _LINES_IN_FULL if request.questions is None else _LINES_BESIDE
+        lines += free_lines(min(len(sentence.tokens), most), self._wording.free_line, plain)
         options = [
             [(c.label or NO_LINK, html.escape(c.label or "no link")) for c in question.candidates]
             for question in asked
@@ -138,6 +141,12 @@ class LinkScreen:
             styles |= {n: {"class": kind} for n in words}
             styles[words[-1]]["data-type"] = self._types.get(_label(end), end.label)
         return styles
+
+
+def _subtypes(labels: Sequence[str]) -> dict[str, str]:
+    """Of `Conflict:Attack` the second half is caption enough, where it tells the types apart."""
+    short = {label: label.rpartition(":")[2] for label in labels}
+    return short if len(set(short.values()) - {""}) == len(labels) else {x: x for x in labels}
 
 
 def _on_links(request: Request) -> list[Question]:

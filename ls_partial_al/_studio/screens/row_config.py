@@ -1,7 +1,9 @@
 """The label config for trees, and for mentions with links."""
 
+import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from itertools import count
 from textwrap import indent
 
 from ls_partial_al._studio.screens import lines, rows
@@ -97,6 +99,7 @@ def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> 
         f"    .pal:has({box}) {_OPEN}",
         f"    {box} {{ outline: 2px solid #d97706; }}",
         f"    {box}::after {{ font-size: 16px !important; }}",
+        f"    {_without_keys('.mentions', len(type_keys), len(types))}",
         caption_rules(captions, ".mentions "),
     ]
     marks = [
@@ -142,7 +145,8 @@ def _config(
     captions = {label: label for label in labels} | {mark[0]: mark[1] for mark in marks}
     common = (files(__package__) / "rows.css").read_text(encoding="utf-8").rstrip()
     row_rules = [rule for row in range(len(rows.KEYS)) for rule in _row_rules(row)]
-    return _TEMPLATE.format(
+    row_rules.append(_without_keys(".link-labels", 1 + len(keys), 1 + len(labels)))
+    config = _TEMPLATE.format(
         kind=kind,
         style="\n".join(
             [
@@ -158,6 +162,14 @@ def _config(
         all_right=all_right,
         all_right_key=_ALL_RIGHT_KEY,
     )
+    # Tags that share a key slow down every task, so each gets its own that no keyboard has.
+    numbers = count(1)
+    return re.sub(f'hotkey="{NO_KEY}"', lambda _: f'hotkey="∅{next(numbers)}"', config)
+
+
+def _without_keys(within: str, with_keys: int, labels: int) -> str:
+    keyless = f".lsf-label:nth-child(n+{with_keys + 1}):nth-child(-n+{labels})"
+    return f"{within} {keyless} .lsf-label__hotkey {{ display: none; }}"
 
 
 def _row_rules(row: int) -> list[str]:

@@ -1,0 +1,22 @@
+"""What the release with entities alone has stored must still mean the same."""
+
+from ls_partial_al._ledger.bodies import load_request
+from ls_partial_al._records.fingerprint import fingerprint
+from ls_partial_al._records.request import Question
+from ls_partial_al._settings import Schema, preset_settings
+
+
+def test_fingerprints_hold_so_models_stay_fresh_and_simulations_resume():
+    schema = Schema("ner", ("PER", "ORG"))
+    stored = {"cpu": "19b82473448ea30f", "gpu": "0ed4dfb01bc095d4", "paper": "776f475ce69b6014"}
+    assert {name: fingerprint(preset_settings(schema, name), [])[:16] for name in stored} == stored
+    assert "shared_layers=3" in repr(preset_settings(schema, "cpu", shared_layers=3))
+
+
+def test_a_stored_request_opens():
+    request = load_request(
+        '{"sentence": {"text": "Ada left", "tokens": [[0, 3], [4, 8]]}, "purpose": "selected",'
+        ' "labels": ["PER"], "questions": [{"stage": "spans", "extents": [[0, 3]],'
+        ' "spot_check": false}]}'
+    )
+    assert (request.questions, request.page) == ((Question("spans", ((0, 3),)),), (1, 1))
