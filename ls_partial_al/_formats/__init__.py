@@ -9,7 +9,7 @@ from ls_partial_al._formats import ace, conll, conllu, dygie, jsonl, oneie, sper
 from ls_partial_al._formats.ace import SPLITS
 from ls_partial_al._formats.detection import detect
 from ls_partial_al._formats.files import TextFile, is_folder, read_file, write_lines
-from ls_partial_al._formats.losses import Losses, warn_of
+from ls_partial_al._formats.losses import Losses, warn_of, without_mere_guesses
 from ls_partial_al._records.sentence import Sentence
 
 __all__ = [
@@ -74,6 +74,8 @@ def write_sentences(sentences: Iterable[Sentence], format: str, path: Path | Non
     """Write UTF-8 to the path, or to standard output, and warn of what the format cannot hold."""
     _check_choice("output format", format, WRITABLE_FORMATS)
     losses = Losses()
+    if format != "jsonl":
+        sentences = [without_mere_guesses(sentence, losses) for sentence in sentences]
     write_lines(_ONE_FILE_FORMATS[format].write(list(sentences), losses), path)
     warn_of(losses, format)
 

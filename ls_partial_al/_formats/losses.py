@@ -1,6 +1,7 @@
 """What a format cannot hold, counted so that the user is told once."""
 
 from collections import Counter
+from dataclasses import replace
 
 from ls_partial_al._errors import log
 from ls_partial_al._records.sentence import Sentence
@@ -11,6 +12,18 @@ Losses = Counter[str]
 def count_links(sentence: Sentence, losses: Losses) -> None:
     losses["links left out"] += len(sentence.links or ())
     losses["pairs known to have no link left out"] += len(sentence.no_links)
+
+
+def without_mere_guesses(sentence: Sentence, losses: Losses) -> Sentence:
+    """A guess of which a person has only said "no link" would pass for a person's mention."""
+    linked = {end for link in sentence.links or () for end in (link.from_id, link.to_id)}
+    denied = {end for pair in sentence.no_links for end in pair} - linked
+    spans = sentence.spans or ()
+    if not (gone := {s.id for s in spans if s.id in denied and sentence.is_unconfirmed(s)}):
+        return sentence
+    no_links = tuple(pair for pair in sentence.no_links if gone.isdisjoint(pair))
+    losses["pairs known to have no link left out"] += len(sentence.no_links) - len(no_links)
+    return replace(sentence, spans=tuple(s for s in spans if s.id not in gone), no_links=no_links)
 
 
 def count_trees(sentence: Sentence, losses: Losses) -> None:

@@ -81,6 +81,11 @@ class Sentence:
     def extent_of(self, tokens: range) -> Extent:
         return self.tokens[tokens[0]][0], self.tokens[tokens[-1]][1]
 
+    def is_unconfirmed(self, span: Span) -> bool:
+        """A model's guess that stands in an answer only as the end of an answered pair."""
+        tokens = self.tokens_in(span.extent)
+        return span.source == "model" and not self.unknown_tokens.isdisjoint(tokens)
+
     def unlabelled(self) -> "Sentence":
         return Sentence(
             self.text,

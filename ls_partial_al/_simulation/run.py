@@ -122,7 +122,7 @@ def _measure(
         if campaign.settings.training.self_training != "off":
             record = learner.student(record, _PROGRESS)
     seconds = round(time.monotonic() - started, 1)
-    answered = campaign.ledger.requests.in_state("answered")
+    answered = _without_pages(campaign.ledger.requests.in_state("answered"))
     return {
         **_costs(campaign.task, [(gold[r.sentence.text], r) for r in answered], knowledge.dev),
         **(campaign.ledger.notes.get("selection") or _NO_SELECTION),
@@ -133,10 +133,20 @@ def _measure(
     }
 
 
+def _without_pages(requests: Sequence[Request]) -> list[Request]:
+    """A mention is repaired once, however many screens its pairs take."""
+    joined: list[Request] = []
+    for request in requests:
+        if request.page[0] > 1:
+            questions = (*(joined.pop().questions or ()), *(request.questions or ()))
+            request = replace(request, questions=questions)
+        joined.append(request)
+    return joined
+
+
 def _costs(task: Task, asked: Sequence[tuple[Sentence, Request]], dev: Sequence[Sentence]) -> Row:
     costs = [task.reveal(gold, request)[1] for gold, request in asked]
-    # A sentence is read once, however many screens its questions take.
-    tokens = count_tokens(gold for gold, r in asked if r.page[0] == 1 and r.purpose != "second")
+    tokens = count_tokens(gold for gold, r in asked if r.purpose != "second")
     return {
         "tokens_read": tokens,
         "tokens_read_with_dev": tokens + count_tokens(dev),
@@ -152,6 +162,8 @@ def settings_for(base: Settings, strategy: str, seed: int) -> Settings:
         training = replace(training, self_training="off")
     # The dev set is given, and spot checks are for labels that a live team has yet to meet.
     changes: dict[str, Any] = {"dev_share": 0.0, "dev_tokens_per_round": 0, "spot_check_share": 0.0}
+    # A strategy is followed to the letter, however many screens a person would have to go through.
+    changes["most_screens"] = 0
     if selection != "super":
         changes["strategy"] = selection
     return replace(base, training=training, rounds=replace(base.rounds, **changes))

@@ -56,7 +56,8 @@ class Backend:
     ) -> list[dict[str, Any]]:
         """What the task's round stored: an open task's questions never change."""
         with Ledger(self.folder / LEDGER_FILE) as ledger:
-            requests = [request_shown_by(ledger, task.get("data"), True) for task in tasks]
+            by_text_too = self.screen.goes_by_text
+            requests = [request_shown_by(ledger, task.get("data"), by_text_too) for task in tasks]
         return [prediction(self.screen, request) for request in requests]
 
     def fit(self, event: str, data: Any, **kwargs: Any) -> dict[str, Any]:

@@ -90,7 +90,8 @@ class Reconciler:
     ) -> None:
         campaign, result = self._campaign, annotation["result"] or []
         had_questions = self._screen.had_questions(result)
-        request = request_shown_by(campaign.ledger, data, by_text_too=had_questions)
+        by_text_too = had_questions and self._screen.goes_by_text
+        request = request_shown_by(campaign.ledger, data, by_text_too)
         skipped = bool(annotation["was_cancelled"])
         if skipped and not request:
             campaign.retract(origin)
@@ -114,7 +115,7 @@ class Reconciler:
     def _adopt(self, data: dict[str, Any], had_questions: bool) -> Request:
         """Someone added this task in Label Studio. Its screen asked for it in full."""
         text = data.get("text")
-        if had_questions or KEY_FIELD in data:
+        if had_questions or KEY_FIELD in data or not self._screen.goes_by_text:
             raise UserError(
                 "it has an annotation, but its text or its questions are not this campaign's.",
                 "Undo any edit of its text, or delete the task. Its annotation is not used.",

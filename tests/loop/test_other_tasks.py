@@ -65,7 +65,8 @@ def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name):
     assert max(sum(bool(q.candidates) for q in r.questions) for r in requests) <= ROWS
 
     answer_on_screen(campaign, gold)
-    by_text, known = {s.text: s for s in gold}, campaign.knowledge().train[80:]
+    by_text = {sentence.text: sentence for sentence in gold[110:]}
+    known = [answer for answer in campaign.knowledge().train if answer.text in by_text]
     assert known and not all(is_complete(task, answer) for answer in known)
     for answer in known:
         truth = by_text[answer.text]

@@ -10,8 +10,9 @@ from benchmarks.scripted_rows import Page
 from benchmarks.scripted_spans import region
 from ls_partial_al._demo.sample import sample_schema, sample_sentences, usual_schema
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats import read_sentences, write_sentences
 from ls_partial_al._records.request import Request
-from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._records.sentence import Link, Sentence, Span
 from ls_partial_al._settings import Schema
 from ls_partial_al._studio.screens import make_screen
 from ls_partial_al._tasks import make_task
@@ -186,3 +187,78 @@ def test_no_key_has_two_meanings_however_many_labels(name):
 def test_the_committed_configs_are_the_generated_ones(name, file):
     generated = make_screen(usual_schema(name)).label_config()
     assert (ROOT / "label_configs" / f"{file}.xml").read_text() == generated
+
+
+def test_a_mark_belongs_to_the_starts_marked_last_in_its_line():
+    sitting = pair().click(1, Ada="?from", Acme="works_for").click(1, Acme="?from", Oslo="based_in")
+    assert links(sitting.read()) == ["Acme based_in Oslo", "Ada works_for Acme"]
+    sitting = pair().click(1, Ada="?from", Acme="?from", Oslo="lives_in")
+    assert links(sitting.read()) == ["Acme lives_in Oslo", "Ada lives_in Oslo"]
+
+
+def test_linking_a_mention_leaves_the_one_inside_it_alone():
+    sitting = Sitting("relations", "[Ada|PER] joined [Oslo College|ORG]")
+    outer = sitting.sentence
+    older = replace(
+        outer,
+        spans=(*outer.spans, Span(11, 15, "LOC", id="s3")),
+        links=(Link("s1", "s3", "lives_in"),),
+        links_complete=False,
+    )
+    request = request_on(sitting.task, older, ("Ada", "Oslo College", ["works_for"]))
+    result = [
+        *sitting.screen.result(request),
+        Page(sitting.screen.data(request)).choose(0, "works_for"),
+    ]
+    merged, clash = sitting.task.merge(older, sitting.screen.read(result, request, True))
+    assert links(merged) == ["Ada lives_in Oslo", "Ada works_for Oslo College"] and not clash
+
+
+@pytest.mark.parametrize("other_row", ["?none", "unsure"])
+def test_two_guesses_that_were_one_mention_keep_its_link(other_row):
+    def city(*words, **page):
+        questions = (("Ada", word, ["lives_in", None]) for word in words)
+        return Sitting("relations", "[Ada|PER] of [New|LOC] [York|LOC]", *questions, **page)
+
+    answer = (
+        city("New", "York")
+        .draw(**{"New York": "LOC"})
+        .choose(0, "lives_in")
+        .choose(1, other_row)
+        .read()
+    )
+    later = city("York", page=(2, 2)).choose(0, other_row).read()
+    assert links(answer) == links(pair().task.merge(answer, later)[0]) == ["Ada lives_in New York"]
+
+
+def test_an_entity_over_a_guessed_trigger_does_not_void_its_row():
+    line = "[Acme|ORG] eyes Initech {purchase|Buy}"
+    sitting = Sitting("events", line, ("purchase", "Acme", ["Agent", None]))
+    answer = sitting.draw(**{"Initech purchase": "ORG"}).choose(0, "Agent").read()
+    assert links(answer) == ["purchase Agent Acme"]
+
+
+def test_a_word_can_be_trigger_and_entity_and_have_two_roles():
+    sitting = Sitting("events", "a hire").draw(hire="trigger:Hire").draw(hire="PER")
+    answer = sitting.click(0, hire="Person").click(0, hire="Agent").read()
+    assert sorted(span.label for span in answer.spans) == ["Hire", "PER"]
+    assert links(answer) == ["hire Agent hire", "hire Person hire"]
+
+
+def test_a_link_to_an_open_guess_teaches_that_it_is_a_mention_but_not_its_type():
+    line, row = "[Ada|PER] left [Acme|ORG]", ("Ada", "Acme", ["works_for"])
+    answer = Sitting("relations", line, ("Acme", []), row).choose(0, "works_for").read()
+    for doubted in (answer, pair().draw(Acme="unsure").choose(0, "works_for").read()):
+        assert pair().task.stages[0].allowed(doubted, doubted)[2].tolist() == [False, *[True] * 6]
+
+
+def test_label_studios_own_arrow_is_not_taken_for_no_link():
+    with pytest.raises(UserError, match="delete the arrow"):
+        pair().read({"type": "relation", "from_id": "g0", "to_id": "g1"})
+
+
+def test_a_guess_with_no_link_is_not_exported_as_a_persons_mention(tmp_path):
+    answer = pair().choose(0, "?none").draw(Oslo="LOC").read()
+    for format, spans in (("jsonl", 3), ("spert", 1), ("conll", 1)):
+        write_sentences([answer], format, tmp_path / "out")
+        assert len(read_sentences(tmp_path / "out", format)[0].spans) == spans

@@ -219,3 +219,29 @@ def test_a_sentence_with_too_many_doubted_pairs_is_asked_in_full():
     crowd = predicted(relations("[A|PER] [B|PER] [C|PER] [D|PER]"), [0.1] * 4, [0.9] * 6)
     assert len(planned(crowd, ratio=1.0, most_screens=2).requests[0].questions) == 4 + 6
     assert planned(crowd, ratio=1.0, most_screens=1).requests[0].questions is None
+
+
+def test_a_symmetric_link_erases_no_link_on_the_reverse_pair():
+    older = relations("[Ada|PER] [Bo|PER]\t2 works_for 1")
+    newer = replace(relations("[Ada|PER] [Bo|PER]\t1 married_to 2"), links_complete=False)
+    assert links(TASK.merge(older, newer)[0]) == ["Ada married_to Bo", "Bo works_for Ada"]
+
+
+def test_a_link_follows_an_open_span_that_the_model_extends():
+    short = relations("[Ada|PER] [Acme|ORG] Corp\t1 works_for 2")
+    spans = short.spans[0], replace(short.spans[1], open_end=True)
+    answer = replace(short, spans=spans, unknown_tokens=frozenset({2}))
+    per, org = (2 * SCHEMA.labels.index(label) + 1 for label in ("PER", "ORG"))
+    filled = TASK.stages[0].fill(answer, [per, org, org + 1], np.ones((3, 7)))
+    assert links(filled) == ["Ada works_for Acme Corp"]
+
+
+def test_a_trigger_stays_deleted_after_a_label_is_added():
+    older = written("events", "{hired|Hire}")
+    newer = replace(written("events", "hired"), labels_seen=EVENTS.schema.all_labels[1:])
+    assert EVENTS.merge(older, newer)[0].spans == ()
+
+
+def test_a_model_that_links_every_pair_has_no_person_deny_the_others():
+    filled = LINKS.fill(replace(guessed(GOLD), links=None), [1, 1, 1], np.ones((3, 6)))
+    assert FREE.answers_only(filled).links is None

@@ -94,7 +94,7 @@ def test_a_models_arc_is_no_answer():
 
 def test_the_later_answer_wins_word_by_word():
     merged, clash = TASK.merge(partly([2, 0, None], ["obj", "root", None]), partly([3, None, 2]))
-    assert (arcs(merged), clash) == (["a/3/None", "b/0/root", "c/2/None"], True)
+    assert (arcs(merged), clash) == (["a/3/obj", "b/0/root", "c/2/None"], True)
     merged, clash = TASK.merge(partly([2, None], ["obj", None]), partly([2, 0]))
     assert (arcs(merged), clash) == (["a/2/obj", "b/0/None"], False)
 

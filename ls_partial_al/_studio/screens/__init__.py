@@ -13,6 +13,9 @@ from ls_partial_al._studio.screens.trees import TreeScreen
 
 
 class Screen(Protocol):
+    # Whether an annotation can be read without the very request that it answers. Rows cannot.
+    goes_by_text: bool
+
     def label_config(self) -> str: ...
 
     def is_own(self, label_config: str) -> bool:

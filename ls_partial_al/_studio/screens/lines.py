@@ -7,9 +7,9 @@ So each line is about one word or mention, and where a mark falls in it says wha
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._records.sentence import Sentence
@@ -63,6 +63,11 @@ class Lines:
 
     def marks(self, result: Result) -> list[LineMark]:
         """In the order in which they were made."""
+        if any(item.get("type") == "relation" for item in result):
+            raise UserError(
+                "it has one of Label Studio's own arrows, which carry no label here.",
+                "Open the task, delete the arrow under Relations, and give the link in a line.",
+            )
         return [
             self._mark(item.get("value")) for item in result if item.get("from_name") == CONTROL
         ]
@@ -83,6 +88,21 @@ class Lines:
             f"a mark has no label, or is not on the words of one line: {value}.",
             "Open the task, and mark that word again or delete the mark.",
         )
+
+
+def with_starts(marks: Sequence[LineMark], rows: int) -> Iterator[tuple[LineMark, list[LineMark]]]:
+    """Each labelled mark, with the `FROM` marks made last before it in its line.
+
+    One that came before them all takes the first ones, unless its line is a row, and so has a
+    subject of its own.
+    """
+    for line in dict.fromkeys(mark.line for mark in marks):
+        own = (mark for mark in marks if mark.line == line)
+        runs = [list(run) for _, run in groupby(own, key=lambda mark: mark.label == FROM)]
+        for n, run in enumerate(runs):
+            if run[0].label != FROM:
+                starts = runs[n - 1] if n else runs[1] if runs[1:] and line >= rows else []
+                yield from ((mark, starts) for mark in run)
 
 
 def free_lines(count: int, hint: str, words: Mapping[int, Mapping[str, str]]) -> list[Line]:

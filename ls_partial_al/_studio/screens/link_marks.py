@@ -7,7 +7,7 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._formats.mentions import UNTYPED
 from ls_partial_al._records.sentence import Link, Sentence, Span, overlap
 from ls_partial_al._studio.screens.controls import UNSURE
-from ls_partial_al._studio.screens.lines import FROM, NO_LINK, LineMark
+from ls_partial_al._studio.screens.lines import NO_LINK, LineMark, with_starts
 from ls_partial_al._tasks.links.graph import (
     Edge,
     Pair,
@@ -21,6 +21,7 @@ from ls_partial_al._tasks.links.rules import Kind, Rules
 from ls_partial_al._tasks.spans.task import covered, known_tokens, partly_known
 
 _Ends = tuple[Span, Span]
+_Said = tuple[_Ends, str]
 
 
 def answer_with_links(
@@ -37,31 +38,32 @@ def answer_with_links(
     To link a guess that is `confirmable` confirms it. To say "no link" of it does not.
     """
     finder = _Finder(rules, shown, mentions)
-    said = [(edge[:2], edge.link.label) for edge in edges_of(shown) if edge.link and in_full]
-    said += [(ends, choice or UNSURE) for ends, choice in asked]
-    # The later word on a pair stands: a choice over a guess, and a mark over both.
-    by_pair: dict[Pair, tuple[_Ends, str]] = {}
-    for ends, label in [*said, *_marked(finder, [ends for ends, _ in asked], marks)]:
-        source, target = map(finder.now, ends)
-        if source and target and source != target:
-            by_pair[Edge(source, target, None).pair] = (source, target), label
-
+    guessed = [(edge[:2], edge.link.label) for edge in edges_of(shown) if edge.link and in_full]
+    # A correction can make two rows about one pair. Then a link counts for more than a denial.
+    chosen = sorted(
+        ((ends, choice or UNSURE) for ends, choice in asked),
+        key=lambda said: {UNSURE: 0, NO_LINK: 1}.get(said[1], 2),
+    )
+    marked = list(_marked(finder, [ends for ends, _ in asked], marks))
+    by_pair = finder.by_pair(guessed) | finder.by_pair(chosen) | finder.by_pair(marked)
     edges = [
         Edge(*ends, None if label == NO_LINK else Link("", "", label))
-        for ends, label in by_pair.values()
+        for said in by_pair.values()
+        for ends, label in said
         if label != UNSURE
     ]
     linked = {end for edge in edges if edge.link for end in edge[:2]}
     added = [
         replace(end, source="human", confidence=None, id=None)
         for end in linked - set(mentions.spans or ())
-        if end in confirmable or end not in (shown.spans or ())
+        if end in confirmable or not finder.can_stay_unconfirmed(end)
     ]
     known = known_tokens(mentions) | covered(mentions, added)
     answer = partly_known(mentions, in_text_order([*(mentions.spans or ()), *added]), known)
     if not in_full:
         return with_ends(answer, edges)
-    if answer.spans is not None and not answer.unknown_tokens and len(edges) == len(by_pair):
+    is_open = any(said[0][1] == UNSURE for said in by_pair.values())
+    if answer.spans is not None and not answer.unknown_tokens and not is_open:
         return with_edges(answer, (edge for edge in edges if edge.link), complete=True)
     others = (Edge(*ends, None) for ends in rules.pairs(answer))
     return with_ends(answer, [*edges, *(edge for edge in others if edge.pair not in by_pair)])
@@ -72,9 +74,30 @@ class _Finder:
 
     def __init__(self, rules: Rules, shown: Sentence, mentions: Sentence) -> None:
         self.source_kind, self._shown, self._answer = rules.source_kind, shown, mentions
-        known = known_tokens(mentions)
+        self._known = known_tokens(mentions)
         self._own = list(mentions.spans or ())
-        self._guesses = [s for s in shown.spans or () if known.isdisjoint(covered(mentions, [s]))]
+        # An entity that was marked over a guessed trigger has not denied it, nor the reverse.
+        self._guesses = [
+            guess
+            for guess in shown.spans or ()
+            for other_kind in [covered(mentions, (s for s in self._own if s.kind != guess.kind))]
+            if (self._known - other_kind).isdisjoint(covered(mentions, [guess]))
+            and not repaired(guess, self._own, mentions)
+        ]
+
+    def by_pair(self, all_said: Sequence[_Said]) -> dict[Pair, list[_Said]]:
+        """A pair can have several links. Anything else replaces what was said of it before."""
+        found: dict[Pair, list[_Said]] = {}
+        for ends, label in all_said:
+            source, target = map(self.now, ends)
+            if source and target and source != target:
+                pair, no_links = Edge(source, target, None).pair, (NO_LINK, UNSURE)
+                kept = [said for said in found.get(pair, ()) if said[1] not in no_links]
+                found[pair] = [*kept * (label not in no_links), ((source, target), label)]
+        return found
+
+    def can_stay_unconfirmed(self, end: Span) -> bool:
+        return end in self._guesses and self._known.isdisjoint(covered(self._answer, [end]))
 
     def now(self, end: Span) -> Span | None:
         """What has become of a mention: corrected, deleted, or neither."""
@@ -106,11 +129,8 @@ class _Finder:
         return triggers if len(triggers) == 1 else []
 
 
-def _marked(
-    finder: _Finder, asked: Sequence[_Ends], marks: Sequence[LineMark]
-) -> Iterator[tuple[_Ends, str]]:
-    for mark in (mark for mark in marks if mark.label != FROM):
-        starts = [other for other in marks if other.line == mark.line and other.label == FROM]
+def _marked(finder: _Finder, asked: Sequence[_Ends], marks: Sequence[LineMark]) -> Iterator[_Said]:
+    for mark, starts in with_starts(marks, len(asked)):
         for start in starts:
             # An argument marked first and its trigger second is the same argument.
             is_backwards = finder.under(mark, "trigger") and not finder.under(start, "trigger")

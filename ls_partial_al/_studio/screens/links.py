@@ -50,6 +50,8 @@ _EVENTS = _Wording(
 
 
 class LinkScreen:
+    goes_by_text = False
+
     def __init__(self, schema: Schema) -> None:
         self._rules = Rules(schema)
         self._wording = _EVENTS if schema.trigger_labels else _RELATIONS
@@ -104,12 +106,16 @@ class LinkScreen:
         mentions = self._mentions.read(result, _as_spans(request), from_prediction)
         if mentions.spans:
             mentions = replace(mentions, spans=tuple(map(_from_label, mentions.spans)))
-        left = {(mark.extent, mark.label) for mark in marks_in(result, mentions.text)}
-        # A later screen still shows a guess that was corrected on the first.
+        left, shown = marks_in(result, mentions.text), request.sentence.spans or ()
+        # A later screen still shows a guess that was corrected on the first. And to confirm one
+        # of two nested mentions would deny the other.
         confirmable = [
             span
-            for span in request.sentence.spans or ()
-            if request.page[0] == 1 and (span.extent, GUESS_MARK + _label(span)) in left
+            for span in shown
+            if request.page[0] == 1
+            if sum(overlap(span.extent, other.extent) for other in shown) == 1
+            if [(mark.extent, mark.label) for mark in left if overlap(mark.extent, span.extent)]
+            == [(span.extent, GUESS_MARK + _label(span))]
         ]
         asked = [
             (ends_of(question, request.sentence, self._rules), rows.row_choice(result, row))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ls_partial_al._records.sentence import Extent, Sentence, Span, overlap
+from ls_partial_al._settings import TRIGGER
 from ls_partial_al._studio.screens.controls import UNSURE
 from ls_partial_al._studio.screens.span_config import GUESS_MARK, OUTSIDE, QUESTION
 
@@ -30,10 +31,9 @@ def answer_from_marks(
     own_ids = {mark.id for mark in sent}
     changed = [_trimmed(mark, sentence.text) for mark in returned if mark not in sent]
     changed = [mark for mark in changed if mark.extent[0] < mark.extent[1]]
-    # Whoever marks the very same text again has changed their mind.
-    drawn = [
-        *{m.extent: m for m in changed if m.id not in own_ids and m.label != QUESTION}.values()
-    ]
+    # Whoever marks the very same text again has changed their mind. A trigger may be an entity too.
+    fresh = (m for m in changed if m.id not in own_ids and m.label != QUESTION)
+    drawn = [*{(m.extent, m.label.startswith(TRIGGER)): m for m in fresh}.values()]
     made = [m for m in changed if m.id in own_ids or m.label == QUESTION or m in drawn]
 
     replaced = [m for m in (*untouched, *made) if m.id in own_ids and _is_replaced(m, drawn)]

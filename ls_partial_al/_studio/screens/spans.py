@@ -12,6 +12,8 @@ from ls_partial_al._studio.screens.span_marks import Mark, answer_from_marks
 
 
 class SpanScreen:
+    goes_by_text = True
+
     def __init__(self, schema: Schema) -> None:
         self._labels = schema.labels
 

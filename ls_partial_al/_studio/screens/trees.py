@@ -12,7 +12,7 @@ from ls_partial_al._settings import Schema
 from ls_partial_al._studio.screens import row_config, rows
 from ls_partial_al._studio.screens.controls import ALL_RIGHT, UNSURE, Result, is_chosen
 from ls_partial_al._studio.screens.diagram import Diagram
-from ls_partial_al._studio.screens.lines import FROM, Line, LineMark, Lines, free_lines, tag
+from ls_partial_al._studio.screens.lines import Line, LineMark, Lines, free_lines, tag, with_starts
 from ls_partial_al._tasks.trees.arcs import UNKNOWN, Arc, arcs_of, root_relation, with_arcs
 
 _ROOT = "ROOT"
@@ -28,6 +28,8 @@ _STEP_HINTS = (
 
 
 class TreeScreen:
+    goes_by_text = False
+
     def __init__(self, schema: Schema) -> None:
         self._relations, self._root = schema.labels, root_relation(schema.labels)
 
@@ -72,10 +74,9 @@ class TreeScreen:
         subjects = (
             range(len(arcs)) if questions is None else [_word(sentence, q) for q in questions]
         )
-        for mark in marks:
-            if mark.label != FROM:
-                for word in _about(mark, marks, subjects):
-                    arcs[word] = self._arc(word, mark)
+        for mark, named in with_starts(marks, len(subjects)):
+            for word in _about(mark, named, subjects):
+                arcs[word] = self._arc(word, mark)
         return with_arcs(sentence.unlabelled(), arcs)
 
     def _arc(self, word: int, mark: LineMark) -> Arc:
@@ -89,9 +90,8 @@ class TreeScreen:
         return Arc(heads[0] if len(heads) == 1 else None, mark.label, "human")
 
 
-def _about(mark: LineMark, marks: Sequence[LineMark], subjects: Sequence[int]) -> list[int]:
+def _about(mark: LineMark, named: Sequence[LineMark], subjects: Sequence[int]) -> list[int]:
     """The words whose head the mark is."""
-    named = [m for m in marks if m.line == mark.line and m.label == FROM]
     if words := [place - 1 for m in named for place in m.words if place]:
         return words
     if mark.line < len(subjects):

@@ -100,13 +100,6 @@ def repaired(end: Span, mentions: Iterable[Span], sentence: Sentence) -> Span | 
     return best if best and fit(best)[0] else None
 
 
-def is_unconfirmed(span: Span, sentence: Sentence) -> bool:
-    """A model's guess that stands in an answer only as the end of an answered pair."""
-    return span.source == "model" and not sentence.unknown_tokens.isdisjoint(
-        sentence.tokens_in(span.extent)
-    )
-
-
 def with_ends(answer: Sentence, edges: Iterable[Edge]) -> Sentence:
     """Adds the edges. An end that the answer lacks is added too, unconfirmed, if it may be one."""
     edges, spans = list(edges), list(answer.spans or ())

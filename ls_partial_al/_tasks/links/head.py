@@ -68,9 +68,12 @@ class LinkHead(nn.Module):
         stop = max(one.start, other.start, start)
         left, right = min(source.end, target.end), max(source.start, target.start)
         passed = sum(left <= span.start and span.end <= right for span in sentence.spans or ())
-        distances = (
+        distances = [
             _FARTHEST + int(copysign(min(1 + count, _FARTHEST), other.start - one.start))
             for count in ((stop - start).bit_length(), passed)
-        )
+        ]
+        # A partial answer does not tell how many mentions stand between. The middle is for that.
+        if not sentence.unknown_tokens.isdisjoint(range(start, stop)):
+            distances[1] = _FARTHEST
         types = (self._types[end.kind, end.label] for end in (source, target))
         return [one.start, one.stop, other.start, other.stop, start, stop, *types, *distances]

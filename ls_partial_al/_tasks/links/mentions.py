@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ls_partial_al._records.request import Question
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._records.sentence import Sentence, Span
 from ls_partial_al._settings import TRIGGER
 from ls_partial_al._tasks.base import Allowed, Marginals, Prediction
-from ls_partial_al._tasks.links.graph import edges_of, in_text_order, is_unconfirmed, with_edges
+from ls_partial_al._tasks.links.graph import (
+    Edge,
+    edges_of,
+    in_text_order,
+    repaired,
+    with_edges,
+)
 from ls_partial_al._tasks.links.rules import Kind
-from ls_partial_al._tasks.spans.stage import SpanStage
+from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
 from ls_partial_al._tasks.spans.task import covered
 
 STAGE_OF: dict[Kind, str] = {"entity": "entities", "trigger": "triggers"}
@@ -19,8 +25,6 @@ def layer(sentence: Sentence, kind: Kind) -> Sentence:
     """The sentence as the span task would see it, with one kind of mention only."""
     if sentence.spans is None:
         return sentence.unlabelled()
-    # A guess that a person has linked is as good as confirmed. One with "no link" is not.
-    linked = {end for link in sentence.links or () for end in (link.from_id, link.to_id)}
     seen = sentence.labels_seen
     if seen is not None and kind == "trigger":
         seen = tuple(label.removeprefix(TRIGGER) for label in seen if label.startswith(TRIGGER))
@@ -29,7 +33,7 @@ def layer(sentence: Sentence, kind: Kind) -> Sentence:
         spans=tuple(
             span
             for span in sentence.spans
-            if span.kind == kind and (span.id in linked or not is_unconfirmed(span, sentence))
+            if span.kind == kind and not sentence.is_unconfirmed(span)
         ),
         unknown_tokens=sentence.unknown_tokens,
         labels_seen=seen,
@@ -42,7 +46,13 @@ class MentionStage(SpanStage):
         self.name, self._kind, self._is_last = STAGE_OF[kind], kind, is_last
 
     def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
-        return super().allowed(frame, layer(known, self._kind))
+        allowed = super().allowed(frame, layer(known, self._kind))
+        # Whoever links a guess says that something is there, if not what.
+        linked = {end for link in known.links or () for end in (link.from_id, link.to_id)}
+        guesses = [s for s in known.spans or () if s.id in linked and s.kind == self._kind]
+        guesses = [span for span in guesses if known.is_unconfirmed(span)]
+        allowed[sorted(covered(known, guesses) & known.unknown_tokens), OUTSIDE] = False
+        return allowed
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
         own = super().fill(layer(sentence, self._kind), values, marginals).spans or ()
@@ -58,8 +68,16 @@ class MentionStage(SpanStage):
             filled = replace(filled, unknown_tokens=frozenset(), model_tokens=guessed)
         if set(spans) == set(sentence.spans or ()):
             return filled
+
+        def now(end: Span) -> Span:
+            """An open or unconfirmed end may have got other borders, and its links follow."""
+            return end if end in spans else repaired(end, spans, sentence) or end
+
         # What was said of "all the other pairs" was not said of the new mentions.
-        return with_edges(filled, edges_of(sentence))
+        edges = edges_of(sentence)
+        return with_edges(
+            filled, (Edge(now(e.source), now(e.target), e.link) if e.link else e for e in edges)
+        )
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         own = replace(prediction, sentence=layer(prediction.sentence, self._kind))

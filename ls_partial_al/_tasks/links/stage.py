@@ -64,7 +64,8 @@ class LinkStage(Stage):
         sentence = replace(sentence, labels_seen=None)
         if not guesses and sentence.links is not None and sentence.links_complete:
             return sentence
-        by_model = sentence.model_no_links or any(edge.link is None for edge in guesses)
+        has_guesses = guesses or any(span.source == "model" for span in sentence.spans or ())
+        by_model = sentence.model_no_links or bool(has_guesses)
         # Where the model has its say on the other pairs, a person's "no link" has to be listed.
         kept = [edge for edge in given if edge.link or (by_model and self._rules.is_own(edge))]
         filled = with_edges(sentence, [*kept, *(e for e in guesses if e.link)], complete=True)

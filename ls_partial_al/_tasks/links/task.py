@@ -10,7 +10,14 @@ from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, overlap
 from ls_partial_al._settings import LINK, TRIGGER, Schema
 from ls_partial_al._tasks.base import Cost, Stage, Task, count_cases, in_rows
-from ls_partial_al._tasks.links.graph import Edge, edges_of, with_edges, with_ends
+from ls_partial_al._tasks.links.graph import (
+    Edge,
+    Pair,
+    edges_of,
+    place_of,
+    with_edges,
+    with_ends,
+)
 from ls_partial_al._tasks.links.mentions import MentionStage
 from ls_partial_al._tasks.links.reveal import reveal_links
 from ls_partial_al._tasks.links.rules import Rules
@@ -37,6 +44,7 @@ class LinkTask(Task):
         counts: Counter[str] = Counter()
         for sentence in sentences:
             spans = [span for span in sentence.spans or () if span.kind in self._rules.types]
+            spans = [span for span in spans if not sentence.is_unconfirmed(span)]
             counts.update(TRIGGER * (span.kind == "trigger") + span.label for span in spans)
             counts.update(LINK + edge.link.label for edge in self._edges(sentence) if edge.link)
         return counts
@@ -101,12 +109,18 @@ class LinkTask(Task):
         mentions, clash = self._spans.merge(*map(self._spans.answers_only, (older, newer)))
         seen = [answer.labels_seen for answer in (older, newer) if answer.labels_seen]
         mentions = replace(mentions, labels_seen=min(seen, key=len, default=None))
-        old, new = (with_ends(mentions, self._edges(answer)) for answer in (older, newer))
-        old_labels, new_labels = self._rules.answers(old), self._rules.answers(new)
-        clash |= len(old.links or ()) < len(older.links or ())
-        clash |= any(old_labels.get(pair, label) != label for pair, label in new_labels.items())
-        standing = [e for e in edges_of(old) if self._rules.turned(e).pair not in new_labels]
-        merged = with_ends(mentions, [*edges_of(new), *standing])
+        # A denial about other borders than the mention now has overrules nothing.
+        places = {place_of(span) for span in with_ends(mentions, self._edges(newer)).spans or ()}
+        firm = [edge for edge in self._edges(newer) if edge.link or places >= set(edge.pair)]
+        weak, old, new = (
+            edges_of(with_ends(mentions, edges))
+            for edges in (self._edges(newer), self._edges(older), firm)
+        )
+        clash |= sum(bool(edge.link) for edge in old) < len(older.links or ())
+        old_labels, new_labels = self._labels(old), self._labels(new)
+        clash |= any(old_labels.get(pair, labels) != labels for pair, labels in new_labels.items())
+        standing = [edge for edge in old if self._rules.turned(edge).pair not in new_labels]
+        merged = with_ends(mentions, [*new, *standing, *weak])
         known = self._rules.answers(merged)
         if merged.spans is None or merged.unknown_tokens:
             return merged, clash
@@ -133,6 +147,12 @@ class LinkTask(Task):
 
     def reveal(self, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
         return reveal_links(self._rules, self.answers_only(gold), request)
+
+    def _labels(self, edges: Iterable[Edge]) -> dict[Pair, set[str]]:
+        labels: dict[Pair, set[str]] = {}
+        for edge in map(self._rules.turned, edges):
+            labels.setdefault(edge.pair, set()).update([edge.link.label] if edge.link else [])
+        return labels
 
     def _edges(self, sentence: Sentence) -> list[Edge]:
         return [edge for edge in edges_of(sentence) if self._rules.is_own(edge)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, Span, outermost, overlap
-from ls_partial_al._settings import Schema
+from ls_partial_al._settings import TRIGGER, Schema
 from ls_partial_al._tasks.base import Cost, Task, count_cases
 from ls_partial_al._tasks.spans.scores import tally_spans
 from ls_partial_al._tasks.spans.stage import SpanStage
@@ -136,7 +136,8 @@ def partly_known(sentence: Sentence, spans: Sequence[Span], known: set[int]) -> 
 def _speaks_against(answer: Sentence, known: set[int], span: Span) -> bool:
     """Whether an answer that lacks the span would have had it, were it right."""
     tokens = set(answer.tokens_in(span.extent))
-    if answer.labels_seen is not None and span.label not in answer.labels_seen:
+    names = {span.label, TRIGGER * (span.kind == "trigger") + span.label}
+    if answer.labels_seen is not None and names.isdisjoint(answer.labels_seen):
         known = known & covered(answer, answer.spans or ())
     return not known.isdisjoint(tokens)
 

@@ -52,7 +52,7 @@ class TreeTask(Task):
         if older.tokens != newer.tokens:
             return newer, True
         both = list(zip(arcs_of(older), arcs_of(newer), strict=True))
-        merged = [new if _differ(old, new) else _joined(old, new) for old, new in both]
+        merged = [_joined(old, new) for old, new in both]
         return with_arcs(newer, merged), any(_differ(old, new) for old, new in both)
 
     def dispute(self, sentence: Sentence) -> Dispute | None:
