@@ -35,6 +35,7 @@ def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "annotate", _annotate, "complete a file with a model")
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("file", type=Path, metavar="FILE", help="its labels are kept")
+    parser.add_argument("--ignore-labels", action="store_true", help="predict them all anew, as for a test file")
     options.add_output(parser, required=False)
     options.add_input(parser)
     options.add_device(parser)
@@ -81,6 +82,8 @@ def _train(arguments: argparse.Namespace) -> None:
 
 def _annotate(arguments: argparse.Namespace) -> None:
     sentences = options.read_input(arguments, arguments.file)
+    if arguments.ignore_labels:
+        sentences = [sentence.unlabelled() for sentence in sentences]
     source_format = arguments.source_format or detect_format(arguments.file, arguments.encoding)
 
     from ls_partial_al._learning.store import load_model

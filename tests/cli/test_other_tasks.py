@@ -28,8 +28,7 @@ def test_train_annotate_evaluate(cli, files, name):
     splits = "--train", name, "--dev", name, "--preset", "cpu"
     trained = cli("train", "--task", name, *splits, "--out", "m", "--steps", 60)
     assert "warning" not in trained.err
-    write_sentences([s.unlabelled() for s in read_sentences(files / name)], "jsonl", files / "bare")
-    cli("annotate", "m", "bare", "--to", FORMATS[name], "-o", "guess")
+    cli("annotate", "m", name, "--ignore-labels", "-o", "guess")
     score = json.loads(cli("evaluate", "--task", name, name, "guess", "--json").out)["score"]
     assert score > 20 and trained.out == f"dev score: {score:.2f}\n"
     assert cli("evaluate", "--task", name, name, "guess").out.endswith(f"score: {score:.2f}\n")
