@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from udtools import Validator
 
 from ls_partial_al._demo import sample
 from ls_partial_al._records.request import Candidate, Question, Request
@@ -103,6 +104,11 @@ def request_on(task, guess, *questions):
         made.append(Question(stage, extents, candidates=offered))
     shown = task.prefills(guessed(guess), made)
     return Request(shown, "selected", task.schema.all_labels, tuple(made))
+
+
+def validator_errors(path, level):
+    state = Validator(lang="ud", level=level, output=None).validate_files([str(path)])
+    return {incident.testid for incident in state.error_tracker if incident.is_error()}
 
 
 def eventually(condition, seconds=180):

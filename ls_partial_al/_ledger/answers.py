@@ -70,30 +70,17 @@ class Answers(Table):
     def last_id(self) -> int:
         return int(self._db.value("SELECT max(id) FROM answers") or 0)
 
-    def current(self, last_id: int) -> list[Given]:
-        """The answers that stood when `last_id` was the newest, the oldest first."""
+    def current(self, last_id: int, asked_after: int | None = None) -> list[Given]:
+        """The answers that stood when `last_id` was the newest, the oldest first.
+
+        With `asked_after`, only about texts of which a request has been closed since that id.
+        """
         rows = self._db.run(
             "SELECT a.body, role FROM answers AS a JOIN sentences ON sentences.id = sentence"
-            " WHERE kind = 'answer' AND a.id <= ?1"
+            " WHERE kind = 'answer' AND a.id <= ?1 AND (?2 IS NULL OR sentence IN"
+            " (SELECT sentence FROM answers WHERE id > ?2 AND id <= ?1 AND request_key NOT NULL))"
             f" AND {_IS_CURRENT.format(limit=' AND later.id <= ?1')} ORDER BY given_at, a.id",
             last_id,
+            asked_after,
         )
         return [Given(load_sentence(body), role == "dev") for body, role in rows]
-
-    def current_about(self, text: str) -> list[Given]:
-        rows = self._db.run(
-            "SELECT a.body, role FROM answers AS a JOIN sentences ON sentences.id = sentence"
-            f" WHERE kind = 'answer' AND digest = ? AND {_NOW} ORDER BY given_at, a.id",
-            digest(text),
-        )
-        return [Given(load_sentence(body), role == "dev") for body, role in rows]
-
-    def texts_asked(self, after_id: int, last_id: int) -> list[str]:
-        """The texts of the requests that were answered or skipped between the two."""
-        rows = self._db.run(
-            "SELECT body FROM sentences WHERE id IN (SELECT sentence FROM answers"
-            " WHERE id > ? AND id <= ? AND request_key IS NOT NULL) ORDER BY id",
-            after_id,
-            last_id,
-        )
-        return [load_sentence(body).text for (body,) in rows]

@@ -1,7 +1,7 @@
 """A campaign's folder, and the answers that go into it. The caller drives the loop."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import Self
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._ledger import Ledger
-from ls_partial_al._ledger.answers import Given
 from ls_partial_al._loop.config import read_settings, write_settings
 from ls_partial_al._records.request import Answer, Request
 from ls_partial_al._records.sentence import Sentence
@@ -104,22 +103,18 @@ class Campaign:
             if key := self.ledger.answers.retract(origin):
                 self._settle(key)
 
-    def knowledge(self, last_answer: int | None = None) -> Knowledge:
+    def knowledge(
+        self, last_answer: int | None = None, asked_after: int | None = None
+    ) -> Knowledge:
         """Where two answers about one text disagree, the later wins."""
         if last_answer is None:
             last_answer = self.ledger.answers.last_id()
-        return self._merged(self.ledger.answers.current(last_answer), last_answer)
-
-    def known_of(self, text: str) -> Sentence | None:
-        return self._merged(self.ledger.answers.current_about(text), 0).by_text().get(text)
-
-    def _merged(self, given: Iterable[Given], last_answer: int) -> Knowledge:
         labels = set(self.task.schema.all_labels)
         train: dict[str, Sentence] = {}
         dev: dict[str, Sentence] = {}
         clashes: dict[str, None] = {}
         answers = 0
-        for sentence, is_dev in given:
+        for sentence, is_dev in self.ledger.answers.current(last_answer, asked_after):
             if labels.issubset(sentence.labels_seen or ()):
                 sentence = replace(sentence, labels_seen=None)
             if not answered_parts(self.task, sentence) and not self.task.label_counts([sentence]):

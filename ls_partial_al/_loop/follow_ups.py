@@ -21,7 +21,7 @@ def ask_again(campaign: Campaign) -> list[Request]:
     """About answers that no structure can satisfy together. This needs no model."""
     ledger, queued = campaign.ledger, []
     last_answer = ledger.answers.last_id()
-    for known, asked in list(_finished(campaign, "disputes_seen_to", last_answer)):
+    for known, asked in _finished(campaign, "disputes_seen_to", last_answer):
         repeats = sum(r.purpose == "again" and r.page[0] == 1 for r in asked)
         if repeats < _MOST_REPEATS and (dispute := campaign.task.dispute(known)):
             questions = tuple(_with_earlier_candidates(q, asked) for q in dispute.questions)
@@ -78,8 +78,10 @@ def _finished(
 ) -> Iterator[tuple[Sentence, list[Request]]]:
     """The sentences whose last open request was closed since the note: what is known, and asked."""
     ledger = campaign.ledger
-    for text in ledger.answers.texts_asked(ledger.notes.get(note) or 0, last_answer):
-        if not ledger.requests.any_open_for(text) and (known := campaign.known_of(text)):
+    if (seen_to := ledger.notes.get(note) or 0) == last_answer:
+        return
+    for text, known in campaign.knowledge(last_answer, seen_to).by_text().items():
+        if not ledger.requests.any_open_for(text):
             yield known, ledger.requests.all_for(text)
 
 

@@ -2,11 +2,10 @@ import gzip
 from dataclasses import replace
 
 import pytest
-from udtools import Validator
 
 from ls_partial_al._formats import read_sentences
 from ls_partial_al._records.codec import sentence_from_json
-from tests.support import corpus_file
+from tests.support import corpus_file, validator_errors
 
 
 def conllu(*lines):
@@ -119,11 +118,6 @@ def test_fault_is_named_with_its_line(saved, refusal, lines, message):
 
 def test_spaces_for_tabs_are_named_as_the_fault(saved, refusal):
     assert "with a tab between" in refusal(saved(SAMPLE.replace("\t", "  "), "a.conllu"))
-
-
-def validator_errors(path, level):
-    state = Validator(lang="ud", level=level, output=None).validate_files([str(path)])
-    return {incident.testid for incident in state.error_tracker if incident.is_error()}
 
 
 AWKWARD = [

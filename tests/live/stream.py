@@ -36,6 +36,7 @@ class Stream:
         self._show(task)
 
     def _show(self, task):
+        self.task = task["id"]
         self.text, self.round = task["data"]["text"], task["data"].get("round")
         shown = task["predictions"][0]["result"] if task["predictions"] else []
         regions = [(extent(i), i["value"]["labels"][0]) for i in shown if i["type"] == "labels"]
@@ -72,6 +73,17 @@ class Stream:
 
     def pick(self, label):
         self.page.locator(".link-labels").get_by_text(label, exact=True).click()
+
+    def reopen(self, task):
+        self.page.goto(self.page.url.split("?")[0] + f"?task={task}")
+        self.page.wait_for_selector(".htx-highlight")
+        self.page.wait_for_timeout(500)
+
+    def update(self):
+        with self.page.expect_response(
+            lambda response: response.request.method == "PATCH" and "/annotations/" in response.url
+        ):
+            self.page.get_by_text("Update", exact=True).click()
 
     def photograph(self, name):
         if folder := os.environ.get("SCREENSHOTS"):

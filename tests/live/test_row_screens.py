@@ -103,6 +103,7 @@ def test_trees(working):
                 stream.photograph("whole-tree")
             stream.pick(relation)
             stream.click(word, ["ROOT", *whole.words][head])
+        whole_task = stream.task
         stream.finish()
 
         assert stream.says("The heads run in a circle: “Birds” → “sing” → “Birds”.")
@@ -113,6 +114,14 @@ def test_trees(working):
             ["Birds/2/nsubj", "sing/0/root"],
             arcs(whole),
         ]
+
+        stream.reopen(whole_task)
+        stream.page.locator(".step .htx-highlight").last.click()
+        stream.press("Backspace")
+        stream.pick("punct")
+        stream.click(6, "kettle")
+        stream.update()
+        assert arcs(exported()[2]) == [*arcs(whole)[:-1], "./6/punct"]
 
 
 def test_relations(working):

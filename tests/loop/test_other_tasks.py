@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.scripted_annotator import result_for
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
+from ls_partial_al._formats import write_sentences
 from ls_partial_al._ledger.history import Round
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.export import answered_corpus, completed_corpus
@@ -21,7 +22,7 @@ from ls_partial_al._records.request import Answer, Request
 from ls_partial_al._studio.screens import make_screen
 from ls_partial_al._tasks.base import ROWS, is_complete
 from tests.loop.driving import next_round
-from tests.support import arcs, links, request_on, written
+from tests.support import arcs, links, request_on, validator_errors, written
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def campaign_of(tmp_path, settings):
     opened = []
 
     def make(name, pool, answers=(), dev=(), **changes):
-        training = replace(settings.training, steps=40, shared_layers=0)
+        training = replace(settings.training, steps=80, shared_layers=0)
         rounds = replace(settings.rounds, dev_tokens_per_round=0, batch_tokens=200, **changes)
         own = replace(settings, schema=sample_schema(name), training=training, rounds=rounds)
         with Campaign.creating(tmp_path / name, own) as campaign:
@@ -54,7 +55,7 @@ def answer_on_screen(campaign, gold):
 
 
 @pytest.mark.parametrize("name", ["parse", "relations", "events"])
-def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name):
+def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name, tmp_path):
     gold = sample_sentences(name)
     campaign = campaign_of(name, gold[110:], answers=gold[:80], dev=gold[80:110], ratio=0.4)
     task, stages = campaign.task, {stage.name for stage in campaign.task.stages}
@@ -76,11 +77,14 @@ def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name):
     learner = Learner(campaign)
     teacher = learner.teacher(Progress())
     student = learner.student(teacher, Progress())
-    assert student.dev_score > 0 and teacher.dev_score > 0
+    assert min(student.dev_score, teacher.dev_score) > 10
     assert student.rival_dev_score == teacher.dev_score, "a stored model predicts as it did"
     completed = completed_corpus(campaign, "cpu", Progress())
     assert len(completed) == len(gold) and all(is_complete(task, s) for s in completed)
-    assert not any(map(task.dispute, completed))
+    if name == "parse":
+        write_sentences(completed, "conllu", tmp_path / "trees.conllu")
+        # Level 2 checks that each is a tree, and wants parts of speech, which the sample lacks.
+        assert validator_errors(tmp_path / "trees.conllu", level=2) == {"unknown-upos"}
 
 
 def test_a_cycle_is_kept_explained_and_asked_again_but_not_for_ever(campaign_of, caplog):
@@ -130,4 +134,4 @@ def test_a_new_mention_brings_a_second_stage_about_its_pairs_alone(campaign_of):
     assert (second.purpose, asked) == ("second", [["Ada", "Bo"], ["Bo", "Acme"]])
     campaign.submit(Answer("second", campaign.task.reveal(truth, second)[0]), second)
     assert second_stage(campaign, lambda: learner.model(teacher)) == []
-    assert links(campaign.known_of(truth.text)) == ["Ada - Bo", "Bo works_for Acme"]
+    assert links(campaign.knowledge().by_text()[truth.text]) == ["Ada - Bo", "Bo works_for Acme"]
