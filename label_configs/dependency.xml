@@ -35,6 +35,13 @@
 
     .line { margin: 0; padding-top: 4px; font-size: 17px; line-height: 1.7; white-space: normal; }
     .line b { font-weight: 400; user-select: all; -webkit-user-select: all; cursor: pointer; border-radius: 3px; }
+    /* A word that is merely selected, by a drag or with no label picked, must not look marked. */
+    .line ::selection, .line::selection { background: transparent; }
+    /* The second half of a double click would select the new mark, and the next key relabel it. */
+    @keyframes unselectable { from, to { user-select: none; -webkit-user-select: none; } }
+    @keyframes unclickable { from, to { pointer-events: none; } }
+    .line b:has(.htx-highlight) { animation: unselectable 0.5s; }
+    .line .htx-highlight { animation: unclickable 0.5s; }
     .line b:hover { outline: 1px solid #2563eb; }
     .row, .free { border-top: 1px solid #8884; }
     .line b.from { background: #fcd34d; color: #000; font-weight: 700; padding: 1px 3px; }
@@ -72,6 +79,7 @@
     }
 
     .guesses { font-size: 14px; opacity: 0.7; padding-bottom: 4px; white-space: normal; }
+    .guesses.given { opacity: 1; }
     .guesses i {
       font-style: normal;
       display: inline-block;

@@ -66,7 +66,8 @@ def _init(arguments: argparse.Namespace) -> None:
     source = arguments.labels_from
     schema = schemas.schema_from(arguments, options.read_input(arguments, source) if source else [])
     if source and not schema.labels:
-        raise UserError("the file has no labels.", "Use --labels instead.", place=str(source))
+        cause = f"the file has no labels for the task {arguments.task}."
+        raise UserError(cause, "Use --labels instead, or another --task.", place=str(source))
     check_schema(schema)
     check_vacant(arguments.folder)
     settings = options.checked_settings(arguments, schema)

@@ -48,7 +48,9 @@ def _evaluate(arguments: argparse.Namespace) -> None:
             log.warning("%s: %d sentence(s) are partly unknown. %s", path, partial, consequence)
     if not task.schema.all_labels:
         raise UserError(
-            "neither file has a label to score.", "Name labelled files.", place=str(arguments.gold)
+            "neither file has a label to score.",
+            "Name labelled files, or another --task.",
+            place=str(arguments.gold),
         )
     schemas.check_learnable(arguments, task.schema, arguments.gold)
 

@@ -83,7 +83,12 @@ def _demo(arguments: argparse.Namespace) -> None:
 
 
 def _create_demo_campaign(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._demo.sample import sample_campaign, sample_schema, usual_schema
+    from ls_partial_al._demo.sample import (
+        fitted_to_sample,
+        sample_campaign,
+        sample_schema,
+        usual_schema,
+    )
     from ls_partial_al._loop.campaign import Campaign, check_vacant
     from ls_partial_al._loop.intake import Use, take_in
     from ls_partial_al._tasks import check_schema
@@ -100,7 +105,10 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
         schema, contents = sample_schema(arguments.task), sample_campaign(arguments.task)
     check_schema(schema)
     check_vacant(arguments.dir)
-    with Campaign.creating(arguments.dir, options.checked_settings(arguments, schema)) as campaign:
+    settings = options.checked_settings(arguments, schema)
+    if not arguments.corpus:
+        settings = fitted_to_sample(settings)
+    with Campaign.creating(arguments.dir, settings) as campaign:
         for use, sentences in contents.items():
             take_in(campaign, sentences, use)
     log.info(

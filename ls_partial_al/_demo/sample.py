@@ -7,7 +7,7 @@ from importlib.resources import files
 from ls_partial_al._loop.intake import Use
 from ls_partial_al._records.sentence import Link, Sentence, Span
 from ls_partial_al._records.tokenizer import tokenize
-from ls_partial_al._settings import LinkRule, Schema
+from ls_partial_al._settings import LinkRule, Schema, Settings
 from ls_partial_al._tasks import make_task, schema_of
 
 _FILES = {"ner": "entities", "parse": "trees", "relations": "relations", "events": "events"}
@@ -67,6 +67,14 @@ def sample_campaign(task: str) -> dict[Use, list[Sentence]]:
         "dev": sentences[_SEED : _SEED + _DEV],
         "pool": [sentence.unlabelled() for sentence in sentences[_SEED + _DEV :]],
     }
+
+
+def fitted_to_sample(settings: Settings) -> Settings:
+    """The samples of trees and links are small: a preset's seed or batch would take all of one."""
+    if settings.schema.task == "ner":
+        return settings
+    sizes = replace(settings.rounds, seed_tokens=600, batch_tokens=250, dev_tokens_per_round=50)
+    return replace(settings, rounds=sizes)
 
 
 def _with_spans(line: str) -> Sentence:

@@ -111,6 +111,11 @@ class _Reader:
         except UserError as error:
             about = {"rule": "links", "role": "links", "label": "labels"}
             key = next((key for word, key in about.items() if word in error.cause), "task")
+            if key == "links":
+                named = [
+                    rule.label for rule in schema.link_rules if f"'{rule.label}'" in error.cause
+                ]
+                key = f"links.{named[0]}" if named else key
             self._refuse(key, error.cause, error.remedy)
         base = preset_settings(schema, preset)
         training, rounds = self._section("training", base.training), base.rounds
@@ -165,6 +170,7 @@ class _Reader:
             self._refuse(field.name, f"{field.name} cannot be {value!r}.", f"Give {wanted}.")
 
     def _refuse(self, key: str, cause: str, remedy: str) -> NoReturn:
-        found = re.search(rf"^[ \t\[]*{re.escape(key)}\b", self._text, re.MULTILINE)
-        line = f", line {self._text.count(chr(10), 0, found.start()) + 1}" if found else ""
+        bare = self._text.replace('"', "")
+        found = re.search(rf"^[ \t\[]*{re.escape(key)}\b", bare, re.MULTILINE)
+        line = f", line {bare.count(chr(10), 0, found.start()) + 1}" if found else ""
         raise UserError(cause, remedy, place=f"{self._path}{line}")

@@ -96,7 +96,7 @@ def _checked_answers(campaign: Campaign, given: Sequence[Sentence], use: Use) ->
     if answers and not any(answered_parts(task, answer) for answer in answers):
         raise UserError(
             f"no sentence from here on has a person's label, so none can be imported as {use}.",
-            "Import plain text with --as pool.",
+            f"Import plain text with --as pool. Labels must suit the task {task.schema.task}.",
             place=answers[0].place,
         )
     if use == "dev" and campaign.ledger.models.all():

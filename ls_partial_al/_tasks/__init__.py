@@ -78,7 +78,9 @@ def check_layers(schema: Schema) -> None:
             setting = f"--{kind}-labels, or {kind}_labels in campaign.toml"
             raise UserError(
                 f"the task {schema.task} {'takes no' if labels else 'needs'} {kind} labels.",
-                f"Leave out {setting}." if labels else f"Name them with {setting}.",
+                f"Leave out {setting}."
+                if labels
+                else f"Name them with {setting}; or check the task.",
             )
 
 
@@ -101,15 +103,19 @@ def _check_names(labels: Sequence[str]) -> None:
 
 
 def _check_rule(rule: LinkRule, schema: Schema) -> None:
+    if rule.label not in schema.link_labels:
+        raise UserError(
+            f"there is a rule for '{rule.label}', but no such link label.",
+            f"Remove the rule, or name one of: {', '.join(schema.link_labels) or '(none)'}.",
+        )
     for names, known in (
-        ([rule.label], schema.link_labels),
         (rule.sources, schema.trigger_labels or schema.labels),
         (rule.targets, schema.labels),
     ):
         if unknown := [name for name in names if name not in known]:
             raise UserError(
                 f"the rule for the link '{rule.label}' cannot name '{unknown[0]}'.",
-                f"Use one of: {', '.join(known)}." if known else "Remove the rule.",
+                f"Use one of: {', '.join(known)}.",
             )
     if rule.symmetric and schema.trigger_labels:
         raise UserError(f"the role '{rule.label}' cannot be symmetric.", "Remove `symmetric`.")

@@ -1,12 +1,15 @@
 """The commands on trees, relations and events."""
 
 import json
+from contextlib import nullcontext
 
 import pytest
 
 from ls_partial_al._demo.sample import sample_sentences
 from ls_partial_al._formats import read_sentences, write_sentences
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.timing import lack_for_training
+from ls_partial_al._records.sentence import count_tokens
 from ls_partial_al._settings import PRESETS, LinkRule
 from tests.support import arcs, links
 
@@ -89,7 +92,7 @@ def test_init_takes_a_schema_and_gives_trees_their_root(cli, files):
             "",
             "none: the file cannot",
         ),
-        ("evaluate --task relations relations relations", "[links.x]", "cannot name 'x'"),
+        ("evaluate --task relations relations relations", "[links.x]", "no such link label"),
         (
             "evaluate --task relations relations relations",
             "[links.x]\nfrm = 1",
@@ -105,3 +108,28 @@ def test_mistakes_are_explained(cli, files, command, rules, message):
     (files / "long").write_text(json.dumps(long))
     schema = ["--schema", "rules.toml"] if rules else []
     assert message in cli(*command.split(), *schema, expect=2).err
+
+
+def test_a_faulty_rule_is_placed_at_its_own_line(cli, files):
+    cli(
+        "init", "c", "--task", "relations", "--labels", "A", "--link-labels", "r", "--preset", "cpu"
+    )
+    toml = files / "c" / "campaign.toml"
+    lines = len(toml.read_text().splitlines())
+    toml.write_text(toml.read_text() + '[links.r]\n[links."typo"]\n')
+    assert f"line {lines + 2}: there is a rule for 'typo'" in cli("status", "c", expect=2).err
+
+
+@pytest.mark.parametrize("name", ["ner", *FORMATS])
+def test_every_demo_can_train_at_once_and_has_text_for_more_rounds(
+    tmp_path, name, tiny_encoder, cli, monkeypatch
+):
+    monkeypatch.setattr("ls_partial_al._demo.local_studio.check_installed", lambda: None)
+    monkeypatch.setattr("os.execv", lambda *_: None)
+    monkeypatch.setattr("ls_partial_al._demo.run.run_demo", lambda *_: None)
+    monkeypatch.setattr("ls_partial_al._studio.children.until_stopped", nullcontext)
+    cli("demo", "--task", name, "--dir", tmp_path / "d", "--encoder", tiny_encoder)
+    with Campaign(tmp_path / "d") as campaign:
+        assert lack_for_training(campaign, campaign.knowledge()) is None
+        pool = count_tokens(campaign.ledger.sentences.untaken(["pool"]))
+        assert pool > 3 * campaign.settings.rounds.batch_tokens

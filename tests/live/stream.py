@@ -65,11 +65,11 @@ class Stream:
         self.page.mouse.up()
         self.page.wait_for_timeout(600)
 
-    def click(self, line, word):
+    def click(self, line, word, times=1):
         """In the nth line of the screen, hidden ones counted."""
         words = self.page.locator(".lines .line").nth(line).locator("b")
-        words.get_by_text(word, exact=True).first.click()
-        self.page.wait_for_timeout(500)
+        words.get_by_text(word, exact=True).first.click(click_count=times, delay=40)
+        self.page.wait_for_timeout(600)
 
     def pick(self, label):
         self.page.locator(".link-labels").get_by_text(label, exact=True).click()

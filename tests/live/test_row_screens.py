@@ -227,7 +227,8 @@ def test_events(working):
         for line, marks in enumerate(events):
             for word, label in marks.items():
                 stream.pick(label)
-                stream.click(line, word)
+                # A double click must not leave the mark selected, for the next label to change.
+                stream.click(line, word, times=1 + line)
         stream.photograph("whole-event")
         stream.finish()
 

@@ -262,3 +262,15 @@ def test_a_guess_with_no_link_is_not_exported_as_a_persons_mention(tmp_path):
     for format, spans in (("jsonl", 3), ("spert", 1), ("conll", 1)):
         write_sentences([answer], format, tmp_path / "out")
         assert len(read_sentences(tmp_path / "out", format)[0].spans) == spans
+
+
+def test_a_sentence_that_comes_back_shows_answers_as_answers():
+    sitting = pair()
+    back = replace(sitting.request, sentence=sitting.sentence, purpose="second")
+    data, shown = sitting.screen.data(back), sitting.screen.result(back)
+    assert "Answered before" in data["lines"] and "Guessed" not in data["lines"]
+    assert [item["value"]["labels"] for item in shown[:3]] == [["PER"], ["ORG"], ["LOC"]]
+    answer = sitting.screen.read([*shown, Page(data).choose(0, "works_for")], back, True)
+    merged, _ = sitting.task.merge(sitting.sentence, answer)
+    assert markup(merged) == markup(sitting.sentence)
+    assert links(merged) == ["Acme based_in Oslo", "Ada works_for Acme"]

@@ -38,13 +38,15 @@ class _Wording(NamedTuple):
 _RELATIONS = _Wording(
     "Mark every entity, then the links between them.",
     "How does yellow relate to blue?",
-    "To add a link: press T and click where it starts, then pick its label and click its end.",
+    "To add or reject a link: press T and click one word of its start, "
+    "then pick a label and click one word of its end.",
     "from",
 )
 _EVENTS = _Wording(
     "Mark every trigger and entity, then each event's arguments.",
-    "What role has blue in yellow's event?",
-    "To add arguments: press T and click their trigger, then for each pick its role and click it.",
+    "Yellow is a trigger: which role does blue have?",
+    "To add or reject arguments: press T and click the trigger, "
+    "then for each pick a role and click one of its words.",
     "trigger",
 )
 
@@ -59,7 +61,7 @@ class LinkScreen:
         captions = _subtypes(schema.trigger_labels)
         self._types = {TRIGGER + label: f"⚡{short}" for label, short in captions.items()}
         self._types |= {label: label for label in schema.labels}
-        self._mentions = SpanScreen(Schema(schema.task, tuple(self._types)))
+        self._mentions = SpanScreen(Schema(schema.task, tuple(self._types)), shows_answers=True)
 
     def label_config(self) -> str:
         return row_config.link_config(self._types, self._rules.labels, self._wording.source)
@@ -90,7 +92,7 @@ class LinkScreen:
         return {
             "text": sentence.text,
             "heading": self._banner(request),
-            "lines": _guessed_links(sentence) + "".join(map(Lines(sentence).html, lines)),
+            "lines": _other_links(sentence) + "".join(map(Lines(sentence).html, lines)),
         } | rows.row_fields(options)
 
     def result(self, request: Request) -> Result:
@@ -142,10 +144,12 @@ class LinkScreen:
         """For the words of a line: which are in a mention, and which in the two asked about."""
         spans = sentence.spans or ()
         styles = {n: {"class": "mention"} for s in spans for n in sentence.tokens_in(s.extent)}
-        for kind, end in zip(("from", "to"), ends, strict=False):
+        # The longer first, so that a mention inside the other still shows.
+        both = zip(("from", "to"), ends, strict=False)
+        for kind, end in sorted(both, key=lambda styled: styled[1].start - styled[1].end):
             words = sentence.tokens_in(end.extent)
             styles |= {n: {"class": kind} for n in words}
-            styles[words[-1]]["data-type"] = self._types.get(_label(end), end.label)
+            styles[words[-1]]["data-type"] = self._types.get(_label(end), end.label).lstrip("⚡")
         return styles
 
 
@@ -184,13 +188,17 @@ def _as_spans(request: Request) -> Request:
     return replace(request, sentence=sentence, questions=questions)
 
 
-def _guessed_links(sentence: Sentence) -> str:
+def _other_links(sentence: Sentence) -> str:
     def words(span: Span) -> str:
         return sentence.text[span.start : span.end]
 
-    chips = "".join(
-        tag("i", {"data-text": f"{words(source)} → {link.label} → {words(target)}"})
-        for source, target, link in edges_of(sentence)
-        if link
-    )
-    return chips and tag("div", {"class": "picture guesses", "data-text": "Guessed links: "}, chips)
+    def listed(by: str, kind: str, title: str) -> str:
+        chips = "".join(
+            tag("i", {"data-text": f"{words(source)} → {link.label} → {words(target)}"})
+            for source, target, link in edges_of(sentence)
+            if link and link.source == by
+        )
+        return chips and tag("div", {"class": f"picture {kind}", "data-text": title}, chips)
+
+    answered = listed("human", "guesses given", "Answered before: ")
+    return answered + listed("model", "guesses", "Guessed links: ")

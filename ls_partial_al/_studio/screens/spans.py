@@ -14,8 +14,9 @@ from ls_partial_al._studio.screens.span_marks import Mark, answer_from_marks
 class SpanScreen:
     goes_by_text = True
 
-    def __init__(self, schema: Schema) -> None:
-        self._labels = schema.labels
+    def __init__(self, schema: Schema, shows_answers: bool = False) -> None:
+        """With `shows_answers` a person's earlier spans have their colours, not a guess's grey."""
+        self._labels, self._shows_answers = schema.labels, shows_answers
 
     def label_config(self) -> str:
         return config.span_config(self._labels)
@@ -47,7 +48,7 @@ class SpanScreen:
                 text=text[slice(*mark.extent)],
                 labels=[mark.label],
             )
-            for mark in _marks_sent(request)
+            for mark in _marks_sent(request, self._shows_answers)
         ]
         control, choice = config.WITH_QUESTIONS
         return [*regions, _item(control, control, "choices", choices=[choice])]
@@ -58,7 +59,7 @@ class SpanScreen:
     def read(self, result: Result, request: Request, from_prediction: bool) -> Sentence:
         sentence = request.sentence.unlabelled()
         marks = marks_in(result, sentence.text)
-        sent = _marks_sent(request)
+        sent = _marks_sent(request, self._shows_answers)
         kept_ours = not {mark.id for mark in sent}.isdisjoint(mark.id for mark in marks)
         # If our regions never reached the screen, their absence is no deletion. Nor is the rest
         # taken as O: a script that sends only what it adds looks just the same.
@@ -73,15 +74,16 @@ def marks_in(result: Result, text: str) -> list[Mark]:
     return [_mark(item, text) for item in result if item.get("type") == "labels"]
 
 
-def _marks_sent(request: Request) -> list[Mark]:
+def _marks_sent(request: Request, shows_answers: bool) -> list[Mark]:
     """Questions first, since Alt+. goes through the regions in this order."""
     questions = [
         Mark(f"q{n}", question.extents[0], config.QUESTION)
         for n, question in enumerate(request.questions or ())
     ]
     guesses = [
-        Mark(f"g{n}", span.extent, config.GUESS_MARK + span.label)
+        Mark(f"g{n}", span.extent, config.GUESS_MARK * is_grey + span.label)
         for n, span in enumerate(request.sentence.spans or ())
+        for is_grey in [span.source == "model" or not shows_answers]
     ]
     return questions + guesses
 

@@ -75,10 +75,12 @@ class LinkTask(Task):
                 or s.model_no_links
                 or any(link.source == "model" for link in s.links or ())
             ),
-            "have a type that is not among the labels. It is kept, but not learnt": lambda s: (
+            "have a mention that is Untyped, or whose type is not among the labels. It is kept, "
+            "but not learnt": lambda s: (
                 self.label_counts([replace(s, links=None)]).keys() - self.schema.all_labels
             ),
-            "have labels of another task. This task takes only its own": lambda s: (
+            "have labels of another task. This task takes only its own, and the other pairs of a "
+            "complete sentence as having no link": lambda s: (
                 s.heads
                 or len(links(s)) < len(s.links or ())
                 or any(span.kind not in self._rules.types for span in s.spans or ())
@@ -140,7 +142,8 @@ class LinkTask(Task):
 
     def pages(self, questions: Sequence[Question]) -> list[Sequence[Question]]:
         first, *others = in_rows([question for question in questions if len(question.extents) > 1])
-        return [[*(q for q in questions if len(q.extents) == 1), *first], *others]
+        boxes = sorted((q for q in questions if len(q.extents) == 1), key=lambda q: q.extents)
+        return [[*boxes, *first], *others]
 
     def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, Any]:
         return score_links(self._rules, gold, predicted)
