@@ -16,6 +16,7 @@ from ls_partial_al._formats import read_sentences
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.intake import take_in
 from ls_partial_al._loop.status import status
+from ls_partial_al._loop.troubles import last_error
 from ls_partial_al._records.sentence import count_tokens, first_tokens
 from ls_partial_al._settings import preset_settings
 from ls_partial_al._tasks import schema_of
@@ -59,9 +60,9 @@ def work(campaign: Campaign, annotator: ScriptedAnnotator, rounds: int) -> None:
             for task in annotator.open_tasks():
                 if task["data"]["round"] <= rounds:
                     annotator.answer(task)
-        if error := status(campaign)["last_error"]:
+        if error := last_error(ledger):
             raise SystemExit(error)
-        time.sleep(10)
+        time.sleep(5)
 
 
 def report(campaign: Campaign, rounds: int) -> None:
