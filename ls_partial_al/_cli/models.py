@@ -35,7 +35,9 @@ def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "annotate", _annotate, "complete a file with a model")
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("file", type=Path, metavar="FILE", help="its labels are kept")
-    parser.add_argument("--ignore-labels", action="store_true", help="predict them all anew, as for a test file")
+    parser.add_argument(
+        "--ignore-labels", action="store_true", help="predict them all anew, as for a test file"
+    )
     options.add_output(parser, required=False)
     options.add_input(parser)
     options.add_device(parser)
