@@ -48,7 +48,7 @@ def _train(arguments: argparse.Namespace) -> None:
     from ls_partial_al._tasks.base import answered_parts
 
     given, dev = options.read_splits(arguments, "train", "dev")
-    sentences = [make_task(schema_of(arguments.task, [])).answers_only(s) for s in given]
+    sentences = list(map(make_task(schema_of(arguments.task, [])).answers_only, given))
     task = make_task(schemas.schema_from(arguments, sentences))
     for path, labelled in ((arguments.train, sentences), (arguments.dev, dev)):
         if not task.label_counts(labelled):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ls_partial_al._errors import log
-from ls_partial_al._formats import FORMATS, WRITABLE_FORMATS, read_sentences
+from ls_partial_al._formats import FORMATS, SPLITS, WRITABLE_FORMATS, read_sentences
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import PRESETS, Schema, Settings, preset_settings
 
@@ -45,7 +45,7 @@ def add_input(parser: argparse.ArgumentParser) -> None:
 def add_split(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--split",
-        choices=("train", "dev", "test"),
+        choices=SPLITS,
         help="of an ACE 2005 folder; default: all of it",
     )
 

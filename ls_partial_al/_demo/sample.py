@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from importlib.resources import files
 
+from ls_partial_al._formats.words import joined
 from ls_partial_al._loop.intake import Use
 from ls_partial_al._records.sentence import Link, Sentence, Span
 from ls_partial_al._records.tokenizer import tokenize
@@ -104,9 +105,5 @@ def _with_links(line: str) -> Sentence:
 def _with_tree(line: str) -> Sentence:
     """Each word is `form/head/relation`."""
     forms, heads, relations = zip(*(word.split("/") for word in line.split()), strict=True)
-    text, tokens = "", []
-    for form in forms:
-        text += " " * bool(text and form[0] not in ".,;:?!'")
-        tokens.append((len(text), len(text) + len(form)))
-        text += form
-    return Sentence(text, tuple(tokens), heads=tuple(map(int, heads)), deprels=relations)
+    text, tokens = joined(forms, [following[0] not in ".,;:?!'" for following in forms[1:]])
+    return Sentence(text, tokens, heads=tuple(map(int, heads)), deprels=relations)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.graphs import labels_in
 from ls_partial_al._formats.losses import Losses, count_links, count_trees
 from ls_partial_al._formats.tags import (
     OUTSIDE,
@@ -168,7 +169,7 @@ def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
     middle_width = max(
         (len(cells) for sentence in sentences for cells in sentence.columns or ()), default=0
     )
-    labels = {span.label for sentence in sentences for span in sentence.spans or ()}
+    labels = labels_in(sentences)
     for sentence in sentences:
         if not sentence.tokens:
             losses["empty sentences left out"] += 1

@@ -36,10 +36,11 @@ def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Reque
     from ls_partial_al._selection.questions import choose_questions
 
     ledger, task = campaign.ledger, campaign.task
-    last_answer, later_stages = ledger.answers.last_id(), [s for s in task.stages if s.level]
-    ratios = next((r.ratios for r in reversed(ledger.rounds.all()) if r.ratios), None)
-    if not later_stages or not ratios:
+    if not (later_stages := [stage for stage in task.stages if stage.level]):
         return []
+    if not (ratios := next((r.ratios for r in reversed(ledger.rounds.all()) if r.ratios), None)):
+        return []
+    last_answer = ledger.answers.last_id()
     finished = [
         (known, asked[0])
         for known, asked in _finished(campaign, "second_stage_to", last_answer)

@@ -144,6 +144,10 @@ def overlap(one: Extent, other: Extent) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
+def in_text_order(spans: Iterable[Span]) -> tuple[Span, ...]:
+    return tuple(sorted(spans, key=lambda span: (span.start, -span.end)))
+
+
 def outermost(spans: Iterable[Span]) -> list[Span]:
     """Spans that may overlap made flat, in text order: the longer wins, then the earlier."""
     kept: list[Span] = []

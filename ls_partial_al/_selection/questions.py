@@ -52,8 +52,10 @@ def choose_questions(
     for row, part in chance.sample(list(doubts), len(doubts)):
         if not wanted:
             break
+        if not confident[row][part]:
+            continue
         question = stage.question(batch[row], part, settings.whole_units)
-        if confident[row][part] and _has_words(question, batch[row].sentence.text):
+        if _has_words(question, batch[row].sentence.text):
             wanted -= ask(row, replace(question, spot_check=True))
     return [
         [*before, *sorted(own, key=lambda question: question.extents)]

@@ -68,7 +68,8 @@ class VoidEstimator:
         for prediction, truth in zip(predictions, dev, strict=True):
             frame = prediction.sentence
             supports = {part for s in task.stages for parts in s.supports(frame) for part in parts}
-            gold = {name: stages[name].allowed(frame, truth) for name, _ in supports}
+            names = {name for name, _ in supports}
+            gold = {name: stages[name].allowed(frame, truth) for name in names}
             for name, part in sorted(supports):
                 if gold[name][part].sum() == 1:
                     chances.append(prediction.marginals[name][part, 0])

@@ -1,9 +1,9 @@
 """The maximum spanning tree with one root, by Chu, Liu and Edmonds."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
+
+from ls_partial_al._records.sentence import head_cycles
 
 # More than any second root could gain, and far less than an impossible arc costs.
 _ROOT_TOLL = 1e6
@@ -23,7 +23,7 @@ def _arborescence(scores: NDArray[np.float64]) -> NDArray[np.intp]:
     """`scores` is [node, head]. Node 0 is the root, and its own head means nothing."""
     np.fill_diagonal(scores[1:, 1:], -np.inf)
     heads: NDArray[np.intp] = scores.argmax(1)
-    cycle = np.array(_find_cycle(heads.tolist()), dtype=np.intp)
+    cycle = np.array(next(head_cycles(heads[1:].tolist()), []), dtype=np.intp)
     if not len(cycle):
         return heads
     rest = np.setdiff1d(np.arange(len(scores)), cycle)
@@ -38,16 +38,3 @@ def _arborescence(scores: NDArray[np.float64]) -> NDArray[np.intp]:
         heads[rest[node]] = rest[head] if head < len(rest) else cycle[leaving[node].argmax()]
     heads[cycle[entering[:, outer[-1]].argmax()]] = rest[outer[-1]]
     return heads
-
-
-def _find_cycle(heads: Sequence[int]) -> list[int]:
-    reached_from = {0: 0}
-    for start in range(1, len(heads)):
-        path, node = [], start
-        while node not in reached_from:
-            reached_from[node] = start
-            path.append(node)
-            node = heads[node]
-        if reached_from[node] == start:
-            return path[path.index(node) :]
-    return []

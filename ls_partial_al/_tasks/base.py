@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import Schema
+from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._settings import TRIGGER, Schema
 
 if TYPE_CHECKING:
     from torch import nn
@@ -139,6 +139,11 @@ ROWS = 4
 
 def in_rows(questions: Sequence[Question]) -> list[Sequence[Question]]:
     return [questions[n : n + ROWS] for n in range(0, max(1, len(questions)), ROWS)]
+
+
+def full_label(span: Span) -> str:
+    """As `Schema.all_labels` names it, where a trigger's label says what it is."""
+    return TRIGGER * (span.kind == "trigger") + span.label
 
 
 def is_complete(task: Task, sentence: Sentence) -> bool:

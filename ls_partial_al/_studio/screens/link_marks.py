@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.mentions import UNTYPED
-from ls_partial_al._records.sentence import Link, Sentence, Span, overlap
+from ls_partial_al._records.sentence import Link, Sentence, Span, in_text_order, overlap
 from ls_partial_al._studio.screens.controls import UNSURE
 from ls_partial_al._studio.screens.lines import NO_LINK, LineMark, with_starts
 from ls_partial_al._tasks.links.graph import (
     Edge,
     Pair,
     edges_of,
-    in_text_order,
+    pair_of,
     repaired,
     with_edges,
     with_ends,
@@ -91,7 +91,7 @@ class _Finder:
         for ends, label in all_said:
             source, target = map(self.now, ends)
             if source and target and source != target:
-                pair, no_links = Edge(source, target, None).pair, (NO_LINK, UNSURE)
+                pair, no_links = pair_of(source, target), (NO_LINK, UNSURE)
                 kept = [said for said in found.get(pair, ()) if said[1] not in no_links]
                 found[pair] = [*kept * (label not in no_links), ((source, target), label)]
         return found

@@ -14,6 +14,7 @@ from ls_partial_al._studio.screens.lines import NO_LINK, Line, Lines, free_lines
 from ls_partial_al._studio.screens.link_marks import answer_with_links
 from ls_partial_al._studio.screens.span_config import GUESS_MARK
 from ls_partial_al._studio.screens.spans import SpanScreen, marks_in
+from ls_partial_al._tasks.base import full_label
 from ls_partial_al._tasks.links.graph import edges_of
 from ls_partial_al._tasks.links.reveal import ends_of
 from ls_partial_al._tasks.links.rules import Rules
@@ -117,7 +118,7 @@ class LinkScreen:
             if request.page[0] == 1
             if sum(overlap(span.extent, other.extent) for other in shown) == 1
             if [(mark.extent, mark.label) for mark in left if overlap(mark.extent, span.extent)]
-            == [(span.extent, GUESS_MARK + _label(span))]
+            == [(span.extent, GUESS_MARK + full_label(span))]
         ]
         asked = [
             (ends_of(question, request.sentence, self._rules), rows.row_choice(result, row))
@@ -149,7 +150,9 @@ class LinkScreen:
         for kind, end in sorted(both, key=lambda styled: styled[1].start - styled[1].end):
             words = sentence.tokens_in(end.extent)
             styles |= {n: {"class": kind} for n in words}
-            styles[words[-1]]["data-type"] = self._types.get(_label(end), end.label).lstrip("⚡")
+            styles[words[-1]]["data-type"] = self._types.get(full_label(end), end.label).lstrip(
+                "⚡"
+            )
         return styles
 
 
@@ -161,11 +164,6 @@ def _subtypes(labels: Sequence[str]) -> dict[str, str]:
 
 def _on_links(request: Request) -> list[Question]:
     return [question for question in request.questions or () if len(question.extents) > 1]
-
-
-def _label(span: Span) -> str:
-    """Both kinds of mention share one set of labels, so a trigger's says what it is."""
-    return TRIGGER * (span.kind == "trigger") + span.label
 
 
 def _from_label(span: Span) -> Span:
@@ -180,7 +178,7 @@ def _as_spans(request: Request) -> Request:
         return request
     questions = tuple(question for question in request.questions if len(question.extents) == 1)
     guesses = tuple(
-        replace(span, label=_label(span))
+        replace(span, label=full_label(span))
         for span in request.sentence.spans or ()
         if not any(overlap(span.extent, question.extents[0]) for question in questions)
     )

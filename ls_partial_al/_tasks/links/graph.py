@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count, permutations
 from typing import NamedTuple
 
-from ls_partial_al._records.sentence import Extent, Link, Sentence, Span
+from ls_partial_al._records.sentence import Extent, Link, Sentence, Span, in_text_order
 
 # A mention's extent and kind. Its type may be corrected, and it is still the same mention.
 Place = tuple[Extent, str]
@@ -20,11 +20,15 @@ class Edge(NamedTuple):
 
     @property
     def pair(self) -> Pair:
-        return place_of(self.source), place_of(self.target)
+        return pair_of(self.source, self.target)
 
 
 def place_of(span: Span) -> Place:
     return span.extent, span.kind
+
+
+def pair_of(source: Span, target: Span) -> Pair:
+    return place_of(source), place_of(target)
 
 
 def edges_of(sentence: Sentence) -> list[Edge]:
@@ -82,10 +86,6 @@ def _with_ids(spans: Sequence[Span]) -> tuple[Span, ...]:
         name = next(free) if not span.id or span.id in named else span.id
         named[name] = replace(span, id=name)
     return tuple(named.values())
-
-
-def in_text_order(spans: Iterable[Span]) -> tuple[Span, ...]:
-    return tuple(sorted(spans, key=lambda span: (span.start, -span.end)))
 
 
 def repaired(end: Span, mentions: Iterable[Span], sentence: Sentence) -> Span | None:

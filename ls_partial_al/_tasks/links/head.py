@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from ls_partial_al._records.sentence import Sentence, Span
 from ls_partial_al._structures.pairs import Pairs
-from ls_partial_al._tasks.biaffine import Biaffine, projection
+from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
 from ls_partial_al._tasks.links.rules import Rules
 
 _SIZE = 300
@@ -56,10 +56,10 @@ class LinkHead(nn.Module):
 
         counts = torch.tensor([len(pairs) for pairs in by_sentence], device=words.device)
         real = torch.arange(int(counts.max()), device=words.device) < counts.unsqueeze(1)
-        padded = scores.new_zeros(*real.shape, scores.shape[1]).index_put((real,), scores)
-        allowed = torch.ones_like(padded, dtype=torch.bool)
+        by_row = padded(scores, real)
+        allowed = torch.ones_like(by_row, dtype=torch.bool)
         allowed[real] = allowed.new_tensor(permitted).reshape(scores.shape)
-        return Pairs(padded.double(), real).given(allowed)
+        return Pairs(by_row.double(), real).given(allowed)
 
     def _facts(self, sentence: Sentence, source: Span, target: Span) -> list[int]:
         """Where each mention and the text between them begin and end, then the four features."""

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ls_partial_al._records.request import Question
-from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._records.sentence import Sentence, Span, in_text_order
 from ls_partial_al._settings import TRIGGER
 from ls_partial_al._tasks.base import Allowed, Marginals, Prediction
 from ls_partial_al._tasks.links.graph import (
     Edge,
     edges_of,
-    in_text_order,
     repaired,
     with_edges,
 )

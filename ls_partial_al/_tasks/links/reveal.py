@@ -3,7 +3,7 @@
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, Span
 from ls_partial_al._tasks.base import Cost
-from ls_partial_al._tasks.links.graph import Edge, edges_of, place_of, repaired, with_edges
+from ls_partial_al._tasks.links.graph import edges_of, pair_of, place_of, repaired, with_edges
 from ls_partial_al._tasks.links.rules import Rules
 from ls_partial_al._tasks.spans.task import covered, known_tokens, partly_known
 
@@ -40,7 +40,7 @@ def reveal_links(rules: Rules, gold: Sentence, request: Request) -> tuple[Senten
     touched = [span for span in mentions if tokens >= covered(gold, [span])]
     # A pair with an end that is no mention has no gold label, and goes unanswered.
     asked = {
-        Edge(source, target, None).pair
+        pair_of(source, target)
         for ends in on_pairs
         if (source := repairs[ends[0]]) and (target := repairs[ends[1]])
     }

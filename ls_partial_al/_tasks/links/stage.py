@@ -10,7 +10,7 @@ from ls_partial_al._records.request import Candidate, Question
 from ls_partial_al._records.sentence import Link, Sentence, Span
 from ls_partial_al._settings import LINK
 from ls_partial_al._tasks.base import Allowed, Marginals, PartOf, PerPart, Prediction, Stage
-from ls_partial_al._tasks.links.graph import Edge, edges_of, place_of, with_edges
+from ls_partial_al._tasks.links.graph import Edge, edges_of, pair_of, place_of, with_edges
 from ls_partial_al._tasks.links.mentions import STAGE_OF
 from ls_partial_al._tasks.links.rules import Rules
 
@@ -42,7 +42,7 @@ class LinkStage(Stage):
         unlinked = [True, *(seen is not None and LINK + x not in seen for x in self._values)]
         allowed = np.ones((len(pairs), len(unlinked)), dtype=bool)
         for part, (source, target) in enumerate(pairs):
-            if (pair := (place_of(source), place_of(target))) not in answers:
+            if (pair := pair_of(source, target)) not in answers:
                 continue
             if (label := answers[pair]) is None:
                 allowed[part] = unlinked
@@ -55,7 +55,7 @@ class LinkStage(Stage):
         given, answers = edges_of(sentence), self._rules.answers(sentence)
         guesses = []
         for part, (source, target) in enumerate(self._rules.pairs(sentence)):
-            pair, link = (place_of(source), place_of(target)), None
+            pair, link = pair_of(source, target), None
             if values[part] != NO_LINK:
                 confidence = round(float(marginals[part, values[part]]), 4)
                 link = Link("", "", self._rules.labels[values[part] - 1], "model", confidence)

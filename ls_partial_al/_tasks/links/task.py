@@ -9,11 +9,12 @@ from typing import Any
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, overlap
 from ls_partial_al._settings import LINK, TRIGGER, Schema
-from ls_partial_al._tasks.base import Cost, Stage, Task, count_cases, in_rows
+from ls_partial_al._tasks.base import Cost, Stage, Task, count_cases, full_label, in_rows
 from ls_partial_al._tasks.links.graph import (
     Edge,
     Pair,
     edges_of,
+    pair_of,
     place_of,
     with_edges,
     with_ends,
@@ -45,7 +46,7 @@ class LinkTask(Task):
         for sentence in sentences:
             spans = [span for span in sentence.spans or () if span.kind in self._rules.types]
             spans = [span for span in spans if not sentence.is_unconfirmed(span)]
-            counts.update(TRIGGER * (span.kind == "trigger") + span.label for span in spans)
+            counts.update(map(full_label, spans))
             counts.update(LINK + edge.link.label for edge in self._edges(sentence) if edge.link)
         return counts
 
@@ -112,21 +113,20 @@ class LinkTask(Task):
         seen = [answer.labels_seen for answer in (older, newer) if answer.labels_seen]
         mentions = replace(mentions, labels_seen=min(seen, key=len, default=None))
         # A denial about other borders than the mention now has overrules nothing.
-        places = {place_of(span) for span in with_ends(mentions, self._edges(newer)).spans or ()}
-        firm = [edge for edge in self._edges(newer) if edge.link or places >= set(edge.pair)]
-        weak, old, new = (
-            edges_of(with_ends(mentions, edges))
-            for edges in (self._edges(newer), self._edges(older), firm)
-        )
+        said = self._edges(newer)
+        moved = with_ends(mentions, said)
+        places = {place_of(span) for span in moved.spans or ()}
+        firm = [edge for edge in said if edge.link or places >= set(edge.pair)]
+        old, new = (edges_of(with_ends(mentions, edges)) for edges in (self._edges(older), firm))
         clash |= sum(bool(edge.link) for edge in old) < len(older.links or ())
         old_labels, new_labels = self._labels(old), self._labels(new)
         clash |= any(old_labels.get(pair, labels) != labels for pair, labels in new_labels.items())
         standing = [edge for edge in old if self._rules.turned(edge).pair not in new_labels]
-        merged = with_ends(mentions, [*new, *standing, *weak])
-        known = self._rules.answers(merged)
+        merged = with_ends(mentions, [*new, *standing, *edges_of(moved)])
         if merged.spans is None or merged.unknown_tokens:
             return merged, clash
-        if any(Edge(*ends, None).pair not in known for ends in self._rules.pairs(merged)):
+        known = self._rules.answers(merged)
+        if any(pair_of(*ends) not in known for ends in self._rules.pairs(merged)):
             return merged, clash
         return with_edges(merged, (e for e in edges_of(merged) if e.link), complete=True), clash
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ls_partial_al._records.request import Question
-from ls_partial_al._records.sentence import Sentence, Span, outermost, overlap
+from ls_partial_al._records.sentence import Sentence, Span, in_text_order, outermost, overlap
 from ls_partial_al._tasks.base import Allowed, Marginals, Prediction, Stage
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class SpanStage(Stage):
         unknown = range(len(values)) if sentence.spans is None else sentence.unknown_tokens
         return replace(
             sentence,
-            spans=tuple(sorted(spans, key=lambda span: (span.start, -span.end))),
+            spans=in_text_order(spans),
             unknown_tokens=frozenset(),
             model_tokens=frozenset(
                 n for n in (*unknown, *sentence.model_tokens) if values[n] == OUTSIDE

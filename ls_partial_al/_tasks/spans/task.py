@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import Sentence, Span, outermost, overlap
-from ls_partial_al._settings import TRIGGER, Schema
-from ls_partial_al._tasks.base import Cost, Task, count_cases
+from ls_partial_al._records.sentence import Sentence, Span, in_text_order, outermost, overlap
+from ls_partial_al._settings import Schema
+from ls_partial_al._tasks.base import Cost, Task, count_cases, full_label
 from ls_partial_al._tasks.spans.scores import tally_spans
 from ls_partial_al._tasks.spans.stage import SpanStage
 
@@ -127,7 +127,7 @@ def partly_known(sentence: Sentence, spans: Sequence[Span], known: set[int]) -> 
         return sentence.unlabelled()
     return replace(
         sentence.unlabelled(),
-        spans=tuple(sorted(spans, key=lambda span: (span.start, -span.end))),
+        spans=in_text_order(spans),
         unknown_tokens=frozenset(range(len(sentence.tokens))) - known,
         labels_seen=sentence.labels_seen,
     )
@@ -136,7 +136,7 @@ def partly_known(sentence: Sentence, spans: Sequence[Span], known: set[int]) -> 
 def _speaks_against(answer: Sentence, known: set[int], span: Span) -> bool:
     """Whether an answer that lacks the span would have had it, were it right."""
     tokens = set(answer.tokens_in(span.extent))
-    names = {span.label, TRIGGER * (span.kind == "trigger") + span.label}
+    names = {span.label, full_label(span)}
     if answer.labels_seen is not None and names.isdisjoint(answer.labels_seen):
         known = known & covered(answer, answer.spans or ())
     return not known.isdisjoint(tokens)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._structures.tree import Tree
-from ls_partial_al._tasks.biaffine import Biaffine, projection
+from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
 
 _ARC_SIZE, _RELATION_SIZE = 500, 100
 _FARTHEST = 10
@@ -20,8 +20,8 @@ class _PairScorer(nn.Module):
 
     def forward(self, words: Tensor, real: Tensor) -> Tensor:
         """[sentence, word, head, label], from the batch's words end to end."""
-        dependents = _padded(self.biaffine.left(self.as_dependent(words)), real)
-        heads = _padded(self.as_head(words), real)
+        dependents = padded(self.biaffine.left(self.as_dependent(words)), real)
+        heads = padded(self.as_head(words), real)
         heads = self.biaffine.right(torch.cat([self.root.expand(len(real), 1, -1), heads], 1))
         return torch.einsum("bwlx,bhx->bwhl", dependents, heads)
 
@@ -43,7 +43,3 @@ class TreeHead(nn.Module):
         arcs = self.arcs(words[real], real) + self.distances[distances + _FARTHEST]
         scores = arcs + self.relations(words[real], real)
         return Tree.constrained(scores, lengths, self._root_relation)
-
-
-def _padded(words: Tensor, real: Tensor) -> Tensor:
-    return words.new_zeros(*real.shape, *words.shape[1:]).index_put((real,), words)
