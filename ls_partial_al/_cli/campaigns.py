@@ -1,11 +1,11 @@
-"""Commands on a campaign's folder: `init`, `import`, `queue`, `status` and `export`."""
+"""Commands on a campaign's folder: `init`, `queue`, `status` and `export`."""
 
 import argparse
 import json
 from pathlib import Path
 from typing import Any
 
-from ls_partial_al._cli import options, schemas
+from ls_partial_al._cli import importing, options, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import write_sentences
 
@@ -23,18 +23,7 @@ def register(commands: options.Commands) -> None:
     options.add_input(parser)
     options.add_training(parser)
 
-    parser = options.add_command(commands, "import", _import, "add text or existing labels")
-    options.add_folder(parser)
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
-    parser.add_argument(
-        "--as",
-        dest="use",
-        choices=("pool", "answers", "dev"),
-        default="pool",
-        help="pool (the default) takes the text alone; answers and dev take its labels too",
-    )
-    options.add_split(parser)
-    options.add_input(parser)
+    importing.register(commands)
 
     parser = options.add_command(commands, "queue", _queue, "queue sentences that hold a term")
     options.add_folder(parser)
@@ -73,29 +62,6 @@ def _init(arguments: argparse.Namespace) -> None:
     settings = options.checked_settings(arguments, schema)
     with Campaign.creating(arguments.folder, settings):
         print(f"Made {arguments.folder}: {', '.join(schema.all_labels)}; preset {settings.preset}.")
-
-
-def _import(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.intake import take_in
-    from ls_partial_al._progress import Progress
-
-    with Campaign(arguments.folder) as campaign:
-        contents = [(path, options.read_input(arguments, path)) for path in arguments.files]
-        with campaign.ledger.transaction():
-            intakes = [
-                take_in(campaign, sentences, arguments.use, Progress(shown=len(sentences) > 20_000))
-                for _, sentences in contents
-            ]
-        for (path, sentences), intake in zip(contents, intakes, strict=True):
-            repeats = f" ({intake.repeats} repeat another)" if intake.repeats else ""
-            answers = f", {intake.answers} new answers" if arguments.use != "pool" else ""
-            print(
-                f"{path}: {intake.added} sentences added{repeats}, "
-                f"{intake.already_there} already there{answers}."
-            )
-            if arguments.use == "pool" and campaign.task.label_counts(sentences):
-                log.warning("%s: only its text was taken. --as answers takes its labels.", path)
 
 
 def _queue(arguments: argparse.Namespace) -> None:
