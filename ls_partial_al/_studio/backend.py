@@ -73,13 +73,13 @@ class Backend:
 
     def setup(
         self, project: str, label_config: str, hostname: str | None, token: str | None
-    ) -> None:
-        """Called often. The first call connects a project that was set up by hand."""
+    ) -> str:
+        """The model version. Called often; the first call connects a project set up by hand."""
         project_id, _, created_at = project.partition(".")
         if not project_id.isdecimal():
             raise UserError("the request names no project.", "Send `project` as ID.TIMESTAMP.")
         if Signal(self.folder, f"connecting-{project_id}").is_waiting():
-            return
+            return MODEL_VERSION
         known = load_connection(self.folder)
         if known and (
             known.project_id != int(project_id) or created_at not in ("", str(known.created_at))
@@ -95,7 +95,7 @@ class Backend:
                 f"Paste in the output of: ls-partial-al label-config {self.folder}",
             )
         if known:
-            return
+            return MODEL_VERSION
         with Ledger(self.folder / LEDGER_FILE) as ledger:
             if not ledger.sentences.count():
                 raise UserError(
@@ -106,6 +106,7 @@ class Backend:
         save_connection(self.folder, connection)
         log.info("Connected to project %s at %s.", project_id, connection.url)
         Signal(self.folder, "sync").send()
+        return MODEL_VERSION
 
 
 def _call_back(project_id: int, hostname: str | None, token: str | None) -> Connection:
