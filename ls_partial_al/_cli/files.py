@@ -27,7 +27,7 @@ def register(commands: options.Commands) -> None:
 
 
 def _convert(arguments: argparse.Namespace) -> None:
-    write_sentences(options.read_input(arguments, arguments.file), arguments.to, arguments.output)
+    write_sentences(options.stream_input(arguments, arguments.file), arguments.to, arguments.output)
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:

@@ -1,10 +1,20 @@
 """The `import` command."""
 
 import argparse
+import sys
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+
+from tqdm import tqdm
 
 from ls_partial_al._cli import options
 from ls_partial_al._errors import log
+from ls_partial_al._formats.reading import Remarks
+from ls_partial_al._formats.sources import expand, name_of
+from ls_partial_al._records.sentence import Sentence
+
+_QUIET_SENTENCES = 5000
 
 
 def register(commands: options.Commands) -> None:
@@ -25,21 +35,43 @@ def register(commands: options.Commands) -> None:
 def _import(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._loop.intake import take_in
-    from ls_partial_al._progress import Progress
 
+    paths = [path for given in arguments.files for path in expand(given)]
     with Campaign(arguments.folder) as campaign:
-        contents = [(path, options.read_input(arguments, path)) for path in arguments.files]
+        all_remarks = [Remarks() for _ in paths]
+        # Opened first, so that the ledger is not locked while a pipe is slow.
+        streams = [
+            options.stream_input(arguments, path, remarks=remarks)
+            for path, remarks in zip(paths, all_remarks, strict=True)
+        ]
         with campaign.ledger.transaction():
-            intakes = [
-                take_in(campaign, sentences, arguments.use, Progress(shown=len(sentences) > 20_000))
-                for _, sentences in contents
-            ]
-        for (path, sentences), intake in zip(contents, intakes, strict=True):
-            repeats = f" ({intake.repeats} repeat another)" if intake.repeats else ""
-            answers = f", {intake.answers} new answers" if arguments.use != "pool" else ""
-            print(
-                f"{path}: {intake.added} sentences added{repeats}, "
-                f"{intake.already_there} already there{answers}."
-            )
-            if arguments.use == "pool" and campaign.task.label_counts(sentences):
-                log.warning("%s: only its text was taken. --as answers takes its labels.", path)
+            intakes = [take_in(campaign, _with_progress(each), arguments.use) for each in streams]
+    for name, remarks, intake in zip(map(name_of, paths), all_remarks, intakes, strict=True):
+        repeats = f" ({intake.repeats} repeat another)" if intake.repeats else ""
+        answers = f", {intake.answers} new answers" if arguments.use != "pool" else ""
+        print(
+            f"{name}: {intake.added} sentences added{repeats}, "
+            f"{intake.already_there} already there{answers}, {remarks.left_out} left out."
+        )
+        if intake.labels_ignored:
+            log.warning("%s: only its text was taken. --as answers takes its labels.", name)
+
+
+def _with_progress(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    """A count, since a stream's length is not known. A small file is done without one."""
+    yield from islice(sentences, _QUIET_SENTENCES)
+    if (following := next(sentences, None)) is None:
+        return
+    yield following
+    terminal = sys.stderr.isatty()
+    yield from tqdm(
+        sentences,
+        desc="importing",
+        initial=_QUIET_SENTENCES + 1,
+        unit="",
+        leave=False,
+        # In a log file every redraw stays, so there are few, each on a line of its own.
+        mininterval=0.2 if terminal else 30,
+        maxinterval=60,
+        bar_format="{desc}: {n:,} sentences [{elapsed}]" + "\n" * (not terminal),
+    )

@@ -2,12 +2,18 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ls_partial_al._errors import log
-from ls_partial_al._formats import FORMATS, SPLITS, WRITABLE_FORMATS, read_sentences
+from ls_partial_al._formats import (
+    FORMATS,
+    SPLITS,
+    WRITABLE_FORMATS,
+    stream_sentences,
+)
+from ls_partial_al._formats.reading import Remarks
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import PRESETS, Schema, Settings, preset_settings
 
@@ -50,12 +56,23 @@ def add_split(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def stream_input(
+    arguments: argparse.Namespace,
+    path: Path,
+    split: str | None = None,
+    remarks: Remarks | None = None,
+) -> Iterator[Sentence]:
+    """`split` is the part to take if the path is a corpus that has to be split."""
+    split = getattr(arguments, "split", split)
+    return stream_sentences(
+        path, arguments.source_format, arguments.encoding, split, remarks=remarks
+    )
+
+
 def read_input(
     arguments: argparse.Namespace, path: Path, split: str | None = None
 ) -> list[Sentence]:
-    """`split` is the part to take if the path is a corpus that has to be split."""
-    split = getattr(arguments, "split", split)
-    return read_sentences(path, arguments.source_format, arguments.encoding, split)
+    return list(stream_input(arguments, path, split))
 
 
 def read_splits(arguments: argparse.Namespace, *splits: str) -> list[list[Sentence]]:

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import labels_in
+from ls_partial_al._formats.limits import SENTENCE_CHARACTERS, too_many_lines
 from ls_partial_al._formats.losses import Losses, count_links, count_trees
+from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.tags import (
     OUTSIDE,
     UNKNOWN,
@@ -28,11 +31,13 @@ _DOCSTARTS_AFTER = "conll_docstart_after"
 
 # A prefix that is alone or misplaced (B, B_PER, PER-B) must not pass for a label.
 _BARE_LABEL = re.compile(r"(?![BIESLU](?:$|[\W_]))(?!.*[\W_][BIESLU]$)[^\W\d_][\w./-]*", re.I)
+_NUMBERINGS = (["0", "1"], ["1", "2"], ["1-2", "1"])
 _BREAKS_A_CELL = re.compile(r"[\t\n\r\0]")
 
 
 class _Row(NamedTuple):
     line_number: int
+    line: str
     cells: list[str]
 
 
@@ -46,32 +51,67 @@ def split_cells(line: str) -> list[str]:
     line = line.rstrip(" \t")
     if "\t" in line:
         return [cell.strip(" ") for cell in line.split("\t")]
-    return [cell for cell in line.split(" ") if cell]
+    cells = line.split(" ")
+    return [cell for cell in cells if cell] if "" in cells else cells
 
 
-def read(file: TextFile) -> list[Sentence]:
-    *blocks, last = _blocks(file)
-    rows = [row for block in blocks for row in block.rows]
-    if not rows:
+@dataclass
+class _Survey:
+    """What only the whole file can tell."""
+
+    sentences: int = 0
+    numbered_sentences: int = 0
+    first_wide_line: int | None = None
+    has_words: bool = False
+    widths: set[int] = field(default_factory=set)
+    # Rows by their width without empty cells, and by their last cell.
+    endings: Counter[tuple[int, str]] = field(default_factory=Counter)
+
+    def add(self, rows: Sequence[_Row]) -> None:
+        self.sentences += 1
+        words = [row for row in rows if not row.cells[0].startswith("#")]
+        self.has_words = self.has_words or any(row.cells[0] for row in words)
+        if words and len(words[0].cells) > 2:
+            self.first_wide_line = self.first_wide_line or words[0].line_number
+            self.numbered_sentences += [row.cells[0] for row in words[:2]] in _NUMBERINGS
+        for _, _, cells in rows:
+            self.widths.add(len(cells))
+            width = len(_without_gaps(cells)) if "" in cells else len(cells)
+            self.endings[width, cells[-1] if width > 1 else ""] += 1
+
+
+def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    survey = _Survey()
+    for block in _blocks(file):
+        if block.rows:
+            survey.add(block.rows)
+    if not survey.sentences:
         cause = f"the file holds only {DOCSTART} lines."
-        raise UserError(cause, "Give a file that holds sentences.", place=str(file.path))
-    _check_words_come_first(blocks, file)
-    _check_widths(rows, file)
-    tags = _tags_by_cell(rows, file)
-    sentences = [_sentence(block, tags, file) for block in blocks]
-    if last.docstarts:
-        extra = {**sentences[-1].extra, _DOCSTARTS_AFTER: last.docstarts}
-        sentences[-1] = replace(sentences[-1], extra=extra)
-    return sentences
+        raise UserError(cause, "Give a file that holds sentences.", place=file.name)
+    _check_words_come_first(survey, file)
+    width = _usual_width(survey) if len(survey.widths) > 1 else None
+    tags = _tags_by_cell({cell for _, cell in survey.endings}, file)
+    sentence = None
+    for block in _blocks(file):
+        if sentence and not block.rows and block.docstarts:
+            extra = {**sentence.extra, _DOCSTARTS_AFTER: block.docstarts}
+            sentence = replace(sentence, extra=extra)
+        if sentence:
+            yield sentence
+        if block.rows:
+            _check_rows(block.rows, width, tags, file)
+            sentence = _sentence(block, tags, file)
 
 
 def _blocks(file: TextFile) -> Iterator[_Block]:
     """A block for each sentence, then one with no rows for what follows the last sentence."""
     block = _Block([], [])
-    for line_number, line in enumerate([*file.lines, ""], 1):
+    for line_number, line in enumerate(chain(file.lines(), [""]), 1):
         cells = split_cells(line) if line.strip() else []
         if cells and cells[0] != DOCSTART:
-            block.rows.append(_Row(line_number, cells))
+            block.rows.append(_Row(line_number, line, cells))
+            if len(block.rows) > SENTENCE_CHARACTERS:
+                raise too_many_lines(file.place(block.rows[0].line_number))
             continue
         if block.rows:
             yield block
@@ -81,68 +121,68 @@ def _blocks(file: TextFile) -> Iterator[_Block]:
     yield block
 
 
-def _check_words_come_first(blocks: Sequence[_Block], file: TextFile) -> None:
-    rows_of_words = [
-        [row for row in block.rows if not row.cells[0].startswith("#")] for block in blocks
-    ]
-    wide = [rows for rows in rows_of_words if rows and len(rows[0].cells) > 2]
-    first_cells = [[row.cells[0] for row in rows[:2]] for rows in wide if len(rows) > 1]
-    numbered = sum(cells in (["0", "1"], ["1", "2"], ["1-2", "1"]) for cells in first_cells)
-    if numbered * 2 > len(blocks):
+def _check_words_come_first(survey: _Survey, file: TextFile) -> None:
+    if survey.numbered_sentences * 2 > survey.sentences:
         cause = "the first column holds token numbers, where conll has the words."
-    elif wide and not any(row.cells[0] for rows in rows_of_words for row in rows):
+    elif survey.first_wide_line and not survey.has_words:
         cause = "the first column is empty, where conll has the words."
     else:
         return
-    place = file.place(wide[0][0].line_number)
+    place = file.place(survey.first_wide_line or 1)
     raise UserError(cause, "Remove that column, and leave the tag last.", place=place)
 
 
-def _check_widths(rows: Sequence[_Row], file: TextFile) -> None:
-    if len({len(row.cells) for row in rows}) == 1:
-        return
-    # Runs of tabs may only be there to line the columns up.
-    for row in rows:
-        row.cells[1:] = filter(None, row.cells[1:])
-    widths = Counter(len(row.cells) for row in rows)
-    tagged = Counter(len(cells) for _, cells in rows if len(cells) > 1 and parse_tag(cells[-1]))
-    [(usual, _)] = (tagged or widths).most_common(1)
-    for line_number, cells in rows:
-        if len(cells) != usual:
-            raise UserError(
-                f"{_shown(file, line_number)} has {len(cells)} column{'s' * (len(cells) > 1)}, "
-                f"but other lines have {usual}.",
-                "Give each line its word first and its tag last, with _ for an unknown tag. "
-                "Use tabs if a word holds a space, and remove any heading or comment.",
-                place=file.place(line_number),
-            )
+def _without_gaps(cells: list[str]) -> list[str]:
+    """Runs of tabs may only be there to line the columns up."""
+    return [cells[0], *filter(None, cells[1:])]
 
 
-def _tags_by_cell(rows: Sequence[_Row], file: TextFile) -> dict[str, Tag]:
+def _usual_width(survey: _Survey) -> int:
+    widths, tagged = Counter[int](), Counter[int]()
+    for (width, cell), count in survey.endings.items():
+        (tagged if parse_tag(cell) else widths)[width] += count
+    return (tagged or widths).most_common(1)[0][0]
+
+
+def _tags_by_cell(last_cells: set[str], file: TextFile) -> dict[str, Tag]:
     """The meaning of each value in the last column. Empty if the file has only words."""
-    last_cells = {row.cells[-1] for row in rows if len(row.cells) > 1}
     tags = {cell: tag for cell in last_cells if (tag := parse_tag(cell))}
     bare = sorted(filter(_BARE_LABEL.fullmatch, last_cells - tags.keys()))
     if bare and OUTSIDE in tags.values() and not any(tag.label for tag in tags.values()):
         log.warning(
             "%s: the tags (%s) have no B- or I- prefix, so each run of one tag is one span.",
-            file.path,
+            file.name,
             ", ".join(bare),
         )
         tags |= {label: Tag("I", label) for label in bare}
-    for line_number, cells in rows:
+    return tags
+
+
+def _check_rows(
+    rows: Sequence[_Row], width: int | None, tags: dict[str, Tag], file: TextFile
+) -> None:
+    """`width` is given if the lines differ in it."""
+    for line_number, line, cells in rows:
+        if width:
+            cells[:] = _without_gaps(cells)
+        if width and len(cells) != width:
+            raise UserError(
+                f"{_shown(line)} has {len(cells)} column{'s' * (len(cells) > 1)}, "
+                f"but other lines have {width}.",
+                "Give each line its word first and its tag last, with _ for an unknown tag. "
+                "Use tabs if a word holds a space, and remove any heading or comment.",
+                place=file.place(line_number),
+            )
         if len(cells) > 1 and cells[-1] not in tags:
             raise UserError(
-                f"{_shown(file, line_number)} ends in {cells[-1][:40]!r}, which is not a tag.",
+                f"{_shown(line)} ends in {cells[-1][:40]!r}, which is not a tag.",
                 "Write O, a prefix and a label such as B-PER or I-PER, or _ for unknown. "
                 "Remove the line if it is a heading or a comment.",
                 place=file.place(line_number),
             )
-    return tags
 
 
-def _shown(file: TextFile, line_number: int) -> str:
-    line = file.lines[line_number - 1]
+def _shown(line: str) -> str:
     return repr(line if len(line) <= 60 else f"{line[:60]}...")
 
 
@@ -165,7 +205,7 @@ def _sentence(block: _Block, tags_by_cell: dict[str, Tag], file: TextFile) -> Se
     )
 
 
-def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
     middle_width = max(
         (len(cells) for sentence in sentences for cells in sentence.columns or ()), default=0
     )

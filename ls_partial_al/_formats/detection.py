@@ -6,13 +6,13 @@ Any file can be read as text, so whatever looks structured is refused before it 
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import islice
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.ace import is_named_like_a_document
 from ls_partial_al._formats.conll import DOCSTART, split_cells
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.json_detection import relation_format
+from ls_partial_al._formats.sources import unpacked_name
 from ls_partial_al._formats.tags import parse_tag
 
 _SAMPLE_LINES = 1000
@@ -37,8 +37,8 @@ _PLAIN_TAG = re.compile(r"[O_]|[BI]-\D.*|[ESLU]-[A-Z_]{2,}")
 
 
 def detect(file: TextFile) -> str:
-    sample = [line for _, line in islice(file.filled_lines(), _SAMPLE_LINES)]
-    suffix = file.path.with_name(file.path.name.lower().removesuffix(".gz") or "_").suffix
+    sample = file.beginning[:_SAMPLE_LINES]
+    suffix = unpacked_name(file.path).suffix.lower()
     if format := relation_format(file):
         return format
     if _most(sample, _JSON_OBJECT.match) and not _JSON_ARRAY.match(sample[0].strip()):
@@ -101,7 +101,7 @@ def _refusal(file: TextFile, other_format: str) -> UserError:
         f"this looks like {other_format}, which cannot be read yet.",
         "Convert it to text, jsonl or conll. If it is in a supported format after all, "
         "name that with --from FORMAT.",
-        place=str(file.path),
+        place=file.name,
     )
 
 
@@ -112,11 +112,11 @@ def _warn_if_hardly_prose(sample: Sequence[str], file: TextFile) -> None:
         log.warning(
             "%s: each line is one word, and is read as a sentence. "
             "If blank lines end the sentences, use --from conll.",
-            file.path,
+            file.name,
         )
     elif all("\t" in line.strip() for line in sample):
         log.warning(
             "%s: the lines hold tabs, but do not end in tags, so each whole line is read as a "
             "sentence. If this is a table, keep only its text column.",
-            file.path,
+            file.name,
         )

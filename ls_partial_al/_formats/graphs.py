@@ -1,6 +1,6 @@
 """A sentence's spans and links as the relation formats see them, and what those lose."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ls_partial_al._formats.losses import Losses, count_trees
@@ -48,7 +48,7 @@ def graph_of(sentence: Sentence, losses: Losses, *, with_events: bool = True) ->
     return Graph(entities, relations, events)
 
 
-def labels_in(sentences: Sequence[Sentence]) -> set[str]:
+def labels_in(sentences: Iterable[Sentence]) -> set[str]:
     return {span.label for sentence in sentences for span in sentence.spans or ()}
 
 

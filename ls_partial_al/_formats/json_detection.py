@@ -25,7 +25,7 @@ _TELLTALES = {
 
 def relation_format(file: TextFile) -> str | None:
     """None for jsonl, and for any file that is not in a relation format."""
-    first = next(file.filled_lines())[1].strip()
+    first = file.beginning[0].strip()
     if not first.startswith(("{", "[")):
         return None
     in_array = first.startswith("[")
@@ -36,7 +36,7 @@ def relation_format(file: TextFile) -> str | None:
         del votes[None]
         winner = max(votes, key=votes.__getitem__, default=None)
         return None if winner == "jsonl" else winner
-    beginning = "\n".join(file.lines[:1000])[:20_000]
+    beginning = "\n".join(file.beginning[:1000])[:20_000]
     return next((name for name, telltale in _TELLTALES.items() if telltale.search(beginning)), None)
 
 

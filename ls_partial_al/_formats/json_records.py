@@ -2,19 +2,22 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.files import TextFile, unified
+from ls_partial_al._formats.limits import NESTING, RECORD_CHARACTERS, too_long
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _DECODER = json.JSONDecoder()
-_SPACE = re.compile(r"\s*")
+# Joining files leaves byte-order marks between records.
+_SPACE = re.compile(r"[\s\ufeff]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FIX_THE_JSON = "Fix the JSON there. If the file was cut short, copy it again."
 # JSON allows these as they are, but many programs take them for line ends.
-_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,18 +96,50 @@ class Field:
 
 
 def json_line(record: Mapping[str, Any]) -> str:
-    return json.dumps(record, ensure_ascii=False).translate(_ESCAPES)
+    line = _ENCODER.encode(record)
+    return line if line.isascii() else _LINE_BREAK.sub(lambda c: f"\\u{ord(c[0]):04x}", line)
+
+
+def json_array(records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """An item a line."""
+    yield "["
+    line = None
+    for record in records:
+        if line:
+            yield f"{line},"
+        line = json_line(record)
+    if line:
+        yield line
+    yield "]"
 
 
 def parse_line(line: str, place: str) -> Any:
     remedy = "Write each record as one JSON object on one line."
     try:
-        return json.loads(line.strip())
+        value = json.loads(line.strip())
     except json.JSONDecodeError as error:
         column = error.pos + 1 + len(line) - len(line.lstrip())
         raise UserError(_invalid(error.msg, column), remedy, place=place) from None
     except (ValueError, RecursionError):
         raise _too_deep(place) from None
+    if line.count("[") + line.count("{") > NESTING:
+        _check_nesting(value, place)
+    return value
+
+
+def _check_nesting(value: object, place: str) -> None:
+    level = [value]
+    for _ in range(NESTING):
+        level = [
+            item
+            for parent in level
+            if isinstance(parent, list | dict)
+            for item in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(item, list | dict)
+        ]
+        if not level:
+            return
+    raise _too_deep(place)
 
 
 def _invalid(reason: str, column: int) -> str:
@@ -112,13 +147,13 @@ def _invalid(reason: str, column: int) -> str:
 
 
 def _too_deep(place: str) -> UserError:
-    cause = "this JSON is nested too deeply, or holds a number that is too long."
+    cause = f"this JSON is nested too deeply (the limit is {NESTING}), or a number is too long."
     return UserError(cause, "Correct or remove the record.", place=place)
 
 
 def records(file: TextFile) -> Iterator[Field]:
     """From an object a line, one array, or indented objects one after another."""
-    _, first = next(file.filled_lines())
+    first = file.beginning[0]
     if first.lstrip().startswith("["):
         return _Scanner(file).array_items()
     if first.strip() == "{":
@@ -127,11 +162,14 @@ def records(file: TextFile) -> Iterator[Field]:
 
 
 class _Scanner:
-    """Decodes a value at a time, so that each knows its line."""
+    """Decodes a value at a time, so that each knows its line and few are in memory."""
 
     def __init__(self, file: TextFile) -> None:
-        self._file, self._text = file, "\n".join(file.lines)
+        self._file, self._chunks = file, file.chunks()
+        self._text, self._held_back = "", ""
         self._offset, self._line = 0, 1
+        # How much of the line was dropped from the front of the text.
+        self._column = 0
         self._move_to(0)
 
     def values(self) -> Iterator[Field]:
@@ -151,14 +189,39 @@ class _Scanner:
             raise self._invalid_at(self._offset, "Extra data")
 
     def _value(self, place: str) -> Field:
-        try:
-            value, end = _DECODER.raw_decode(self._text, self._offset)
-        except json.JSONDecodeError as error:
-            raise self._invalid_at(error.pos, error.msg) from None
-        except (ValueError, RecursionError):
-            raise _too_deep(place) from None
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._offset)
+                if end < len(self._text) or not self._read_more():
+                    break
+            except json.JSONDecodeError as error:
+                # A value that is only cut off fails in an open string, or in its last characters.
+                cut_off = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
+                if cut_off and len(self._text) - self._offset > RECORD_CHARACTERS:
+                    raise too_long("record", place) from None
+                if not (cut_off and self._read_more()):
+                    raise self._invalid_at(error.pos, error.msg) from None
+            except (ValueError, RecursionError):
+                raise _too_deep(place) from None
+        _check_nesting(value, place)
         self._move_to(end)
         return Field(value, place)
+
+    def _read_more(self) -> bool:
+        """Doubles what is unread, so that a long value is decoded only a few times."""
+        more = self._held_back
+        for chunk in self._chunks:
+            more += chunk
+            if len(more) > len(self._text) - self._offset + 1:
+                break
+        is_more = more != self._held_back
+        self._held_back = "\r" if more.endswith("\r") else ""
+        if is_more:
+            line_start = self._text.rfind("\n", 0, self._offset) + 1
+            self._column = self._offset - line_start + (0 if line_start else self._column)
+            self._text = self._text[self._offset :] + unified(more.removesuffix("\r"))
+            self._offset = 0
+        return is_more
 
     def _skip(self, mark: str) -> bool:
         if found := self._text.startswith(mark, self._offset):
@@ -166,12 +229,17 @@ class _Scanner:
         return found
 
     def _move_to(self, offset: int) -> None:
-        space = _SPACE.match(self._text, offset)
-        end = space.end() if space else offset
-        self._line += self._text.count("\n", self._offset, end)
-        self._offset = end
+        while True:
+            space = _SPACE.match(self._text, offset)
+            end = space.end() if space else offset
+            self._line += self._text.count("\n", self._offset, end)
+            self._offset = end
+            if end < len(self._text) or not self._read_more():
+                return
+            offset = 0
 
     def _invalid_at(self, offset: int, reason: str) -> UserError:
         before = self._text[: min(offset, len(self._text.rstrip()))]
-        cause = _invalid(reason, len(before) - before.rfind("\n"))
-        return UserError(cause, _FIX_THE_JSON, place=self._file.place(before.count("\n") + 1))
+        line = self._line - self._text.count("\n", 0, self._offset) + before.count("\n")
+        column = len(before) - before.rfind("\n") + (0 if "\n" in before else self._column)
+        return UserError(_invalid(reason, column), _FIX_THE_JSON, place=self._file.place(line))

@@ -2,13 +2,16 @@
 
 import json
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.json_records import json_line, parse_line
 from ls_partial_al._formats.losses import Losses
+from ls_partial_al._formats.reading import Reading
 from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json, sentence_to_json
 from ls_partial_al._records.sentence import Sentence
 
@@ -27,19 +30,47 @@ _OTHER_TOOLS_LABEL_KEYS = {
     "ner_tags",
     "tags",
 }
+_UNREAD_LABELS = (
+    '%s: "%s" seems to hold labels, but only "spans" is read. Sentences read as unlabelled for '
+    'this reason: %d. Write "spans": [{"start": 0, "end": 3, "label": "PER"}] to use the labels.'
+)
+_SHIFTED_SPAN = (
+    '%s: a span\'s "text" is %r, but its offsets mark %r. Spans that differ so: %d. '
+    "The offsets are used; they count Unicode code points, and the end is exclusive."
+)
+_CUT_CHARACTER = (
+    "%s: a span's edge parts a letter from its accent, or cuts an emoji. Spans that do "
+    "so: %d. Check that the text was not normalised after the offsets were counted."
+)
 
 
-def read(file: TextFile) -> list[Sentence]:
-    sentences = [_sentence(line, place) for place, line in file.filled_lines()]
-    _warn_of_labels_under_other_keys(sentences)
-    _warn_of_misspelled_keys(sentences)
-    _warn_of_shifted_spans(sentences)
-    _warn_of_cut_characters(sentences)
-    return sentences
+def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    return with_warnings(
+        sentence_of(parse_line(line, place), place) for place, line in file.filled_lines()
+    )
 
 
-def _sentence(line: str, place: str) -> Sentence:
-    record = parse_line(line, place)
+def with_warnings(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Each kind of doubt is told once, after the last sentence."""
+    counts = Counter[str]()
+    first_cases: dict[str, tuple[object, ...]] = {}
+    misspelled: dict[str, tuple[str | None, str]] = {}
+    for sentence in sentences:
+        for message, details in _doubts(sentence):
+            counts[message] += 1
+            first_cases.setdefault(message, (sentence.place, *details))
+        # A misspelled "unknown_tokens" would turn unknown into O.
+        for key, value in sentence.extra.items():
+            if isinstance(value, list | bool) and (meant := _meant(key)):
+                misspelled.setdefault(key, (sentence.place, meant))
+        yield sentence
+    for message, count in counts.items():
+        log.warning(message, *first_cases[message], count)
+    for key, (place, meant) in misspelled.items():
+        log.warning('%s: "%s" is kept but not read. Did you mean "%s"?', place, key, meant)
+
+
+def sentence_of(record: object, place: str) -> Sentence:
     if isinstance(record, dict):
         _check_version(record.pop("format_version", None), place)
     return sentence_from_json(record, place)
@@ -55,72 +86,27 @@ def _check_version(version: object, place: str) -> None:
     raise UserError(cause, f"Write {FORMAT_VERSION}, or leave it out.", place=place)
 
 
-def _warn_of_labels_under_other_keys(sentences: Sequence[Sentence]) -> None:
-    suspects = [
-        (sentence.place, keys[0])
-        for sentence in sentences
-        if sentence.spans is None
-        if (keys := [k for k, v in sentence.extra.items() if v and names_labels(k)])
-    ]
-    if suspects:
-        log.warning(
-            '%s: "%s" seems to hold labels, but only "spans" is read. Sentences read as '
-            'unlabelled for this reason: %d. Write "spans": [{"start": 0, "end": 3, "label": '
-            '"PER"}] to use the labels.',
-            *suspects[0],
-            len(suspects),
-        )
+def _doubts(sentence: Sentence) -> Iterator[tuple[str, tuple[str, ...]]]:
+    if sentence.spans is None and (
+        keys := [key for key, value in sentence.extra.items() if value and names_labels(key)]
+    ):
+        yield _UNREAD_LABELS, (keys[0],)
+    for span in sentence.spans or ():
+        # Many tools quote a span's text, which gives away offsets that count bytes or UTF-16 units.
+        quoted, marked = span.extra.get("text"), sentence.text[span.start : span.end]
+        if isinstance(quoted, str) and quoted.split() != marked.split():
+            yield _SHIFTED_SPAN, (quoted, marked)
+        if any(_is_inside_a_character(sentence.text, edge) for edge in span.extent):
+            yield _CUT_CHARACTER, ()
 
 
 def names_labels(key: str) -> bool:
     return key.strip().lower() in _OTHER_TOOLS_LABEL_KEYS
 
 
-def _warn_of_misspelled_keys(sentences: Sequence[Sentence]) -> None:
-    # A misspelled "unknown_tokens" would turn unknown into O.
-    first_places = {
-        key: sentence.place
-        for sentence in reversed(sentences)
-        for key, value in sentence.extra.items()
-        if isinstance(value, list | bool)
-    }
-    for key, place in first_places.items():
-        for meant in get_close_matches(key.strip().lower(), SENTENCE_KEYS, n=1, cutoff=0.88):
-            log.warning('%s: "%s" is kept but not read. Did you mean "%s"?', place, key, meant)
-
-
-def _warn_of_shifted_spans(sentences: Sequence[Sentence]) -> None:
-    # Many tools quote a span's text, which gives away offsets that count bytes or UTF-16 units.
-    shifted = [
-        (sentence.place, quoted, marked)
-        for sentence in sentences
-        for span in sentence.spans or ()
-        if isinstance(quoted := span.extra.get("text"), str)
-        if quoted.split() != (marked := sentence.text[span.start : span.end]).split()
-    ]
-    if shifted:
-        log.warning(
-            '%s: a span\'s "text" is %r, but its offsets mark %r. Spans that differ so: %d. '
-            "The offsets are used; they count Unicode code points, and the end is exclusive.",
-            *shifted[0],
-            len(shifted),
-        )
-
-
-def _warn_of_cut_characters(sentences: Sequence[Sentence]) -> None:
-    places = [
-        sentence.place
-        for sentence in sentences
-        for span in sentence.spans or ()
-        if any(_is_inside_a_character(sentence.text, edge) for edge in span.extent)
-    ]
-    if places:
-        log.warning(
-            "%s: a span's edge parts a letter from its accent, or cuts an emoji. Spans that do "
-            "so: %d. Check that the text was not normalised after the offsets were counted.",
-            places[0],
-            len(places),
-        )
+@lru_cache(maxsize=1000)
+def _meant(key: str) -> str | None:
+    return next(iter(get_close_matches(key.strip().lower(), SENTENCE_KEYS, n=1, cutoff=0.88)), None)
 
 
 def _is_inside_a_character(text: str, offset: int) -> bool:
@@ -129,7 +115,7 @@ def _is_inside_a_character(text: str, offset: int) -> bool:
     return "\u200d" in text[offset - 1 : offset + 1] or unicodedata.category(text[offset]) == "Mn"
 
 
-def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
     for sentence in sentences:
         record = sentence_to_json(sentence) | {"format_version": FORMAT_VERSION}
         yield json_line(record)

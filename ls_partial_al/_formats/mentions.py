@@ -1,17 +1,15 @@
 """Building a sentence from words, mentions over them and links, as relation corpora give it."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
-from ls_partial_al._errors import log
 from ls_partial_al._formats.json_records import Field
 from ls_partial_al._formats.jsonl import names_labels
 from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._formats.reading import Remarks
 from ls_partial_al._formats.words import text_and_tokens
 from ls_partial_al._records.sentence import Link, Sentence, Source, Span
 
@@ -21,30 +19,11 @@ UNTYPED = "Untyped"
 DOCUMENT_KEY = "doc_id"
 
 
-class Remarks:
-    """What a reader left out or had to decide, counted so that the user is told once."""
-
-    def __init__(self) -> None:
-        self._counts = Counter[str]()
-        self._first_places: dict[str, str] = {}
-
-    def add(self, remark: str, place: str) -> None:
-        self._counts[remark] += 1
-        self._first_places.setdefault(remark, place)
-
-    def add_unread_layers(self, record: Field, known_keys: tuple[str, ...]) -> None:
-        """A misspelled layer would pass for a sentence that has nothing of that kind."""
-        for key, value in record.without(known_keys).items():
-            if value and isinstance(value, list) and _looks_like_a_layer(key, known_keys):
-                self.add(f'records whose "{key}" is kept, but not read as labels', record.place)
-
-    def warn(self, path: Path) -> None:
-        counts = [
-            f"{remark}: {count:,} (first in {self._first_places[remark].removeprefix(f'{path}, ')})"
-            for remark, count in self._counts.items()
-        ]
-        if counts:
-            log.warning("%s: %s.", path, "; ".join(counts))
+def note_unread_layers(record: Field, known_keys: tuple[str, ...], remarks: Remarks) -> None:
+    """A misspelled layer would pass for a sentence that has nothing of that kind."""
+    for key, value in record.without(known_keys).items():
+        if value and isinstance(value, list) and _looks_like_a_layer(key, known_keys):
+            remarks.add(f'records whose "{key}" is kept, but not read as labels', record.place)
 
 
 @cache

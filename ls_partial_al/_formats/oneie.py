@@ -1,14 +1,15 @@
 """OneIE and TextEE: a sentence a line, whose relations and events name its entities by id."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
 from ls_partial_al._formats.json_records import Field, json_line, records
 from ls_partial_al._formats.losses import Losses
-from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, Remarks, kept_under
-from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, kept_under, note_unread_layers
+from ls_partial_al._formats.names import UniqueNames, UniqueNamesOnDisk
+from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._records.sentence import Link, Sentence, Span
 
 _NAME = "oneie"
@@ -21,16 +22,13 @@ _ARGUMENT_KEYS = ("entity_id", "text", "role", "start", "end")
 _RELATION_ROLES = ("Arg-1", "Arg-2")
 
 
-def read(file: TextFile) -> list[Sentence]:
-    remarks = Remarks()
-    sentences = [_sentence(record, remarks) for record in records(file)]
-    remarks.warn(file.path)
-    return sentences
+def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    return (_sentence(record, reading.remarks) for record in records(file))
 
 
 def _sentence(record: Field, remarks: Remarks) -> Sentence:
     draft = Draft(record["tokens"], remarks, record.get("sentence", "text"))
-    remarks.add_unread_layers(record, _SENTENCE_KEYS)
+    note_unread_layers(record, _SENTENCE_KEYS, remarks)
     span_ids = _add_entities(record.items_under("entity_mentions"), draft)
     for relation in record.items_under("relation_mentions"):
         head, tail = (_span_id(end, span_ids, draft) for end in _ends(relation, remarks))
@@ -108,9 +106,9 @@ def _span_id(argument: Field, span_ids: Mapping[str, str], draft: Draft) -> str:
     )
 
 
-def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
     labels = labels_in(sentences)
-    ids = UniqueNames(str(sentence.id) for sentence in sentences if sentence.id is not None)
+    ids = UniqueNamesOnDisk(str(sentence.id) for sentence in sentences if sentence.id is not None)
     for number, sentence in enumerate(sentences, 1):
         sent_id = ids.claim(str(number)) if sentence.id is None else sentence.id
         graph = graph_of(sentence, losses)

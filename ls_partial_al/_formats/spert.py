@@ -1,13 +1,14 @@
 """SpERT: one JSON array of sentences, whose relations give positions in the entities."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import count_losses, graph_of, kept, labels_in
-from ls_partial_al._formats.json_records import Field, json_line, records
+from ls_partial_al._formats.json_records import Field, json_array, records
 from ls_partial_al._formats.losses import Losses
-from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, Remarks, kept_under
+from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, kept_under, note_unread_layers
+from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._records.sentence import Link, Sentence
 
 _NAME = "spert"
@@ -16,16 +17,13 @@ _ENTITY_KEYS = ("type", "start", "end")
 _RELATION_KEYS = ("type", "head", "tail")
 
 
-def read(file: TextFile) -> list[Sentence]:
-    remarks = Remarks()
-    sentences = [_sentence(record, remarks) for record in records(file)]
-    remarks.warn(file.path)
-    return sentences
+def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    return (_sentence(record, reading.remarks) for record in records(file))
 
 
 def _sentence(record: Field, remarks: Remarks) -> Sentence:
     draft = Draft(record["tokens"], remarks, record.get("text", "sentence"))
-    remarks.add_unread_layers(record, _SENTENCE_KEYS)
+    note_unread_layers(record, _SENTENCE_KEYS, remarks)
     span_ids = [
         draft.add_span(
             draft.tokens_of(entity),
@@ -56,12 +54,9 @@ def _span_id(end: Field, span_ids: Sequence[str]) -> str:
     return span_ids[position]
 
 
-def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
     labels = labels_in(sentences)
-    yield "["
-    for number, sentence in enumerate(sentences, 1):
-        yield json_line(_record(sentence, labels, losses)) + "," * (number < len(sentences))
-    yield "]"
+    return json_array(_record(sentence, labels, losses) for sentence in sentences)
 
 
 def _record(sentence: Sentence, labels: set[str], losses: Losses) -> dict[str, Any]:

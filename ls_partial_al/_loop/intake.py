@@ -3,20 +3,22 @@
 import hashlib
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.scratch import Tally
 from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.fingerprint import fingerprint
 from ls_partial_al._records.request import Answer
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._records.sentence import Sentence, token_batches
 from ls_partial_al._tasks import check_labels, check_lengths
 from ls_partial_al._tasks.base import answered_parts, is_complete
 
 Use = Literal["pool", "answers", "dev"]
+_BATCH_TOKENS = 5000
 
 
 @dataclass
@@ -28,44 +30,66 @@ class Intake:
     repeats: int = 0
     already_there: int = 0
     answers: int = 0
+    # Whether sentences that went into the pool had labels.
+    labels_ignored: bool = False
 
 
 def take_in(
     campaign: Campaign,
-    sentences: Sequence[Sentence],
+    sentences: Iterable[Sentence],
     use: Use,
     progress: Progress | None = None,
 ) -> Intake:
     """One file's sentences, all or none of them. Doing it again changes nothing."""
-    task, stored = campaign.task, campaign.ledger.sentences
-    check_lengths(task, sentences)
-    if use != "pool":
-        sentences = _checked_answers(campaign, sentences, use)
-    intake = Intake()
-    occurrences: Counter[tuple[str, object]] = Counter()
+    intake, occurrences = Intake(), Tally()
+    checks = None if use == "pool" else _AnswerChecks(campaign, use)
+    total = len(sentences) if isinstance(sentences, Sized) else 0
     with (
         campaign.ledger.transaction(),
-        (progress or Progress()).bar("importing", len(sentences), "sentence") as advance,
+        (progress or Progress()).bar("importing", total, "sentence") as advance,
     ):
-        for sentence in sentences:
-            is_new = add_text(campaign, sentence)
-            # Labels for a text that is here already are about that copy; they are not another.
-            identity = sentence.text, sentence.id if use == "pool" else None
-            occurrences[identity] += 1
-            wanted = use == "pool" or stored.count_copies(sentence.text) < occurrences[identity]
-            if wanted and stored.add_copy(sentence, occurrences[identity]):
-                intake.added += 1
-                intake.repeats += not is_new
-            else:
-                intake.already_there += 1
-            if use != "pool" and answered_parts(task, sentence):
-                labels = replace(sentence, id=None, extra={}, columns=None)
-                origin = f"import/{fingerprint('', [labels])[:32]}"
-                if not campaign.ledger.answers.origins(origin):
-                    intake.answers += campaign.submit(Answer(origin, labels, given_at=time.time()))
-                file_as_answered(campaign, sentence, as_dev=use == "dev")
-            advance(1)
+        for batch in token_batches(sentences, _BATCH_TOKENS, lambda sentence: sentence):
+            check_lengths(campaign.task, batch)
+            if checks:
+                batch = checks.answers_in(batch)
+            elif not intake.labels_ignored:
+                intake.labels_ignored = bool(campaign.task.label_counts(batch))
+            for sentence in batch:
+                _add_copy(campaign, sentence, use, occurrences, intake)
+                if checks and answered_parts(campaign.task, sentence):
+                    checks.any_answered = True
+                    intake.answers += _add_answer(campaign, sentence, use)
+            if total:
+                advance(len(batch))
+        if checks:
+            checks.finish()
     return intake
+
+
+def _add_copy(
+    campaign: Campaign, sentence: Sentence, use: Use, occurrences: Tally, intake: Intake
+) -> None:
+    stored = campaign.ledger.sentences
+    is_new = add_text(campaign, sentence)
+    # Labels for a text that is here already are about that copy; they are not another.
+    by_id = use == "pool"
+    occurrence = occurrences.add(f"{sentence.id if by_id else None!r}/{sentence.text}")
+    wanted = by_id or stored.count_copies(sentence.text) < occurrence
+    if wanted and stored.add_copy(sentence, occurrence):
+        intake.added += 1
+        intake.repeats += not is_new
+    else:
+        intake.already_there += 1
+
+
+def _add_answer(campaign: Campaign, sentence: Sentence, use: Use) -> bool:
+    labels = replace(sentence, id=None, extra={}, columns=None)
+    origin = f"import/{fingerprint('', [labels])[:32]}"
+    is_new = not campaign.ledger.answers.origins(origin) and campaign.submit(
+        Answer(origin, labels, given_at=time.time())
+    )
+    file_as_answered(campaign, sentence, as_dev=use == "dev")
+    return is_new
 
 
 def add_text(campaign: Campaign, sentence: Sentence) -> bool:
@@ -89,24 +113,48 @@ def file_as_answered(campaign: Campaign, answer: Sentence, as_dev: bool = False)
         stored.take(answer.text)
 
 
-def _checked_answers(campaign: Campaign, given: Sequence[Sentence], use: Use) -> list[Sentence]:
-    task = campaign.task
-    answers = [task.answers_only(sentence) for sentence in given]
-    check_labels(task, answers, f"Correct it, or add it to the labels in {SETTINGS_FILE}.")
-    if answers and not any(answered_parts(task, answer) for answer in answers):
-        raise UserError(
-            f"no sentence from here on has a person's label, so none can be imported as {use}.",
-            f"Import plain text with --as pool. Labels must suit the task {task.schema.task}.",
-            place=answers[0].place,
+class _AnswerChecks:
+    """Checks a file's labels a batch at a time, and warns once for them all."""
+
+    def __init__(self, campaign: Campaign, use: Use) -> None:
+        self._task, self._use = campaign.task, use
+        moves = use == "dev" and campaign.ledger.models.all()
+        self._learnt = {s.text for s in campaign.knowledge().train} if moves else set()
+        self._moved = 0
+        self._first: Sentence | None = None
+        self._caveats = Counter[str]()
+        self._first_cases: dict[str, str] = {}
+        self.any_answered = False
+
+    def answers_in(self, given: Sequence[Sentence]) -> list[Sentence]:
+        answers = [self._task.answers_only(sentence) for sentence in given]
+        check_labels(
+            self._task, answers, f"Correct it, or add it to the labels in {SETTINGS_FILE}."
         )
-    if use == "dev" and campaign.ledger.models.all():
-        learnt = {sentence.text for sentence in campaign.knowledge().train}
-        if moved := sum(answer.text in learnt for answer in answers):
+        self._first = self._first or answers[0]
+        self._moved += sum(answer.text in self._learnt for answer in answers)
+        for caveat in self._task.caveats(given):
+            # As `count_cases` words it.
+            count, _, rest = caveat.partition(" ")
+            what = rest.partition(" (first: ")[0]
+            self._caveats[what] += int(count)
+            self._first_cases.setdefault(what, rest)
+        return answers
+
+    def finish(self) -> None:
+        if self._first and not self.any_answered:
+            raise UserError(
+                "no sentence from here on has a person's label, so none can be imported as "
+                f"{self._use}.",
+                "Import plain text with --as pool. Labels must suit the task "
+                f"{self._task.schema.task}.",
+                place=self._first.place,
+            )
+        if self._moved:
             log.warning(
                 "%d sentence(s) move from training to the dev set. "
                 "The models so far have seen them, and will score too well.",
-                moved,
+                self._moved,
             )
-    for caveat in task.caveats(given):
-        log.warning("%s", caveat)
-    return answers
+        for what, count in self._caveats.items():
+            log.warning("%d %s", count, self._first_cases[what])

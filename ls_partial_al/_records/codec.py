@@ -41,7 +41,7 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
     fields = {
         "id": sentence.id,
         "text": sentence.text,
-        "tokens": _as_lists(sentence.tokens),
+        "tokens": list(map(list, sentence.tokens)),
         "spans": None if spans is None else [_span_to_json(span) for span in spans],
         "unknown_tokens": sorted(sentence.unknown_tokens) or None,
         "model_tokens": sorted(sentence.model_tokens) or None,
@@ -53,7 +53,7 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
         "heads": _as_lists(sentence.heads),
         "deprels": _as_lists(sentence.deprels),
         "head_sources": _as_lists(sentence.head_sources),
-        "columns": _as_lists(sentence.columns),
+        "columns": None if sentence.columns is None else list(map(list, sentence.columns)),
     }
     return _merged(fields, sentence.extra)
 

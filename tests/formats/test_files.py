@@ -34,11 +34,31 @@ def test_way_of_saving_does_not_change_the_sentences(saved, sample, way):
     assert [sentence.text for sentence in sentences] == ["Zoë left", "Go"]
 
 
-def test_other_encoding_is_read_only_when_named(saved, refusal):
-    path = saved("Go on\r\nZoë left".encode("cp1252"))
-    assert "line 2: the byte 0xeb" in refusal(path)
+@pytest.mark.parametrize("encoding", ["cp1252", "latin-1"])
+def test_western_encoding_is_read_with_a_warning(saved, caplog, encoding):
+    text = "Zoë paid £5 à São João, « déjà » créé"
+    assert read_sentences(saved(f"Go on\r\n{text}".encode(encoding)))[1].text == text
+    assert "Windows-1252" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Мира уехала", "cp1251"),
+        ("李明在北京", "gb18030"),
+        ("東京に行く", "cp932"),
+        ("Była", "cp1250"),
+    ],
+)
+def test_other_encoding_is_read_only_when_named(saved, refusal, text, encoding):
+    path = saved(f"Go on\r\n{text}".encode(encoding))
+    assert "line 2: the byte 0x" in refusal(path)
     assert "--encoding" in refusal(path)
-    assert read_sentences(path, encoding="cp1252")[1].text == "Zoë left"
+    assert read_sentences(path, encoding=encoding)[1].text == text
+
+
+def test_utf8_with_one_stray_byte_is_not_read_as_windows_1252(saved, refusal):
+    assert "line 2: the byte 0xeb" in refusal(saved("Zoë\n".encode() + "Zoë".encode("cp1252")))
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "hex"])

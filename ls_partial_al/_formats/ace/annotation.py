@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple, NoReturn
 from xml.parsers import expat
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.mentions import Remarks
+from ls_partial_al._formats.files import TextFile, unified
+from ls_partial_al._formats.limits import NESTING
+from ls_partial_al._formats.reading import Remarks
 from ls_partial_al._records.sentence import Extent, Link
 
 _RESTORE = "Correct the file, or copy it from the corpus again."
@@ -143,6 +144,8 @@ def _parse(file: TextFile) -> _Element:
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         element = _Element(tag, attributes, file.place(parser.CurrentLineNumber))
+        if len(open_elements) > NESTING:
+            raise element.error(f"is nested deeper than the limit of {NESTING}")
         open_elements[-1].children.append(element)
         open_elements.append(element)
 
@@ -160,7 +163,7 @@ def _parse(file: TextFile) -> _Element:
     parser.CharacterDataHandler = add_text
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     try:
-        parser.Parse("\n".join(file.lines), True)
+        parser.Parse(unified(file.text()), True)
     except expat.ExpatError as error:
         cause = f"this is not valid XML ({expat.ErrorString(error.code)})."
         raise UserError(cause, _RESTORE, place=file.place(error.lineno)) from None

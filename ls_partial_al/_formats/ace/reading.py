@@ -10,13 +10,14 @@ from ls_partial_al._formats.ace.documents import Document, documents_at, in_spli
 from ls_partial_al._formats.ace.sentences import sentence_extents
 from ls_partial_al._formats.ace.source import SourceText
 from ls_partial_al._formats.files import read_file
-from ls_partial_al._formats.mentions import DOCUMENT_KEY, Remarks
+from ls_partial_al._formats.mentions import DOCUMENT_KEY
+from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._records.sentence import Extent, Sentence, Span, overlap
 from ls_partial_al._records.tokenizer import tokenize
 
 
-def read(path: Path, encoding: str | None, split: str | None) -> list[Sentence]:
-    documents = documents_at(path)
+def read(path: Path, reading: Reading) -> Iterator[Sentence]:
+    documents, split = documents_at(path), reading.split
     if split and path.is_dir():
         count, documents = len(documents), in_split(documents, split)
         if not documents:
@@ -24,10 +25,8 @@ def read(path: Path, encoding: str | None, split: str | None) -> list[Sentence]:
             raise UserError(
                 cause, "Give at least 10, or name one document's file.", place=str(path)
             )
-    remarks = Remarks()
-    sentences = [s for document in documents for s in _sentences(document, encoding, remarks)]
-    remarks.warn(path)
-    return sentences
+    for document in documents:
+        yield from _sentences(document, reading.encoding, reading.remarks)
 
 
 def _sentences(document: Document, encoding: str | None, remarks: Remarks) -> Iterator[Sentence]:

@@ -4,7 +4,7 @@ import html
 import re
 from bisect import bisect_left, bisect_right
 
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.files import TextFile, unified
 from ls_partial_al._records.sentence import Extent
 
 _PIECE = re.compile(
@@ -25,7 +25,7 @@ class SourceText:
         characters: list[str] = []
         body: dict[str, int] = {}
         counted, line = 0, 1
-        for piece in _PIECE.finditer("\n".join(file.lines)):
+        for piece in _PIECE.finditer(unified(file.text())):
             if piece["tag"]:
                 self.tag_offsets.append(len(characters))
                 if piece[0].upper() == "</TEXT>" or piece[0].upper() not in body:

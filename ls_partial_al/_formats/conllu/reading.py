@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from ls_partial_al._errors import UserError, log
@@ -18,6 +19,8 @@ from ls_partial_al._formats.conllu.layout import (
     comment_value,
 )
 from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.limits import SENTENCE_CHARACTERS, too_many_lines
+from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.words import text_and_tokens
 from ls_partial_al._records.sentence import Sentence, Source, head_cycles
 
@@ -33,18 +36,21 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def read(file: TextFile) -> list[Sentence]:
-    sentences = [_sentence(comments, rows) for comments, rows in _blocks(file)]
-    if not sentences:
+def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    rows = None
+    for comments, rows in _blocks(file):
+        yield _sentence(comments, rows)
+    if rows is None:
         cause = "the file holds only comments."
-        raise UserError(cause, "Give a file that holds sentences.", place=str(file.path))
-    return sentences
+        raise UserError(cause, "Give a file that holds sentences.", place=file.name)
 
 
 def _blocks(file: TextFile) -> Iterator[tuple[list[str], list[_Row]]]:
     comments: list[str] = []
     rows: list[_Row] = []
-    for number, line in enumerate([*file.lines, ""], 1):
+    for number, line in enumerate(chain(file.lines(), [""]), 1):
+        if len(rows) + len(comments) > SENTENCE_CHARACTERS:
+            raise too_many_lines(file.place(number))
         if line.lstrip().startswith("#"):
             _check_comment(line, bool(rows), file.place(number))
             comments.append(line.lstrip())
@@ -55,7 +61,7 @@ def _blocks(file: TextFile) -> Iterator[tuple[list[str], list[_Row]]]:
             comments, rows = [], []
     if comments:
         log.warning(
-            "%s: comments with no sentence after them left out: %d.", file.path, len(comments)
+            "%s: comments with no sentence after them left out: %d.", file.name, len(comments)
         )
 
 

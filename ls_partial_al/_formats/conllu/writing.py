@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from ls_partial_al._formats.conllu.layout import (
@@ -18,7 +18,7 @@ from ls_partial_al._formats.conllu.layout import (
     comment_value,
 )
 from ls_partial_al._formats.losses import Losses, count_links
-from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._formats.names import UniqueNamesOnDisk
 from ls_partial_al._formats.words import aligned, joined
 from ls_partial_al._records.sentence import Sentence
 
@@ -31,10 +31,11 @@ _RESPELLED = "words, labels or ids respelled to fit the format"
 _KNOWN = len(Columns._fields)
 
 
-def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
-    all_kept = [_kept(sentence, losses) for sentence in sentences]
-    ids = UniqueNames(comment_value(kept.comments, "sent_id") for kept in all_kept if kept)
-    for number, (sentence, kept) in enumerate(zip(sentences, all_kept, strict=True), 1):
+def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+    all_kept = (_kept(sentence, Losses()) for sentence in sentences)
+    ids = UniqueNamesOnDisk(comment_value(kept.comments, "sent_id") for kept in all_kept if kept)
+    for number, sentence in enumerate(sentences, 1):
+        kept = _kept(sentence, losses)
         if not sentence.tokens:
             losses["empty sentences left out"] += 1
             continue
@@ -85,7 +86,7 @@ def _as_it_was_read(sentence: Sentence, kept: Kept, losses: Losses) -> Iterator[
         yield from nodes_after[index + 1]
 
 
-def _sent_id(sentence: Sentence, number: int, ids: UniqueNames, losses: Losses) -> str:
+def _sent_id(sentence: Sentence, number: int, ids: UniqueNamesOnDisk, losses: Losses) -> str:
     if sentence.id in (None, ""):
         return ids.claim(str(number))
     # UD keeps the slash for parallel treebanks.

@@ -14,7 +14,8 @@ from ls_partial_al._formats.dygie.layout import (
 )
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.json_records import Field, records
-from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, Remarks, kept_under
+from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, kept_under, note_unread_layers
+from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._records.sentence import Link, Sentence, Source
 
 _EEQA_LAYERS = {"ner": "ner", "relations": "relation", "events": "event"}
@@ -32,19 +33,14 @@ class _Entry(NamedTuple):
     confidence: float | None
 
 
-def read(file: TextFile) -> list[Sentence]:
-    remarks = Remarks()
-    all_records = list(records(file))
+def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     # A model's input often has gold layers that are there, but empty throughout.
-    filled = {layer for layer in LAYERS for record in all_records if _has_entries(record, layer)}
-    sentences: list[Sentence] = []
-    for record in all_records:
+    filled = {layer for record in records(file) for layer in LAYERS if _has_entries(record, layer)}
+    for record in records(file):
         if record.get("sentence") and not record.get("sentences"):
-            sentences.append(_eeqa_sentence(record, remarks))
+            yield _eeqa_sentence(record, reading.remarks)
         else:
-            sentences += _document(record, filled, remarks)
-    remarks.warn(file.path)
-    return sentences
+            yield from _document(record, filled, reading.remarks)
 
 
 def _has_entries(record: Field, key: str) -> bool:
@@ -52,7 +48,7 @@ def _has_entries(record: Field, key: str) -> bool:
 
 
 def _eeqa_sentence(record: Field, remarks: Remarks) -> Sentence:
-    remarks.add_unread_layers(record, _EEQA_KEYS)
+    note_unread_layers(record, _EEQA_KEYS, remarks)
     layers = {
         layer: _Layer(entries, "human")
         for layer, key in _EEQA_LAYERS.items()
@@ -64,7 +60,7 @@ def _eeqa_sentence(record: Field, remarks: Remarks) -> Sentence:
 
 
 def _document(record: Field, filled: Collection[str], remarks: Remarks) -> Iterator[Sentence]:
-    remarks.add_unread_layers(record, DOCUMENT_KEYS)
+    note_unread_layers(record, DOCUMENT_KEYS, remarks)
     name = record["doc_key"].id()
     sentences = record["sentences"].items()
     lengths = [len(words.items()) for words in sentences]

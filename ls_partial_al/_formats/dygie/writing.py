@@ -1,6 +1,6 @@
 """From sentences to DyGIE++ documents."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from ls_partial_al._formats.dygie.layout import (
@@ -15,13 +15,14 @@ from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, l
 from ls_partial_al._formats.json_records import json_line
 from ls_partial_al._formats.losses import Losses
 from ls_partial_al._formats.mentions import DOCUMENT_KEY, UNTYPED
-from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._formats.names import UniqueNamesOnDisk
+from ls_partial_al._formats.scratch import Groups
 from ls_partial_al._records.sentence import Sentence, Span
 
 
-def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
     labels, link_layers = labels_in(sentences), _link_layers(sentences)
-    for name, document in _documents(sentences).items():
+    for name, document in Groups(_with_document_names(sentences)):
         graphs = [graph_of(sentence, losses) for sentence in document]
         has_links = any(s.links is not None for s in document) or any(g.events for g in graphs)
         has_spans = has_links or any(sentence.spans is not None for sentence in document)
@@ -38,23 +39,23 @@ def write(sentences: Sequence[Sentence], losses: Losses) -> Iterator[str]:
         yield json_line(record | _sentence_ids(name, document) | _kept_of(document, losses))
 
 
-def _link_layers(sentences: Sequence[Sentence]) -> list[str]:
-    graphs = [graph_of(sentence, Losses()) for sentence in sentences]
-    if not any(graph.events for graph in graphs):
-        return ["relations"]
-    return ["relations", "events"] if any(graph.relations for graph in graphs) else ["events"]
+def _link_layers(sentences: Iterable[Sentence]) -> list[str]:
+    has_events = has_relations = False
+    for sentence in sentences:
+        graph = graph_of(sentence, Losses())
+        has_events |= bool(graph.events)
+        has_relations |= bool(graph.relations)
+    return ["relations"] * (has_relations or not has_events) + ["events"] * has_events
 
 
-def _documents(sentences: Sequence[Sentence]) -> dict[str, list[Sentence]]:
+def _with_document_names(sentences: Iterable[Sentence]) -> Iterator[tuple[str, Sentence]]:
     """A sentence of no document is one by itself."""
-    given = [sentence.extra.get(DOCUMENT_KEY) for sentence in sentences]
-    names = UniqueNames(str(name) for name in given if name is not None)
-    documents: dict[str, list[Sentence]] = {}
-    for number, (sentence, name) in enumerate(zip(sentences, given, strict=True), 1):
-        if name is None:
+    given = (sentence.extra.get(DOCUMENT_KEY) for sentence in sentences)
+    names = UniqueNamesOnDisk(str(name) for name in given if name is not None)
+    for number, sentence in enumerate(sentences, 1):
+        if (name := sentence.extra.get(DOCUMENT_KEY)) is None:
             name = names.claim(str(number if sentence.id is None else sentence.id))
-        documents.setdefault(str(name), []).append(sentence)
-    return documents
+        yield str(name), sentence
 
 
 def _layers(

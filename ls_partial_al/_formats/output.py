@@ -1,0 +1,107 @@
+"""From lines of text to a file, which is either replaced whole or left as it was."""
+
+import gzip
+import io
+import os
+import shutil
+import sys
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from ls_partial_al._errors import UserError
+
+_PIECE_CHARACTERS = 2**16
+
+
+def write_lines(lines: Iterable[str], path: Path | None) -> None:
+    # Half a surrogate pair in a user's own field goes out as the JSON escape that it came in as.
+    write_bytes((piece.encode(errors="backslashreplace") for piece in _pieces(lines)), path)
+
+
+def _pieces(lines: Iterable[str]) -> Iterator[str]:
+    piece: list[str] = []
+    size = 0
+    for line in lines:
+        piece.append(f"{line}\n")
+        size += len(line) + 1
+        if size >= _PIECE_CHARACTERS:
+            yield "".join(piece)
+            piece, size = [], 0
+    yield "".join(piece)
+
+
+def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:
+    """Nothing goes out before the last piece is made, not even to standard output."""
+    with ExitStack() as cleanup:
+        with blaming(path):
+            # A pipe or a device must be written to, not replaced.
+            target = path.resolve() if path and (path.is_file() or not path.exists()) else None
+            draft = _draft_beside(target, cleanup)
+            stream: IO[bytes] | gzip.GzipFile = draft
+            if path and path.suffix.lower() == ".gz":
+                stream = gzip.GzipFile("", "wb", 6, draft, mtime=0)
+                cleanup.callback(_close_quietly, stream)
+        for piece in pieces:
+            with blaming(path):
+                stream.write(piece)
+        with blaming(path):
+            if stream is not draft:
+                stream.close()
+            draft.seek(0)
+            if target:
+                os.fsync(draft.fileno())
+                draft.close()
+                Path(draft.name).replace(target)
+            elif path:
+                with path.open("wb") as device:
+                    shutil.copyfileobj(draft, device)
+        if path is None:
+            _copy_to_standard_output(draft)
+
+
+@contextmanager
+def blaming(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"the file cannot be written ({error.strerror}).",
+            "Name a file in a folder that exists and that you may write to.",
+            place=str(path or tempfile.gettempdir()),
+        ) from None
+
+
+def draft_name(target: Path) -> Path:
+    return target.with_name(f".{uuid.uuid4().hex}.tmp")
+
+
+def _draft_beside(target: Path | None, cleanup: ExitStack) -> IO[bytes]:
+    if target is None:
+        return cleanup.enter_context(tempfile.TemporaryFile())
+    name = draft_name(target)
+    draft = name.open("x+b")
+    cleanup.callback(name.unlink, missing_ok=True)
+    cleanup.callback(_close_quietly, draft)
+    if target.exists():
+        shutil.copymode(target, name)
+    return draft
+
+
+def _close_quietly(stream: IO[bytes] | gzip.GzipFile) -> None:
+    """On a full disk closing fails too, which would hide the first error."""
+    with suppress(OSError):
+        stream.close()
+
+
+def _copy_to_standard_output(draft: IO[bytes]) -> None:
+    # Bytes bypass the console's encoding. A notebook's stream takes only text.
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.flush()
+        shutil.copyfileobj(draft, sys.stdout.buffer)
+    else:
+        shutil.copyfileobj(io.TextIOWrapper(draft, "utf-8", newline=""), sys.stdout)
+    sys.stdout.flush()
