@@ -11,6 +11,7 @@
     .htx-highlight area { display: inline; }
     .htx-highlight[data-label$=":?"] { outline: 2px solid #d97706; }
     .htx-highlight[data-label$=":?"]::after { font-size: 16px !important; }
+    .pal .context * { margin: 0 !important; font-size: 14px !important; line-height: 1.4; font-weight: 400 !important; letter-spacing: 0; opacity: 0.6; user-select: none; }
     .htx-highlight[data-label$=":?"]::after { content: "?" !important; }
     .htx-highlight[data-label$=":O"]::after { content: "none" !important; }
     .htx-highlight[data-label$=":PER"]::after { content: "PER" !important; }
@@ -61,7 +62,9 @@
       <Label value="~MISC" hotkey="f19" background="#9ca3af"/>
     </View>
   </Labels>
+  <View className="context before"><Header value="$pal_before"/></View>
   <Text name="text" value="$text" showLabels="true"/>
+  <View className="context after"><Header value="$pal_after"/></View>
   <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
     <Choices name="sentence" toName="text" choice="multiple">
       <Choice value="all_right" html="All of this is right: the grey guesses too, and no entity is missing" hotkey="a"/>

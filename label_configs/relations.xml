@@ -4,6 +4,9 @@
     .pal { display: flex; flex-direction: column; }
     .lines, .lines .lsf-object, .lines .lsf-richtext, .lines .lsf-htx-richtext { display: contents; }
     .picture { order: 10; }
+    .tree .before { order: 9; padding-top: 4px; }
+    .tree .after { order: 11; }
+    .after { padding-bottom: 4px; }
     .link-labels { order: 40; }
     .free { order: 50; }
     .all-right { order: 60; }
@@ -194,6 +197,7 @@
     }
     .step b:has([data-label$=":unsure"]) { visibility: hidden; }
     .step .htx-highlight { visibility: visible; }
+    .pal .context * { margin: 0 !important; font-size: 14px !important; line-height: 1.4; font-weight: 400 !important; letter-spacing: 0; opacity: 0.6; user-select: none; }
     .row-0 { order: 20; }
     .pal:has(.row-0) .answers-0 { order: 21; display: block; }
     .pal:has(.row-0):not(:has(.row-0 .htx-highlight, .answers-0 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
@@ -252,7 +256,9 @@
         <Label value="~LOC" hotkey="∅4" background="#9ca3af"/>
       </View>
     </Labels>
+    <View className="context before"><Header value="$pal_before"/></View>
     <Text name="text" value="$text" showLabels="true"/>
+    <View className="context after"><Header value="$pal_after"/></View>
   </View>
   <View style="display:none">
     <Choices name="asked" toName="text">

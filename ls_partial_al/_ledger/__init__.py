@@ -6,6 +6,7 @@ from typing import Self
 from ls_partial_al._ledger.answers import Answers
 from ls_partial_al._ledger.database import Database
 from ls_partial_al._ledger.deliveries import Deliveries
+from ls_partial_al._ledger.documents import Documents
 from ls_partial_al._ledger.history import Models, Rounds
 from ls_partial_al._ledger.notes import Notes
 from ls_partial_al._ledger.requests import Requests
@@ -17,6 +18,7 @@ class Ledger:
         database = Database(path, create)
         self.transaction, self.close = database.transaction, database.close
         self.sentences = Sentences(database)
+        self.documents = Documents(database)
         self.requests = Requests(database)
         self.answers = Answers(database)
         self.rounds = Rounds(database)

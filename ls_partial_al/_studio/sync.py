@@ -14,6 +14,7 @@ from ls_partial_al._studio.client import Project, Studio
 from ls_partial_al._studio.connection import KEY_FIELD, MODEL_VERSION, Connection, load_connection
 from ls_partial_al._studio.reconcile import Reconciler
 from ls_partial_al._studio.screens import make_screen
+from ls_partial_al._studio.screens.context import context_fields
 
 # Webhooks get lost, so this is what bounds the delay.
 _POLL_SECONDS = 5.0
@@ -87,7 +88,9 @@ class Sync:
         ledger, project = self._campaign.ledger, self.connection.project
         tasks = [
             {
-                "data": {**self._screen.data(request), "round": request.round, KEY_FIELD: key},
+                "data": self._screen.data(request)
+                | context_fields(*ledger.documents.neighbours(request.sentence.text))
+                | {"round": request.round, KEY_FIELD: key},
                 "predictions": [prediction(self._screen, request)],
             }
             for key in keys

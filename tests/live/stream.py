@@ -92,6 +92,9 @@ class Stream:
     def says(self, words):
         return self.page.get_by_text(words).first.is_visible()
 
+    def context(self):
+        return [text for text in self.page.locator(".context").all_inner_texts() if text]
+
     def finish(self, key="Control+Enter"):
         with self.page.expect_response(is_next_task) as following:
             self.press(key)

@@ -11,7 +11,7 @@ from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, Span
 from ls_partial_al._records.tokenizer import tokenize
 from ls_partial_al._settings import Schema, preset_settings
-from tests.live.syncing import connected
+from tests.live.syncing import NEIGHBOURS, connected, in_a_document
 from tests.support import eventually, markup
 
 pytestmark = pytest.mark.studio
@@ -114,14 +114,16 @@ def test_many_odd_labels_emoji_and_every_kind_of_answer(demo, stream_of, tmp_pat
     ]
     settings = preset_settings(Schema("ner", labels), "cpu")
     with Campaign.creating(tmp_path / "odd", settings) as campaign:
-        take_in(campaign, [request.sentence for request in requests], "pool")
+        take_in(campaign, [*in_a_document(requests[0].sentence), requests[1].sentence], "pool")
         open_round(campaign, Round(1), requests)
         with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
             assert stream.says('R&D <b>"x"') and stream.says("cost $text")
+            assert stream.context() == NEIGHBOURS
             stream.press("Alt+.", "q", "Alt+.", "c", "Alt+.", "Shift+E", "Alt+.", "Backspace", "a")
             stream.photograph("many-labels")
             stream.finish()
             assert stream.says("Mark every entity") and not stream.says("All of this is right")
+            assert stream.context() == []
             for key, words in (("1", "Ng "), ("2", "Paris")):
                 stream.press("Escape", key)
                 stream.mark(bare.index(words), bare.index(words) + len(words))

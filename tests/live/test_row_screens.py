@@ -1,6 +1,7 @@
 """Trees, relations and events in a real browser, from the keys pressed to the export."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
@@ -14,7 +15,7 @@ from ls_partial_al._records.request import Request
 from ls_partial_al._settings import preset_settings
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import is_complete
-from tests.live.syncing import connected
+from tests.live.syncing import NEIGHBOURS, connected, in_a_document
 from tests.support import arcs, links, markup, request_on, written
 
 pytestmark = pytest.mark.studio
@@ -28,7 +29,10 @@ def working(demo, stream_of, tmp_path, with_key, cli):
     def opened(task, requests):
         folder = tmp_path / task.schema.task
         with Campaign.creating(folder, preset_settings(task.schema, "cpu")) as campaign:
-            take_in(campaign, [request.sentence for request in requests], "pool")
+            first, *others = (request.sentence for request in requests)
+            take_in(campaign, [*in_a_document(first), *others], "pool")
+            for neighbour in NEIGHBOURS:
+                campaign.ledger.sentences.take(neighbour)
             open_round(campaign, Round(1), requests)
             with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
 
@@ -37,6 +41,7 @@ def working(demo, stream_of, tmp_path, with_key, cli):
                     cli("export", folder, "--to", "jsonl", "-o", tmp_path / "out.jsonl")
                     return read_sentences(tmp_path / "out.jsonl")
 
+                assert stream.context() == NEIGHBOURS
                 yield stream, exported
 
     return opened
@@ -125,7 +130,8 @@ def test_trees(working):
 
 
 def test_relations(working):
-    task = make_task(sample_schema("relations"))
+    schema, odd = sample_schema("relations"), '=1+1 <b> "$text"'
+    task = make_task(replace(schema, link_labels=(*schema.link_labels, odd)))
     guess = written(
         "relations",
         "[Ines Varga|PER] joined [Corvo|ORG] Labs in [Porto|LOC], where [Tom Reed|PER] and "
@@ -139,14 +145,14 @@ def test_relations(working):
             task,
             guess,
             ("Porto", []),
-            ("Ines Varga", "Corvo", ["works_for", None]),
+            ("Ines Varga", "Corvo", [odd, None]),
             ("Tom Reed", "Corvo", ["works_for", None]),
             ("Corvo", "Porto", ["part_of", None]),
         ),
         blank(task, whole),
     ]
     with working(task, requests) as (stream, exported):
-        assert stream.says("How does yellow relate to blue?")
+        assert stream.says("How does yellow relate to blue?") and stream.says(odd)
         stream.press("Alt+.", "3", "q", "s")
         stream.photograph("relations")
         stream.pick("based_in")
@@ -179,7 +185,7 @@ def test_relations(working):
     assert links(answer) == [
         "Ana lives_in Porto",
         "Corvo Labs based_in Porto",
-        "Ines Varga works_for Corvo Labs",
+        f"Ines Varga {odd} Corvo Labs",
         "Tom Reed - Corvo Labs",
     ]
     assert (markup(in_full), links(in_full)) == (markup(whole), links(whole))

@@ -86,15 +86,11 @@ class LinkScreen:
         ]
         most = _LINES_IN_FULL if request.questions is None else _LINES_BESIDE
         lines += free_lines(min(len(sentence.tokens), most), self._wording.free_line, plain)
-        options = [
-            [(c.label or NO_LINK, html.escape(c.label or "no link")) for c in question.candidates]
-            for question in asked
-        ]
         return {
             "text": sentence.text,
             "heading": self._banner(request),
             "lines": _other_links(sentence) + "".join(map(Lines(sentence).html, lines)),
-        } | rows.row_fields(options)
+        } | rows.row_fields([_options(question) for question in asked])
 
     def result(self, request: Request) -> Result:
         return self._mentions.result(_as_spans(request))
@@ -121,8 +117,8 @@ class LinkScreen:
             == [(span.extent, GUESS_MARK + full_label(span))]
         ]
         asked = [
-            (ends_of(question, request.sentence, self._rules), rows.row_choice(result, row))
-            for row, question in enumerate(_on_links(request))
+            (ends_of(q, request.sentence, self._rules), rows.row_choice(result, row, _options(q)))
+            for row, q in enumerate(_on_links(request))
         ]
         marks = Lines(request.sentence).marks(result)
         in_full = request.questions is None or is_chosen(result, *ALL_RIGHT)
@@ -164,6 +160,10 @@ def _subtypes(labels: Sequence[str]) -> dict[str, str]:
 
 def _on_links(request: Request) -> list[Question]:
     return [question for question in request.questions or () if len(question.extents) > 1]
+
+
+def _options(question: Question) -> list[rows.Option]:
+    return [(c.label or NO_LINK, html.escape(c.label or "no link")) for c in question.candidates]
 
 
 def _from_label(span: Span) -> Span:

@@ -6,7 +6,7 @@ from importlib.resources import files
 from itertools import count
 from textwrap import indent
 
-from ls_partial_al._studio.screens import lines, rows
+from ls_partial_al._studio.screens import context, lines, rows
 from ls_partial_al._studio.screens.controls import (
     NO_KEY,
     UNSURE,
@@ -30,7 +30,7 @@ _TEMPLATE = """\
 {style}
   </Style>
   <HyperText name="heading" value="$heading" inline="true"/>
-{mentions}  <View className="lines">
+{sentence}  <View className="lines">
     <HyperText name="lines" value="$lines" inline="true" showLabels="true"/>
   </View>
 {answers}
@@ -58,7 +58,9 @@ _MENTIONS = """\
 {hidden}
       </View>
     </Labels>
+    {context.BEFORE_TAG}
     <Text name="text" value="$text" showLabels="true"/>
+    {context.AFTER_TAG}
   </View>
   <View style="display:none">
     <Choices name="asked" toName="text">
@@ -72,7 +74,8 @@ _OPEN = "{ --while-open: block; --when-done: none; --open-edge: #d97706; --open-
 def tree_config(relations: Sequence[str]) -> str:
     marks = [(lines.FROM, "word to fix", FROM_KEY, "#f59e0b"), _unsure(_UNSURE_KEY)]
     keys = [*_DIGITS, "0", _NO_LINK_KEY, *_SPARE, *_SHIFTED]
-    return _config("tree", relations, keys, marks, "The grey arcs are all right too")
+    around = _lines([context.BEFORE_TAG, context.AFTER_TAG], 2) + "\n"
+    return _config("tree", relations, keys, marks, "The grey arcs are all right too", around)
 
 
 def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> str:
@@ -90,7 +93,9 @@ def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> 
     shown += [label_tag(UNSURE, _UNSURE_KEY, "#a16207", "can't tell")]
     hidden = [label_tag(QUESTION, NO_KEY, "#f59e0b")]
     hidden += [label_tag(GUESS_MARK + value, NO_KEY, "#9ca3af") for value in types]
-    mentions = _MENTIONS.format(labels=_lines(shown, 6), hidden=_lines(hidden, 8), no_key=NO_KEY)
+    mentions = _MENTIONS.format(
+        labels=_lines(shown, 6), hidden=_lines(hidden, 8), no_key=NO_KEY, context=context
+    )
 
     captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell", **types}
     captions |= {GUESS_MARK + value: caption for value, caption in types.items()}
@@ -137,7 +142,7 @@ def _config(
     keys: Sequence[str],
     marks: Sequence[_Mark],
     all_right: str,
-    mentions: str = "",
+    sentence: str,
     style: Sequence[str] = (),
 ) -> str:
     own = [label_tag(value, key, background, caption) for value, caption, key, background in marks]
@@ -151,12 +156,12 @@ def _config(
         style="\n".join(
             [
                 indent(common, "    "),
-                _lines(row_rules, 4),
+                _lines([context.STYLE, *row_rules], 4),
                 *style,
                 caption_rules(captions, ".line "),
             ]
         ),
-        mentions=mentions,
+        sentence=sentence,
         answers="\n".join(_ANSWERS.format(row=row) for row in range(len(rows.KEYS))),
         labels=_lines([own[0], *tags, *own[1:]], 6),
         all_right=all_right,

@@ -4,6 +4,7 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+from ls_partial_al._errors import UserError
 from ls_partial_al._records.request import Request
 from ls_partial_al._studio.screens.controls import UNSURE, Result, chosen
 from ls_partial_al._studio.screens.lines import tag
@@ -24,17 +25,26 @@ def row_fields(rows: Sequence[Sequence[Option]]) -> dict[str, Any]:
     for row, options in enumerate(rows):
         keyed = [*zip(options, KEYS[row], strict=False), ((UNSURE, "can't tell"), KEYS[row][-1])]
         fields[f"row_{row}"] = [
-            {"value": value, "html": caption, "hotkey": key} for (value, caption), key in keyed
+            # Label Studio puts a task's field in place of "$name" in a value, but not in an alias.
+            {"value": value, "html": caption, "hotkey": key}
+            | ({"alias": value} if "$" in value else {})
+            for (value, caption), key in keyed
         ]
     return fields
 
 
-def row_choice(result: Result, row: int) -> str | None:
-    return next(iter(chosen(result, f"answer_{row}")), None)
+def row_choice(result: Result, row: int, options: Sequence[Option]) -> str | None:
+    choice = next(iter(chosen(result, f"answer_{row}")), None)
+    if choice not in (None, UNSURE, *(value for value, _ in options)):
+        raise UserError(
+            f"row {row + 1} has the answer {choice!r}, which is none of its candidates.",
+            "Open the task, take that choice back, and give the answer by a mark in the row.",
+        )
+    return choice
 
 
 def any_row_chosen(result: Result) -> bool:
-    return any(row_choice(result, row) for row in range(len(KEYS)))
+    return any(chosen(result, f"answer_{row}") for row in range(len(KEYS)))
 
 
 def banner(request: Request, title: str, hints: Sequence[str]) -> str:

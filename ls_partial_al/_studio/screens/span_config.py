@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from xml.sax.saxutils import quoteattr
 
+from ls_partial_al._studio.screens import context
 from ls_partial_al._studio.screens.controls import (
     NO_KEY,
     UNSURE,
@@ -36,6 +37,7 @@ _TEMPLATE = """\
     .htx-highlight area {{ display: inline; }}
     {open} {{ outline: 2px solid #d97706; }}
     {open}::after {{ font-size: 16px !important; }}
+    {context.STYLE}
 {captions}
   </Style>
   <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
@@ -70,7 +72,9 @@ _TEMPLATE = """\
 {guesses}
     </View>
   </Labels>
+  {context.BEFORE_TAG}
   <Text name="text" value="$text" showLabels="true"/>
+  {context.AFTER_TAG}
   <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
     <Choices name="sentence" toName="text" choice="multiple">
       <Choice value="all_right" html="All of this is right: the grey guesses too, and no entity is missing" hotkey="a"/>
@@ -91,6 +95,7 @@ def span_config(labels: Sequence[str]) -> str:
     return _TEMPLATE.format(
         open=regions_of(QUESTION),
         no_key=NO_KEY,
+        context=context,
         captions=caption_rules(captions),
         labels="\n".join(
             f"    {label_tag(label, key_for(n, _KEYS), colour(n))}"

@@ -66,8 +66,9 @@ class TreeScreen:
         if questions is not None and request.page[1] == 1 and is_chosen(result, *ALL_RIGHT):
             arcs = [Arc(*arc[:2], "human") if arc.source else arc for arc in arcs_of(sentence)]
         for row, question in enumerate(questions or ()):
-            for candidate in question.candidates:
-                if _option(sentence, candidate)[0] == rows.row_choice(result, row):
+            options = [_option(sentence, candidate) for candidate in question.candidates]
+            for candidate, (value, _) in zip(question.candidates, options, strict=True):
+                if value == rows.row_choice(result, row, options):
                     arcs[_word(sentence, question)] = Arc(candidate.head, candidate.label, "human")
 
         marks = Lines(sentence, _ROOT).marks(result)

@@ -1,0 +1,22 @@
+"""A sentence's neighbours in its document, as quiet text around it."""
+
+_BEFORE, _AFTER = "pal_before", "pal_after"
+# A Header is never read as HTML. And without a name, Label Studio lets a task lack its field.
+BEFORE_TAG = f'<View className="context before"><Header value="${_BEFORE}"/></View>'
+AFTER_TAG = f'<View className="context after"><Header value="${_AFTER}"/></View>'
+STYLE = (
+    ".pal .context * { margin: 0 !important; font-size: 14px !important; line-height: 1.4; "
+    "font-weight: 400 !important; letter-spacing: 0; opacity: 0.6; user-select: none; }"
+)
+# About two lines, so that the questions stay on the screen.
+_MOST_LETTERS = 240
+
+
+def context_fields(before: str | None, after: str | None) -> dict[str, str]:
+    """Of a long neighbour, the end that touches the sentence."""
+    fields = {}
+    if before:
+        fields[_BEFORE] = "…" * (len(before) > _MOST_LETTERS) + before[-_MOST_LETTERS:]
+    if after:
+        fields[_AFTER] = after[:_MOST_LETTERS] + "…" * (len(after) > _MOST_LETTERS)
+    return fields
