@@ -14,6 +14,10 @@ _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 def prepare_process() -> None:
     # PyTorch's idle threads spin by default, which starves Label Studio on a small machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # oneDNN keeps a kernel for each of the last 1,024 shapes, and nearly every batch has its own.
+    # Strewn over the heap, they keep a gigabyte of freed tensors from being used again.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "24")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     _keep_freed_memory()
     handler = logging.StreamHandler(sys.stderr)

@@ -1,52 +1,57 @@
-"""Lay sequences of sub-words out in rows for the transformer."""
+"""Lay sequences of sub-words out for the transformer."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-# Attention costs grow with the row; beyond this they outweigh the padding saved.
-_ROW_LENGTH = 128
+_Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Rows:
-    inputs: dict[str, Tensor]
-    # Where each sequence begins, once the rows are joined end to end.
-    starts: list[int]
+class Layout:
+    """Sequences end to end, and their places in rows of equal width."""
+
+    # These three are [sub-word].
+    ids: Tensor
+    positions: Tensor  # in its own sequence
+    cells: Tensor  # in the rows, once those are joined
+    # [row, column]: the sequence in each cell, or -1.
+    owners: Tensor
+
+    def in_rows(self, values: Tensor, filler: int) -> Tensor:
+        joined = values.new_full((self.owners.numel(),), filler)
+        return joined.index_copy(0, self.cells, values).view_as(self.owners)
+
+    def blindness(self, dtype: torch.dtype) -> Tensor:
+        """[row, 1, column, column], to add to attention scores: a sequence sees only itself."""
+        blind = self.owners[:, None, :, None] != self.owners[:, None, None, :]
+        return torch.zeros_like(blind, dtype=dtype).masked_fill(blind, -1e9)
 
 
-def padded_rows(sequences: Sequence[Sequence[int]], pad_id: int) -> Rows:
-    """One sequence a row, which every encoder accepts."""
-    width = max(map(len, sequences))
-    ids = torch.tensor([[*ids, *[pad_id] * (width - len(ids))] for ids in sequences])
-    mask = torch.arange(width) < torch.tensor([len(ids) for ids in sequences]).unsqueeze(1)
-    starts = [row * width for row in range(len(sequences))]
-    return Rows({"input_ids": ids, "attention_mask": mask.long()}, starts)
+def lay_out(sequences: Sequence[Sequence[int]], packed: bool, device: torch.device) -> Layout:
+    """Rows are as wide as the longest sequence. Unless `packed`, each holds one."""
+    lengths = np.array([len(ids) for ids in sequences])
+    width = int(lengths.max())
+    starts = _packed_starts(lengths, width) if packed else np.arange(len(lengths)) * width
+    owner = np.repeat(np.arange(len(lengths)), lengths)
+    positions = np.arange(len(owner)) - (lengths.cumsum() - lengths)[owner]
+    cells = starts[owner] + positions
+    owners = np.full((cells.max() // width + 1, width), -1)
+    owners.flat[cells] = owner
+    ids = np.fromiter(chain.from_iterable(sequences), np.int64)
+    return Layout(*(torch.from_numpy(a).to(device) for a in (ids, positions, cells, owners)))
 
 
-def packed_rows(sequences: Sequence[Sequence[int]], pad_id: int, first_position: int) -> Rows:
-    """Several sequences a row, blind to each other, with next to no padding."""
-    lengths = [len(ids) for ids in sequences]
-    filled = [0] * max(1, math.floor(sum(lengths) / max(_ROW_LENGTH, *lengths)))
-    places = {}
-    for n in sorted(range(len(sequences)), key=lambda n: -lengths[n]):
-        row = filled.index(min(filled))
-        places[n] = row, filled[row]
+def _packed_starts(lengths: _Indices, width: int) -> _Indices:
+    """The longest first, each into the first row that has room."""
+    filled, starts = np.zeros_like(lengths), np.zeros_like(lengths)
+    for n in np.argsort(-lengths, kind="stable"):
+        row = (filled <= width - lengths[n]).argmax()
+        starts[n] = row * width + filled[row]
         filled[row] += lengths[n]
-
-    shape = len(filled), max(filled)
-    ids = torch.full(shape, pad_id)
-    positions = torch.full(shape, first_position)
-    owners = torch.full(shape, -1)
-    for n, (row, column) in places.items():
-        cells = row, slice(column, column + lengths[n])
-        ids[cells] = torch.tensor(sequences[n])
-        positions[cells] += torch.arange(lengths[n])
-        owners[cells] = n
-    blind = owners[:, None, :, None] != owners[:, None, None, :]
-    mask = torch.zeros(blind.shape).masked_fill(blind, -1e9)
-    starts = [places[n][0] * shape[1] + places[n][1] for n in range(len(sequences))]
-    return Rows({"input_ids": ids, "position_ids": positions, "attention_mask": mask}, starts)
+    return starts

@@ -2,19 +2,29 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from ls_partial_al._encoders.devices import has_fast_bfloat16
-from ls_partial_al._encoders.packing import Rows, packed_rows, padded_rows
+from ls_partial_al._encoders.packing import Layout, lay_out
 from ls_partial_al._encoders.pretrained import load_tokenizer, load_transformer
 from ls_partial_al._encoders.private_layers import PrivateLayers
+from ls_partial_al._encoders.unpadded import MODEL_TYPES, read_unpadded
 from ls_partial_al._encoders.windows import cut_windows
 
 # The tail of a URL or a hash tells nothing, and would crowd its neighbours out of the window.
 _MAX_PIECES_A_WORD = 24
+# A stream of text never runs out of new words.
+_MAX_WORDS_REMEMBERED = 200_000
+
+
+class Route(NamedTuple):
+    """How sub-words go through the transformer. Every encoder takes `padded`, the plain path."""
+
+    name: Literal["padded", "packed", "unpadded"] = "padded"
+    first_position: int = 0
 
 
 class WordEncoder(nn.Module):
@@ -44,10 +54,10 @@ class WordEncoder(nn.Module):
         )
         self._room: int = window - len(self._opening) - len(self._closing)
         with torch.no_grad():
-            probe = [self._wrap(self._split(words)) for words in (["a", "b", "c"], ["d", "e"])]
-            expected = self._read(padded_rows(probe, self._pad_id), probe)
+            probe = [self._wrap(self._split(words)) for words in (["a", "b", "c"] * 3, "de", "f")]
+            expected = self._probe(Route(), probe)
             self.width: int = expected.shape[-1]
-            self._first_position = self._find_first_position(probe, expected)
+            self.route = self._fastest_route(probe, expected)
 
     @property
     def device(self) -> torch.device:
@@ -69,19 +79,15 @@ class WordEncoder(nn.Module):
                 sequences.append(self._wrap(pieces[window.reads.start : window.reads.stop]))
                 offset += len(sequences[-1])
 
-        if self._first_position is None:
-            rows = padded_rows(sequences, self._pad_id)
-        else:
-            rows = packed_rows(sequences, self._pad_id, self._first_position)
         in_bfloat16 = self._mixed_precision and has_fast_bfloat16(self.device)
-
-        def read() -> Tensor:
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=in_bfloat16):
-                vectors = self._read(rows, sequences)[first_pieces].float()
-            return pad_sequence(list(vectors.split([len(s) for s in sentences])), batch_first=True)
-
-        levels = self.private.both(self.transformer, read) if self.private else [read()]
-        return levels[0], levels[-1]
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=in_bfloat16):
+            levels = self._read(self.route, sequences, first_pieces)
+        lengths = torch.tensor([len(words) for words in sentences])
+        real = torch.arange(int(lengths.max())) < lengths.unsqueeze(1)
+        places = real.flatten().nonzero().squeeze(1).to(self.device)
+        blank = torch.zeros(real.numel(), self.width, device=self.device)
+        padded = [blank.index_copy(0, places, v.float()).unflatten(0, real.shape) for v in levels]
+        return padded[0], padded[-1]
 
     def freeze_embeddings(self) -> None:
         self.transformer.get_input_embeddings().requires_grad_(False)
@@ -90,14 +96,36 @@ class WordEncoder(nn.Module):
         self.transformer.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def _read(self, rows: Rows, sequences: Sequence[Sequence[int]]) -> Tensor:
-        """[sub-word, width], the sequences end to end."""
-        inputs = {name: tensor.to(self.device) for name, tensor in rows.inputs.items()}
-        states: Tensor = self.transformer(**inputs).last_hidden_state.flatten(0, 1)
-        spans = zip(rows.starts, sequences, strict=True)
-        return states[[at for start, ids in spans for at in range(start, start + len(ids))]]
+    def _read(
+        self, route: Route, sequences: Sequence[Sequence[int]], pieces: Sequence[int]
+    ) -> list[Tensor]:
+        """[piece, width] for each level. `pieces` count through the sequences end to end."""
+        layout = lay_out(sequences, route.name != "padded", self.device)
+        wanted = torch.tensor(pieces, device=self.device)
+        if route.name == "unpadded":
+            private = list(self.private)
+            return read_unpadded(self.transformer, private, layout, route.first_position, wanted)
+        inputs = self._inputs(route, layout)
+
+        def read() -> Tensor:
+            states: Tensor = self.transformer(**inputs).last_hidden_state
+            return states.flatten(0, 1)[layout.cells[wanted]]
+
+        return self.private.both(self.transformer, read) if self.private else [read()]
+
+    def _inputs(self, route: Route, layout: Layout) -> dict[str, Tensor]:
+        ids = layout.in_rows(layout.ids, self._pad_id)
+        if route.name == "padded":
+            return {"input_ids": ids, "attention_mask": (layout.owners >= 0).long()}
+        return {
+            "input_ids": ids,
+            "attention_mask": layout.blindness(torch.float32),
+            "position_ids": layout.in_rows(layout.positions, 0) + route.first_position,
+        }
 
     def _split(self, words: Sequence[str]) -> list[list[int]]:
+        if len(self._pieces) > _MAX_WORDS_REMEMBERED:
+            self._pieces.clear()
         if new := list({word for word in words if word not in self._pieces}):
             encoded = self.tokenizer(
                 [[word] for word in new],
@@ -120,18 +148,22 @@ class WordEncoder(nn.Module):
         plain = [n for n, special in enumerate(encoded["special_tokens_mask"]) if not special]
         return ids[: plain[0]], ids[plain[-1] + 1 :]
 
-    def _find_first_position(self, probe: list[list[int]], expected: Tensor) -> int | None:
-        """The position id under which packing provably changes nothing, if there is one."""
+    def _probe(self, route: Route, sequences: list[list[int]]) -> Tensor:
+        return self._read(route, sequences, range(sum(map(len, sequences))))[0]
+
+    def _fastest_route(self, probe: list[list[int]], expected: Tensor) -> Route:
+        """A shortcut is taken only if it gives what the plain path gives."""
         config = self.transformer.config
         # Our mask would override a local one, which a short probe cannot reveal.
         local = ("local_attention", "sliding_window", "attention_window", "block_size")
         if any(getattr(config, name, None) for name in local):
-            return None
-        for first in (0, self._pad_id + 1):
+            return Route()
+        firsts = 0, self._pad_id + 1
+        routes = [Route("unpadded", first) for first in firsts if config.model_type in MODEL_TYPES]
+        for route in (*routes, *(Route("packed", first) for first in firsts)):
             try:
-                packed = self._read(packed_rows(probe, self._pad_id, first), probe)
+                if torch.allclose(self._probe(route, probe), expected, atol=1e-4):
+                    return route
             except Exception:  # each architecture refuses these inputs in its own way
                 continue
-            if torch.allclose(packed, expected, atol=1e-4):
-                return first
-        return None
+        return Route()

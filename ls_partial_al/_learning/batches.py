@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from ls_partial_al._records.sentence import Sentence, token_batches
 from ls_partial_al._settings import TrainingSettings
 
+_SHORT = 12
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -36,3 +38,14 @@ def endless_batches(
             yield from shuffler.sample(sentences, len(sentences))
 
     return token_batches(epochs(), words, lambda sentence: sentence)
+
+
+def similar_lengths(batch: Sequence[Sentence]) -> list[list[int]]:
+    """The rows in a few groups, each with its longest first. Short ones are not worth parting."""
+    lengths = [max(_SHORT, len(sentence.tokens)) for sentence in batch]
+    groups: list[list[int]] = []
+    for row in sorted(range(len(batch)), key=lambda row: -len(batch[row].tokens)):
+        if not groups or lengths[row] < 0.65 * lengths[groups[-1][0]]:
+            groups.append([])
+        groups[-1].append(row)
+    return groups

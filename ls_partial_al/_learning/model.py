@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +10,9 @@ from torch import Tensor, nn
 
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._encoders.words import WordEncoder
+from ls_partial_al._learning.batches import similar_lengths
 from ls_partial_al._learning.losses import distillation, marginal_nll
+from ls_partial_al._learning.memory import Splitter, too_little_memory
 from ls_partial_al._process import release_freed_memory
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence, count_tokens, token_batches
@@ -19,15 +21,18 @@ from ls_partial_al._structures.base import Structure
 from ls_partial_al._tasks.base import Marginals, Prediction, Stage, Task
 
 
-@dataclass(frozen=True)
-class _Inference:
-    """One stage's work on a batch."""
+# The words read at once: enough to keep the device busy.
+_READING_WORDS = {"cpu": 1200, "cuda": 8000}
+# For each level, [sentence, word, width].
+_Vectors = Sequence[Tensor]
 
-    frames: Sequence[Sentence]
-    structure: Structure
-    allowed: Tensor
-    marginals: list[Marginals]
-    completed: list[Sentence]
+
+class _Group(NamedTuple):
+    """Some of a batch's sentences, which go through the heads together."""
+
+    rows: list[int]
+    sentences: list[Sentence]
+    words: _Vectors
 
 
 class Model(nn.Module):
@@ -48,25 +53,34 @@ class Model(nn.Module):
         if settings.freeze_embeddings:
             self.encoder.freeze_embeddings()
         self.heads = nn.ModuleDict({s.name: s.head(self.encoder.width) for s in task.stages})
-        self.to(find_device(settings.device))
+        self._splitter = Splitter()
+        try:
+            self.to(find_device(settings.device))
+        except torch.OutOfMemoryError:
+            raise too_little_memory() from None
 
     def likelihood_loss(self, batch: Sequence[Sentence]) -> Tensor:
-        words = self.encoder([sentence.words for sentence in batch])
+        """Summed over the batch, as is the other loss."""
         losses = [
-            marginal_nll(self._structure(stage, words, batch), self._allowed(stage, batch)[0])
+            marginal_nll(self._structure(stage, words, given), self._allowed(stage, given)[0])
+            for _, given, words in self._groups(batch)
             for stage in self.task.stages
         ]
-        return torch.stack(losses).sum() / count_tokens(batch)
+        return torch.cat(losses).sum()
 
     def distillation_loss(self, batch: Sequence[Sentence], teacher: "Model") -> Tensor:
         with torch.no_grad():
-            lessons = list(teacher.eval()._infer(batch))
-        words = self.encoder([sentence.words for sentence in batch])
-        losses = [
-            distillation(self._structure(stage, words, by.frames), by.structure, by.allowed)
-            for stage, by in zip(self.task.stages, lessons, strict=True)
-        ]
-        return torch.stack(losses).sum() / count_tokens(batch)
+            taught = list(teacher.eval()._groups(batch))
+        losses = []
+        for (_, frames, words), by_teacher in zip(self._groups(batch), taught, strict=True):
+            for stage in self.task.stages:
+                with torch.no_grad():
+                    belief = teacher._structure(stage, by_teacher.words, frames)
+                allowed, parts = self._allowed(stage, frames)
+                losses.append(distillation(self._structure(stage, words, frames), belief, allowed))
+                if stage is not self.task.stages[-1]:
+                    frames, _ = _complete(stage, frames, belief.given(allowed), parts)
+        return torch.cat(losses).sum()
 
     @torch.no_grad()
     def predict(
@@ -74,19 +88,19 @@ class Model(nn.Module):
     ) -> list[Prediction]:
         """Complete each sentence. The labels that it has are constraints."""
         self.eval()
-        names = [stage.name for stage in self.task.stages]
         with_words = [n for n, sentence in enumerate(sentences) if sentence.tokens]
         by_length = sorted(with_words, key=lambda n: len(sentences[n].tokens))
-        batch_words = 8000 if self.encoder.device.type == "cuda" else 600
-        no_parts = dict.fromkeys(names, np.empty((0, 1)))
+        batch_words = _READING_WORDS[self.encoder.device.type]
+        no_parts = {stage.name: np.empty((0, 1)) for stage in self.task.stages}
         predictions = [Prediction(sentence, no_parts) for sentence in sentences]
         with (progress or Progress()).bar("reading", count_tokens(sentences), "word") as advance:
             for members in token_batches(by_length, batch_words, sentences.__getitem__):
                 batch = [sentences[n] for n in members]
-                stages = list(self._infer(batch))
-                for row, n in enumerate(members):
-                    marginals = [stage.marginals[row] for stage in stages]
-                    predictions[n] = self._prediction(stages[-1].completed[row], marginals)
+                inferred = self._splitter.run(
+                    batch, lambda pieces: [p for piece in pieces for p in self._infer(piece)]
+                )
+                for n, prediction in zip(members, inferred, strict=True):
+                    predictions[n] = prediction
                 advance(count_tokens(batch))
         return predictions
 
@@ -103,25 +117,32 @@ class Model(nn.Module):
             marginals[stage.name] = full
         return Prediction(completed, marginals, kept)
 
-    def _infer(self, batch: Sequence[Sentence]) -> Iterator[_Inference]:
+    def _infer(self, batch: Sequence[Sentence]) -> list[Prediction]:
         """Stage by stage, each on the sentences as the one before completed them."""
-        words = self.encoder([sentence.words for sentence in batch])
-        for stage in self.task.stages:
-            structure = self._structure(stage, words, batch)
-            allowed, parts = self._allowed(stage, batch)
-            informed = structure.given(allowed)
-            padded, best = informed.marginals().cpu().numpy(), informed.argmax().tolist()
-            marginals = [padded[row, :count].copy() for row, count in enumerate(parts)]
-            completed = [
-                stage.fill(batch[row], best[row][:count], marginals[row])
-                for row, count in enumerate(parts)
-            ]
-            yield _Inference(batch, structure, allowed, marginals, completed)
-            batch = completed
+        predictions = {}
+        for rows, frames, words in self._groups(batch):
+            by_stage = []
+            for stage in self.task.stages:
+                allowed, parts = self._allowed(stage, frames)
+                informed = self._structure(stage, words, frames).given(allowed)
+                frames, marginals = _complete(stage, frames, informed, parts)
+                by_stage.append(marginals)
+            for row, completed, *own in zip(rows, frames, *by_stage, strict=True):
+                predictions[row] = self._prediction(completed, own)
+        return [predictions[row] for row in range(len(batch))]
 
-    def _structure(
-        self, stage: Stage, words: Sequence[Tensor], frames: Sequence[Sentence]
-    ) -> Structure:
+    def _groups(self, batch: Sequence[Sentence]) -> Iterator[_Group]:
+        words = self.encoder([sentence.words for sentence in batch])
+        # To a GPU, more calls cost more than the padding does.
+        if self.encoder.device.type != "cpu" or not any(s.is_quadratic for s in self.task.stages):
+            yield _Group(list(range(len(batch))), list(batch), words)
+            return
+        for rows in similar_lengths(batch):
+            sentences = [batch[row] for row in rows]
+            longest = len(sentences[0].tokens)
+            yield _Group(rows, sentences, [level[rows, :longest] for level in words])
+
+    def _structure(self, stage: Stage, words: _Vectors, frames: Sequence[Sentence]) -> Structure:
         structure: Structure = self.heads[stage.name](words[stage.level], frames)
         return structure
 
@@ -132,3 +153,15 @@ class Model(nn.Module):
         for row, allowed in enumerate(each):
             padded[row, : allowed.shape[0], : allowed.shape[1]] = allowed
         return torch.from_numpy(padded).to(self.encoder.device), [len(a) for a in each]
+
+
+def _complete(
+    stage: Stage, frames: Sequence[Sentence], informed: Structure, parts: Sequence[int]
+) -> tuple[list[Sentence], list[Marginals]]:
+    padded, best = informed.marginals().cpu().numpy(), informed.argmax().tolist()
+    marginals = [padded[row, :count].copy() for row, count in enumerate(parts)]
+    completed = [
+        stage.fill(frames[row], best[row][:count], marginals[row])
+        for row, count in enumerate(parts)
+    ]
+    return completed, marginals

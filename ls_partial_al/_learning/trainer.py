@@ -11,14 +11,12 @@ import torch
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.batches import Schedule, endless_batches
 from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, trainable
+from ls_partial_al._learning.memory import Splitter, too_little_memory
 from ls_partial_al._learning.model import Model
-from ls_partial_al._process import release_freed_memory
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.fingerprint import fingerprint
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._records.sentence import Sentence, count_tokens
 from ls_partial_al._settings import TrainingSettings
-
-_STEPS_BETWEEN_RELEASES = 8
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Run:
 def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, name: str) -> Model:
     """Train in place. Each step draws one of the lessons with equal chance."""
     settings = model.settings
-    optimizer = _optimizer(model)
+    optimizer, splitter = _optimizer(model), Splitter()
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     checks = settings.check_every if run.dev else 0
     checkpoint, state = None, TrainingState()
@@ -63,10 +61,8 @@ def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, n
             torch.manual_seed(settings.seed * 1_000_003 + state.step)
             for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
                 group["lr"] = peak * _rate_factor(state.step, schedule.steps, settings)
-            _step(model, optimizer, batch, teacher)
+            _step(model, optimizer, splitter, batch, teacher)
             state.step += 1
-            if state.step % _STEPS_BETWEEN_RELEASES == 0:
-                release_freed_memory()
             due = checks and (state.step % checks == 0 or state.step == schedule.steps)
             if due and (score := model.score(run.dev)) >= state.best_score:
                 state.best_score = score
@@ -76,23 +72,36 @@ def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, n
                 checkpoint.save(model, optimizer, state)
             advance(1)
 
+    optimizer.zero_grad()
     model.load_state_dict(state.best_weights, strict=False)
     return model.eval()
 
 
 def _step(
-    model: Model, optimizer: torch.optim.Optimizer, batch: list[Sentence], teacher: Model | None
+    model: Model,
+    optimizer: torch.optim.Optimizer,
+    splitter: Splitter,
+    batch: list[Sentence],
+    teacher: Model | None,
 ) -> None:
+    def find_gradients(pieces: list[list[Sentence]]) -> None:
+        optimizer.zero_grad()
+        for piece in pieces:
+            loss = (
+                model.distillation_loss(piece, teacher) if teacher else model.likelihood_loss(piece)
+            )
+            (loss / count_tokens(batch)).backward()
+
     model.train()
-    loss = model.distillation_loss(batch, teacher) if teacher else model.likelihood_loss(batch)
-    if not loss.isfinite():
+    splitter.run(batch, find_gradients)
+    if not torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True).isfinite():
         raise UserError(
             "the training diverged: its loss is not a number.", "Lower the learning rate."
         )
-    loss.backward()
-    torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-    optimizer.step()
-    optimizer.zero_grad()
+    try:
+        optimizer.step()
+    except torch.OutOfMemoryError:
+        raise too_little_memory() from None
 
 
 def _draw(

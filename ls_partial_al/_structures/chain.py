@@ -7,6 +7,11 @@ import torch
 from torch import Tensor
 
 from ls_partial_al._structures.base import IMPOSSIBLE
+from ls_partial_al._structures.products import by_columns, by_rows, log_matmul, log_products
+
+# A product of matrices costs the cube of the tags; a step of the forward pass, their square.
+# A GPU has the arithmetic to spare, and pays for each step that it has to launch.
+_MOST_TAGS_FOR_PRODUCTS = {"cpu": 11, "cuda": 65}
 
 
 @dataclass(frozen=True)
@@ -38,11 +43,21 @@ class Chain:
         return replace(self, emissions=self.emissions.masked_fill(~allowed, IMPOSSIBLE))
 
     def log_partition(self) -> Tensor:
-        columns = self.emissions.unbind(1)
+        if self.emissions.shape[2] > _MOST_TAGS_FOR_PRODUCTS[self.emissions.device.type]:
+            return self._forward_pass()
+        positions = torch.arange(self.emissions.shape[1], device=self.lengths.device)
+        rows, places = (positions < self.lengths.unsqueeze(1)).nonzero(as_tuple=True)
+        # No transition leads to the first tag, so all rows of a sentence's product are equal.
+        steps = self.transitions.index_select(0, rows) * (places > 0)[:, None, None]
+        steps = steps + self.emissions[rows, places].unsqueeze(1)
+        return log_products(steps, self.lengths.tolist())[:, 0].logsumexp(1)
+
+    def _forward_pass(self) -> Tensor:
+        columns, transitions = self.emissions.split(1, dim=1), by_columns(self.transitions)
         forward = [columns[0]]
         for column in columns[1:]:
-            forward.append((forward[-1].unsqueeze(2) + self.transitions).logsumexp(1) + column)
-        return self._at_last_position(forward).logsumexp(1)
+            forward.append(log_matmul(by_rows(forward[-1]), transitions) + column)
+        return self._at_last_position(forward).logsumexp((1, 2))
 
     def marginals(self) -> Tensor:
         return self._factor_marginals()[0]

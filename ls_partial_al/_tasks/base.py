@@ -62,6 +62,8 @@ class Stage(Protocol):
     level: int = 0
     # How many of a part's values a prediction keeps, where all would not fit in memory.
     kept_values: int | None = None
+    # Whether its scores grow with the square of the length, so that padding is dear.
+    is_quadratic: bool = False
 
     def head(self, width: int) -> "nn.Module":
         """A module from word vectors [sentence, word, width] and sentences to a Structure."""

@@ -20,6 +20,7 @@ class TreeStage(Stage):
     name = "arcs"
     # Words by heads by relations would take a gigabyte for a small treebank.
     kept_values = 16
+    is_quadratic = True
 
     def __init__(self, relations: Sequence[str]) -> None:
         self._relations = relations

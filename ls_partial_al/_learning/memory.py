@@ -1,0 +1,42 @@
+"""Going on with smaller batches when the GPU's memory runs out."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import torch
+
+from ls_partial_al._errors import Failure, log
+from ls_partial_al._records.sentence import Sentence, count_tokens, token_batches
+
+_Result = TypeVar("_Result")
+
+
+class Splitter:
+    """Remembers the size that fitted, so that memory runs out once and not at every batch."""
+
+    def __init__(self) -> None:
+        self._words = 2**62
+
+    def run(
+        self, batch: Sequence[Sentence], work: Callable[[list[list[Sentence]]], _Result]
+    ) -> _Result:
+        """`work` gets the batch in pieces, in order. It must bear being begun again."""
+        while True:
+            pieces = list(token_batches(batch, self._words, lambda sentence: sentence))
+            try:
+                return work(pieces)
+            except torch.OutOfMemoryError:
+                # Not in here: the exception holds on to the tensors.
+                pass
+            torch.cuda.empty_cache()
+            if len(pieces) == len(batch):
+                raise too_little_memory()
+            self._words = max(1, min(self._words, count_tokens(batch)) // 2)
+            log.warning("The GPU is out of memory. Going on with %d words at once.", self._words)
+
+
+def too_little_memory() -> Failure:
+    return Failure(
+        "the GPU has too little free memory for this model, even with one sentence at a time.\n"
+        "Stop what else uses it, or use fewer --layers, a smaller --encoder or --device cpu."
+    )

@@ -1,0 +1,53 @@
+"""Products of many small matrices, kept as logarithms."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ls_partial_al._structures.base import IMPOSSIBLE
+
+_LEAST = 1e-300
+
+
+class Scaled(NamedTuple):
+    """Matrices as plain numbers of at most 1, which a library multiplies fast."""
+
+    weights: Tensor
+    peaks: Tensor
+
+
+def by_rows(logs: Tensor) -> Scaled:
+    peaks = logs.detach().amax(-1, keepdim=True)
+    return Scaled((logs - peaks).exp(), peaks)
+
+
+def by_columns(logs: Tensor) -> Scaled:
+    return Scaled(*(part.mT for part in by_rows(logs.mT)))
+
+
+def log_matmul(rows: Scaled, columns: Scaled) -> Tensor:
+    """In float64, an entry is lost only if it is 690 below the peaks of its row and column."""
+    product = rows.weights @ columns.weights
+    logs = product.clamp(min=_LEAST).log() + (rows.peaks + columns.peaks)
+    return logs.masked_fill(product < _LEAST, IMPOSSIBLE)
+
+
+def log_products(matrices: Tensor, lengths: list[int]) -> Tensor:
+    """[run, from, to]: the product of each run of `matrices`, pair by pair in log depth."""
+    sizes = np.array(lengths)
+    while sizes.max() > 1:
+        run = np.repeat(np.arange(len(sizes)), sizes)
+        place = np.arange(len(run)) - (sizes.cumsum() - sizes)[run]
+        evens = np.flatnonzero(place % 2 == 0)
+        with_partner = np.flatnonzero(place[evens] + 1 < sizes[run[evens]])
+        kept, paired, firsts = (
+            torch.from_numpy(indices).to(matrices.device)
+            for indices in (evens, with_partner, evens[with_partner])
+        )
+        left, right = matrices.index_select(0, firsts), matrices.index_select(0, firsts + 1)
+        products = log_matmul(by_rows(left), by_columns(right))
+        matrices = matrices.index_select(0, kept).index_copy(0, paired, products)
+        sizes = (sizes + 1) // 2
+    return matrices
