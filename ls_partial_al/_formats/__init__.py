@@ -5,7 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats import ace, conll, conllu, dygie, jsonl, oneie, spert, text
+from ls_partial_al._formats import (
+    ace,
+    conll,
+    conllu,
+    dygie,
+    jsonl,
+    label_studio,
+    oneie,
+    spert,
+    text,
+)
 from ls_partial_al._formats.ace import SPLITS
 from ls_partial_al._formats.detection import detect
 from ls_partial_al._formats.files import TextFile, read_file
@@ -40,6 +50,7 @@ _ONE_FILE_FORMATS = {
     "jsonl": _Format(jsonl.read, jsonl.write, looks_ahead=False),
     "conll": _Format(conll.read, conll.write),
     "conllu": _Format(conllu.read, conllu.write),
+    "label-studio": _Format(label_studio.read, label_studio.write),
     "oneie": _Format(oneie.read, oneie.write),
     "dygie": _Format(dygie.read, dygie.write),
     "spert": _Format(spert.read, spert.write),

@@ -70,27 +70,38 @@ def count_losses(
 ) -> None:
     """A layer that is written is complete and a person's: these formats cannot say otherwise."""
     count_trees(sentence, losses)
-    spans, links = sentence.spans or (), sentence.links or ()
+    count_marks_lost(sentence, labels if spans_written else set(), losses)
+    spans = sentence.spans or ()
     if spans_written:
-        marked = {token for span in spans for token in sentence.tokens_in(span.extent)}
-        outside = set(range(len(sentence.tokens))) - marked
+        outside = _outside(sentence)
         unknown = outside if sentence.spans is None else outside & sentence.unknown_tokens
         losses["unknown tokens that read back as O"] += len(unknown)
-        if sentence.labels_seen is not None and not labels.issubset(sentence.labels_seen):
-            losses["O tags that now also rule out labels added later"] += len(outside - unknown)
     if links_written:
         partly_known = sentence.links is None or not sentence.links_complete
         losses["sentences whose unknown pairs read back as having no link"] += partly_known
-        losses["sentences that no longer show that only a model ruled out their other links"] += (
-            sentence.model_no_links
-        )
     else:
         losses["pairs known to have no link left out"] += len(sentence.no_links)
+    losses["open spans that read back as closed"] += sum(s.open_start or s.open_end for s in spans)
+
+
+def count_marks_lost(sentence: Sentence, labels: set[str], losses: Losses) -> None:
+    """Who said a thing, and which labels they had to choose from."""
+    seen = sentence.labels_seen
+    if sentence.spans is not None and seen is not None and not labels.issubset(seen):
+        known = _outside(sentence) - sentence.unknown_tokens
+        losses["O tags that now also rule out labels added later"] += len(known)
+    losses["sentences that no longer show that only a model ruled out their other links"] += (
+        sentence.model_no_links and sentence.links is not None
+    )
     losses["O tags that no longer show they are a model's"] += len(sentence.model_tokens)
     losses["spans that no longer show they are a model's"] += sum(
-        s.source == "model" for s in spans
+        span.source == "model" for span in sentence.spans or ()
     )
     losses["links that no longer show they are a model's"] += sum(
-        k.source == "model" for k in links
+        link.source == "model" for link in sentence.links or ()
     )
-    losses["open spans that read back as closed"] += sum(s.open_start or s.open_end for s in spans)
+
+
+def _outside(sentence: Sentence) -> set[int]:
+    marked = (sentence.tokens_in(span.extent) for span in sentence.spans or ())
+    return set(range(len(sentence.tokens))).difference(*marked)

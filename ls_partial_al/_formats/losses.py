@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from ls_partial_al._errors import log
+from ls_partial_al._formats.documents import place_of
 from ls_partial_al._records.sentence import Sentence
 
 Losses = Counter[str]
@@ -28,6 +29,11 @@ def without_mere_guesses(sentence: Sentence, losses: Losses) -> Sentence:
 
 def count_trees(sentence: Sentence, losses: Losses) -> None:
     losses["trees left out"] += sentence.heads is not None or sentence.deprels is not None
+
+
+def count_parted(sentence: Sentence, losses: Losses) -> None:
+    parted = place_of(sentence) is not None
+    losses["sentences written alone, as the rest of their document is missing"] += parted
 
 
 def warn_of(losses: Losses, format: str) -> None:

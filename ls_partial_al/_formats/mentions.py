@@ -15,8 +15,6 @@ from ls_partial_al._records.sentence import Link, Sentence, Source, Span
 
 # The label of a link's end that the file does not list as an entity.
 UNTYPED = "Untyped"
-# The key of `Sentence.extra` that names the sentence's document.
-DOCUMENT_KEY = "doc_id"
 
 
 def note_unread_layers(record: Field, known_keys: tuple[str, ...], remarks: Remarks) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
 from ls_partial_al._formats.json_records import Field, json_line, records
 from ls_partial_al._formats.losses import Losses
-from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, kept_under, note_unread_layers
+from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.names import UniqueNames, UniqueNamesOnDisk
 from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._records.sentence import Link, Sentence, Span

@@ -42,3 +42,6 @@ class Reading:
     documents: bool | None = None
     text_field: str | None = None
     remarks: Remarks = field(default_factory=Remarks)
+
+    def splits(self, by_default: bool) -> bool:
+        return by_default if self.documents is None else self.documents

@@ -30,6 +30,12 @@ def unpacked_name(path: Path) -> Path:
     return Path(path.stem if path.suffix.lower() == ".gz" else path.name)
 
 
+def stem_of(path: Path) -> str:
+    """What a file's documents are called if they have no ids."""
+    stem = "stdin" if path == STANDARD_INPUT else unpacked_name(path).stem
+    return os.fsencode(stem).decode(errors="replace")
+
+
 def is_folder(path: Path) -> bool:
     """False for a path that cannot be looked at, which reading it will then explain."""
     try:

@@ -109,6 +109,14 @@ def sentence_from_json(value: object, place: str | None = None, cycles: bool = F
         raise UserError(error.cause, error.remedy, place=place) from None
 
 
+def with_labels(bare: Sentence, record: Mapping[str, Any]) -> Sentence:
+    """The sentence with the spans and links that the record gives in the native format."""
+    try:
+        return _with_links(_with_spans(bare, record), record)
+    except UserError as error:
+        raise UserError(error.cause, error.remedy, place=bare.place) from None
+
+
 def _sentence(value: object, place: str | None) -> Sentence:
     record = _object(value, "the record", required=("text",))
     text = _string(record["text"], '"text"')

@@ -9,8 +9,8 @@ from ls_partial_al._formats.ace.annotation import Mention, read_annotation
 from ls_partial_al._formats.ace.documents import Document, documents_at, in_split
 from ls_partial_al._formats.ace.sentences import sentence_extents
 from ls_partial_al._formats.ace.source import SourceText
+from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.files import read_file
-from ls_partial_al._formats.mentions import DOCUMENT_KEY
 from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._records.sentence import Extent, Sentence, Span, overlap
 from ls_partial_al._records.tokenizer import tokenize

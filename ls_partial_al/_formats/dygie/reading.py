@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.dygie.layout import (
     DOCUMENT_KEYS,
     KEPT_KEY,
@@ -14,7 +15,7 @@ from ls_partial_al._formats.dygie.layout import (
 )
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.json_records import Field, records
-from ls_partial_al._formats.mentions import DOCUMENT_KEY, Draft, kept_under, note_unread_layers
+from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._records.sentence import Link, Sentence, Source
 

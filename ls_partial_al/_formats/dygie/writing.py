@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
+from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.dygie.layout import (
     DOCUMENT_KEYS,
     KEPT_KEY,
@@ -14,7 +15,7 @@ from ls_partial_al._formats.dygie.layout import (
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
 from ls_partial_al._formats.json_records import json_line
 from ls_partial_al._formats.losses import Losses
-from ls_partial_al._formats.mentions import DOCUMENT_KEY, UNTYPED
+from ls_partial_al._formats.mentions import UNTYPED
 from ls_partial_al._formats.names import UniqueNamesOnDisk
 from ls_partial_al._formats.scratch import Groups
 from ls_partial_al._records.sentence import Sentence, Span

@@ -1,0 +1,55 @@
+"""Where the sentences of a raw text end. The rules for that are the sentencex library's."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+_LINE = re.compile(r"[^\r\n]+")
+_PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
+_CLOSED = re.compile(r"""[.!?:…。！？]["'”’)\]」』]*$""")
+_WRAPPED_WIDTH = 50
+# The library's time grows with the square of a Chinese text's length.
+_WINDOW = 3000
+
+
+def sentence_ends(text: str) -> Iterator[int]:
+    """In order. Some of the stretches between them are only white space."""
+    breaks = (match.end() for match in _PARAGRAPH_BREAK.finditer(text))
+    for start, end in pairwise([0, *breaks, len(text)]):
+        lines = list(_LINE.finditer(text, start, end))
+        blocks = [(start, end)] if _is_wrapped(lines) else [line.span() for line in lines]
+        for first, last in blocks:
+            yield from (first + offset for offset in _ends_in(text[first:last]))
+
+
+def _is_wrapped(lines: list[re.Match[str]]) -> bool:
+    """Whether the line breaks only keep a paragraph narrow. Any others end a sentence."""
+    filled = [stripped for line in lines if (stripped := line[0].strip())]
+    run_on = sum(
+        not _CLOSED.search(line[-8:]) and (following[0].islower() or len(line) >= _WRAPPED_WIDTH)
+        for line, following in pairwise(filled)
+    )
+    return run_on > 0 and 2 * run_on >= len(filled) - 1
+
+
+def _ends_in(block: str) -> Iterator[int]:
+    from sentencex import get_sentence_boundaries
+
+    block = block.replace("\r", " ").replace("\n", " ")
+    start = 0
+    while start < len(block):
+        window = block[start : start + _WINDOW]
+        ends = [found["end_index"] for found in get_sentence_boundaries("en", window)]
+        ends = [end for end in ends if 0 < end < len(window) and _may_part(window, end)]
+        if start + _WINDOW >= len(block):
+            ends.append(len(window))
+        elif not ends:
+            ends.append(window.rfind(" ") + 1 or _WINDOW)
+        yield from (start + end for end in ends)
+        start += ends[-1]
+
+
+def _may_part(text: str, offset: int) -> bool:
+    """Only scripts without spaces end a sentence without one."""
+    around = text[offset - 1 : offset + 1]
+    return not around.isascii() or around != around.strip()

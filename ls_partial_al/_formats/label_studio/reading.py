@@ -1,0 +1,128 @@
+"""From a file of tasks to sentences."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.documents import split_alike
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.json_records import Field, records
+from ls_partial_al._formats.label_studio.layout import DEFAULT_TAGS, KEPT_KEY
+from ls_partial_al._formats.label_studio.reduced import as_tasks
+from ls_partial_al._formats.label_studio.results import is_region, is_relation
+from ls_partial_al._formats.label_studio.tasks import is_skip, own_meta, read_task, text_names
+from ls_partial_al._formats.reading import Reading
+from ls_partial_al._formats.rivals import with_rivals
+from ls_partial_al._formats.sources import stem_of
+from ls_partial_al._records.sentence import Sentence
+
+_REFERENCE = re.compile(r"(?:[a-z][a-z0-9-]*://|/data/|/storage-data/)\S+")
+# What `_studio` puts in the data of a campaign's tasks.
+_REQUEST_KEY = "pal_key"
+
+
+@dataclass
+class _Survey:
+    """What the project asked for, which an export shows only by what was answered."""
+
+    text_field: str | None = None
+    tags: dict[str, str] = field(default_factory=dict)
+    has_regions: bool = False
+    has_relations: bool = False
+    is_reduced: bool = False
+    is_ours: bool = False
+    has_own_text: bool = False
+
+    def add(self, task: Field, wanted: str | None) -> None:
+        if _REQUEST_KEY in task["data"].mapping():
+            raise UserError(
+                "this task is a campaign's question, so its regions are no complete annotation.",
+                "Get the answers with `ls-partial-al export` on that campaign.",
+                place=task.place,
+            )
+        self.is_reduced |= "reduced" in task.value
+        self.is_ours |= bool(own_meta(task))
+        annotations = task.items_under("annotations", "completions")
+        results = [r.value for a in annotations if not is_skip(a) for r in a.items_under("result")]
+        self.has_relations |= any(map(is_relation, results))
+        names = text_names(task, wanted)
+        texts = (task["data"].value[name].strip() for name in names)
+        self.has_own_text |= len(names) != 1 or not all(map(_REFERENCE.fullmatch, texts))
+        if not self.has_regions and (region := next(filter(is_region, results), None)):
+            self.has_regions = True
+            self.text_field = names[0] if len(names) == 1 else None
+            tags = {key: region.get(key) or name for key, name in DEFAULT_TAGS.items()}
+            self.tags = {} if tags == DEFAULT_TAGS else tags
+
+
+def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    return read_rows(lambda: records(file), file, reading)
+
+
+def read_rows(
+    rows: Callable[[], Iterable[Field]], file: TextFile, reading: Reading
+) -> Iterator[Sentence]:
+    """From tasks, or from the rows of a reduced export."""
+    survey, task = _Survey(), None
+    for task in as_tasks(rows()):
+        survey.add(task, reading.text_field)
+    if task and not (survey.has_own_text or survey.is_ours):
+        raise UserError(
+            "the tasks hold addresses of texts, not the texts.",
+            "Put each text in its task, or take the project with `connect --project`.",
+            place=file.name,
+        )
+    if survey.is_reduced and survey.has_regions:
+        log.warning(
+            "%s: this is a reduced export (JSON-MIN or CSV), which lacks relations and skipped "
+            "tasks. All links are read as unknown. The full JSON export has them.",
+            file.name,
+        )
+    for number, task in enumerate(as_tasks(rows()), 1):
+        yield from _sentences(task, f"{stem_of(file.path)}-{number}", survey, reading)
+
+
+def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> Iterator[Sentence]:
+    remarks, place = reading.remarks, record.place
+    text_field = reading.text_field or survey.text_field
+    if text_field and survey.has_regions and record["data"].mapping().get(text_field, "") is None:
+        remarks.leave_out("tasks with no text", place)
+        return
+    task = read_task(
+        record.value, place, text_field, has_relations=survey.has_relations, remarks=remarks
+    )
+    if not (task.document.tokens or task.is_sentence):
+        remarks.leave_out("tasks with no text", place)
+        return
+    versions = [annotation.document for annotation in task.annotations]
+    if versions and not (survey.has_regions or survey.is_ours):
+        remarks.add("annotated tasks read as unlabelled, as the file has no span at all", place)
+        versions = []
+    elif task.skips and not versions:
+        remarks.add("skipped tasks, read as unlabelled", place)
+    elif not versions and record.mapping().get("predictions"):
+        remarks.add("tasks with only predictions, read as unlabelled", place)
+    versions = _distinct(versions) or [task.document]
+    if len(versions) > 1:
+        remarks.add("tasks whose annotations differ; a ground truth counts, or the latest", place)
+    extra = {**task.document.extra, **({KEPT_KEY: survey.tags} if survey.tags else {})}
+    versions = [replace(version, extra=extra) for version in versions]
+    if not reading.splits(by_default=not task.is_sentence):
+        yield with_rivals(versions)
+        return
+    if task.document.id is None:
+        versions = [replace(version, id=name) for version in versions]
+    yield from map(with_rivals, zip(*split_alike(versions), strict=True))
+
+
+def _distinct(versions: list[Sentence]) -> list[Sentence]:
+    """Of those that say the same, the last."""
+
+    def content(version: Sentence) -> object:
+        spans = {span.id: (span.extent, span.label) for span in version.spans or ()}
+        links = {(spans[k.from_id], spans[k.to_id], k.label) for k in version.links or ()}
+        return frozenset(spans.values()), frozenset(links), version.unknown_tokens
+
+    last = {content(version): number for number, version in enumerate(versions)}
+    return [versions[number] for number in sorted(last.values())]

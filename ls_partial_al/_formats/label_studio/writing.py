@@ -1,0 +1,116 @@
+"""From sentences to tasks that Label Studio imports."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from ls_partial_al._formats import fields
+from ls_partial_al._formats.documents import join_document, whole_documents, without
+from ls_partial_al._formats.graphs import count_marks_lost, kept, labels_in
+from ls_partial_al._formats.json_records import json_array
+from ls_partial_al._formats.label_studio.layout import (
+    DEFAULT_TAGS,
+    KEPT_KEY,
+    META_KEY,
+    UNKNOWN_LABEL,
+)
+from ls_partial_al._formats.losses import Losses, count_parted, count_trees
+from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._formats.rivals import versions_of
+from ls_partial_al._records.sentence import Extent, Sentence, Span
+
+
+def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+    labels = labels_in(sentences)
+    return json_array(_task(*each, labels, losses) for each in whole_documents(sentences))
+
+
+def _task(
+    sentences: Sequence[Sentence], is_document: bool, labels: set[str], losses: Losses
+) -> dict[str, Any]:
+    for sentence in sentences:
+        count_trees(sentence, losses)
+        count_marks_lost(sentence, labels, losses)
+    own_versions = [versions_of(sentence) for sentence in sentences]
+    if is_document:
+        depth = max(map(len, own_versions))
+        padded = (own[-1:] * (depth - len(own)) + own for own in own_versions)
+        versions = [join_document(version) for version in zip(*padded, strict=True)]
+    else:
+        [versions] = own_versions
+        count_parted(sentences[0], losses)
+    winner = versions[-1]
+    text, id = fields.own_names(winner)
+    data = {text: winner.text} | ({} if winner.id is None else {id: winner.id})
+    tags = DEFAULT_TAGS | kept(KEPT_KEY, winner.extra, ())
+    tags = {key: str(tags[key]) for key in DEFAULT_TAGS}
+    meta = {
+        "text": text,
+        "id": id,
+        "tokens": None if is_document else list(map(list, winner.tokens)),
+        "links": None if winner.links is None else [],
+        "links_complete": None if winner.links_complete else False,
+        "no_links": list(map(list, winner.no_links)) or None,
+    }
+    return {
+        "data": data | fields.given_back(without(winner.extra, [KEPT_KEY]), data),
+        "meta": {META_KEY: {key: value for key, value in meta.items() if value is not None}},
+        "annotations": [
+            # Label Studio takes an imported annotation for a ground truth unless told otherwise.
+            {"result": _results(version, tags, losses), "ground_truth": False}
+            for version in versions
+            if version.spans is not None
+        ],
+    }
+
+
+def _results(sentence: Sentence, tags: dict[str, str], losses: Losses) -> list[dict[str, Any]]:
+    spans = sentence.spans or ()
+    ids = UniqueNames(span.id for span in spans)
+    unknown = [Span(*extent, UNKNOWN_LABEL) for extent in _unknown_stretches(sentence)]
+    losses[f"spans labelled {UNKNOWN_LABEL}, which read back as unknown"] += sum(
+        span.label == UNKNOWN_LABEL for span in spans
+    )
+    losses[f'unknown stretches written as regions labelled "{UNKNOWN_LABEL}"'] += len(unknown)
+    regions = [
+        {
+            "id": ids.claim(f"s{number}") if span.id is None else span.id,
+            **tags,
+            "type": "labels",
+            "value": {
+                "start": span.start,
+                "end": span.end,
+                "text": sentence.text[span.start : span.end],
+                "labels": [span.label],
+            },
+            **_details(span),
+        }
+        for number, span in enumerate((*spans, *unknown), 1)
+    ]
+    relations = [
+        {
+            "type": "relation",
+            "from_id": link.from_id,
+            "to_id": link.to_id,
+            "direction": "right",
+            "labels": [link.label],
+        }
+        for link in sentence.links or ()
+    ]
+    return [*regions, *relations]
+
+
+def _unknown_stretches(sentence: Sentence) -> Iterator[Extent]:
+    for _, run in groupby(enumerate(sorted(sentence.unknown_tokens)), lambda n: n[1] - n[0]):
+        tokens = [token for _, token in run]
+        yield sentence.extent_of(range(tokens[0], tokens[-1] + 1))
+
+
+def _details(span: Span) -> dict[str, Any]:
+    details = {
+        "kind": None if span.kind == "entity" else span.kind,
+        "open": ["start"] * span.open_start + ["end"] * span.open_end or None,
+        "confidence": span.confidence,
+    }
+    given = {key: value for key, value in details.items() if value is not None}
+    return {"meta": {META_KEY: given}} if given else {}
