@@ -13,7 +13,9 @@ from ls_partial_al._records.sentence import Sentence
 
 def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "convert", _convert, "rewrite a file in another format")
-    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a file, a folder, a glob, or - for standard input"
+    )
     options.add_output(parser)
     options.add_split(parser)
     options.add_input(parser)

@@ -10,8 +10,9 @@ from tqdm import tqdm
 
 from ls_partial_al._cli import options
 from ls_partial_al._errors import log
+from ls_partial_al._formats import paths_named
 from ls_partial_al._formats.reading import Remarks
-from ls_partial_al._formats.sources import expand, name_of
+from ls_partial_al._formats.sources import name_of
 from ls_partial_al._records.sentence import Sentence
 
 _QUIET_SENTENCES = 5000
@@ -20,7 +21,13 @@ _QUIET_SENTENCES = 5000
 def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "import", _import, "add text or existing labels")
     options.add_folder(parser)
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    parser.add_argument(
+        "files",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="a file, a folder, a glob, or - for standard input",
+    )
     parser.add_argument(
         "--as",
         dest="use",
@@ -36,7 +43,7 @@ def _import(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._loop.intake import take_in
 
-    paths = [path for given in arguments.files for path in expand(given)]
+    paths = paths_named(arguments.files, arguments.source_format)
     with Campaign(arguments.folder) as campaign:
         all_remarks = [Remarks() for _ in paths]
         # Opened first, so that the ledger is not locked while a pipe is slow.

@@ -46,6 +46,14 @@ def add_input(parser: argparse.ArgumentParser) -> None:
         "--from", dest="source_format", choices=FORMATS, help="the input's format, if not detected"
     )
     parser.add_argument("--encoding", metavar="NAME", help="the input's encoding, if not UTF-8")
+    parser.add_argument(
+        "--documents",
+        action=argparse.BooleanOptionalAction,
+        help="split the texts into sentences, or not; default: by the format",
+    )
+    parser.add_argument(
+        "--text-field", metavar="NAME", help="the column or field with the text, if not detected"
+    )
 
 
 def add_split(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +73,13 @@ def stream_input(
     """`split` is the part to take if the path is a corpus that has to be split."""
     split = getattr(arguments, "split", split)
     return stream_sentences(
-        path, arguments.source_format, arguments.encoding, split, remarks=remarks
+        path,
+        arguments.source_format,
+        arguments.encoding,
+        split,
+        documents=arguments.documents,
+        text_field=arguments.text_field,
+        remarks=remarks,
     )
 
 
@@ -87,9 +101,13 @@ def read_splits(arguments: argparse.Namespace, *splits: str) -> list[list[Senten
 
 def _output_file(text: str) -> Path:
     """Checked now, not after an hour of work."""
-    if Path(text).is_dir() or not Path(text).parent.is_dir():
-        raise argparse.ArgumentTypeError(f"'{text}' is not a file in a folder that exists")
-    return Path(text)
+    path = Path(text)
+    # Only brat's output is a folder, and it takes no folder that holds files.
+    if not path.parent.is_dir() or (path.is_dir() and any(path.iterdir())):
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a file in a folder that exists, nor an empty folder for brat"
+        )
+    return path
 
 
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
@@ -97,7 +115,11 @@ def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
         "--to", choices=WRITABLE_FORMATS, required=required, help="the format to write"
     )
     parser.add_argument(
-        "-o", "--output", type=_output_file, metavar="FILE", help="default: standard output"
+        "-o",
+        "--output",
+        type=_output_file,
+        metavar="FILE",
+        help="default: standard output; a folder for brat",
     )
 
 

@@ -2,69 +2,80 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from ls_partial_al._errors import UserError, log
+from ls_partial_al._errors import UserError
 from ls_partial_al._formats import (
-    ace,
+    brat,
     conll,
     conllu,
     dygie,
     jsonl,
     label_studio,
     oneie,
+    spacy,
     spert,
+    tables,
     text,
 )
 from ls_partial_al._formats.ace import SPLITS
-from ls_partial_al._formats.detection import detect
-from ls_partial_al._formats.files import TextFile, read_file
+from ls_partial_al._formats.inputs import format_of, sentences_at, without_partners
 from ls_partial_al._formats.limits import check_sentence
-from ls_partial_al._formats.losses import Losses, warn_of, without_mere_guesses
-from ls_partial_al._formats.output import write_lines
+from ls_partial_al._formats.losses import Losses, held_by, warn_of
+from ls_partial_al._formats.output import check_target, write_lines
 from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._formats.scratch import Spool
 from ls_partial_al._formats.sources import expand, is_folder, name_of, rereadable
 from ls_partial_al._records.sentence import Sentence
 
 __all__ = [
+    "DOCUMENT_FORMATS",
     "FORMATS",
     "SPLITS",
     "WRITABLE_FORMATS",
     "detect_format",
+    "paths_named",
     "read_sentences",
     "stream_sentences",
     "write_sentences",
 ]
 
-
-class _Format(NamedTuple):
-    read: Callable[[TextFile, Reading], Iterator[Sentence]]
-    write: Callable[[Iterable[Sentence], Losses], Iterable[str]]
-    # Whether the writer must see all the sentences before it can write the first.
-    looks_ahead: bool = True
+_Writer = Callable[[Iterable[Sentence], Losses, Path | None], None]
 
 
-_ONE_FILE_FORMATS = {
-    "text": _Format(text.read, text.write, looks_ahead=False),
-    "jsonl": _Format(jsonl.read, jsonl.write, looks_ahead=False),
-    "conll": _Format(conll.read, conll.write),
-    "conllu": _Format(conllu.read, conllu.write),
-    "label-studio": _Format(label_studio.read, label_studio.write),
-    "oneie": _Format(oneie.read, oneie.write),
-    "dygie": _Format(dygie.read, dygie.write),
-    "spert": _Format(spert.read, spert.write),
+def _in_lines(lines: Callable[[Iterable[Sentence], Losses], Iterable[str]]) -> _Writer:
+    return lambda sentences, losses, path: write_lines(lines(sentences, losses), path)
+
+
+_WRITERS: dict[str, _Writer] = {
+    "text": _in_lines(text.write),
+    "csv": _in_lines(tables.write),
+    "jsonl": _in_lines(jsonl.write),
+    "conll": _in_lines(conll.write),
+    "conllu": _in_lines(conllu.write),
+    "brat": brat.write,
+    "label-studio": _in_lines(label_studio.write),
+    "oneie": _in_lines(oneie.write),
+    "dygie": _in_lines(dygie.write),
+    "spert": _in_lines(spert.write),
+    "spacy": spacy.write,
 }
-WRITABLE_FORMATS = tuple(_ONE_FILE_FORMATS)
+# The other writers go through the sentences more than once.
+_ONE_PASS = ("text", "jsonl")
+WRITABLE_FORMATS = tuple(_WRITERS)
 FORMATS = (*WRITABLE_FORMATS, "ace")
+# Those that put a document together again, if they get all its sentences in order.
+DOCUMENT_FORMATS = ("csv", "brat", "label-studio")
 
 
-def detect_format(path: Path, encoding: str | None = None) -> str:
+def paths_named(given: Iterable[Path], format: str | None = None) -> list[Path]:
+    """With globs expanded, and each brat document once."""
+    paths = [path for each in given for path in expand(each)]
+    return without_partners(paths) if format in (None, "brat") else paths
+
+
+def detect_format(path: Path, encoding: str | None = None, text_field: str | None = None) -> str:
     """Of the first file, if the path stands for several."""
-    path = expand(path)[0]
-    if is_folder(path) and ace.documents_at(path):
-        return "ace"
-    return detect(read_file(path, encoding))
+    return format_of(expand(path)[0], Reading(encoding=encoding, text_field=text_field))
 
 
 def read_sentences(
@@ -79,6 +90,8 @@ def stream_sentences(
     encoding: str | None = None,
     split: str | None = None,
     *,
+    documents: bool | None = None,
+    text_field: str | None = None,
     remarks: Remarks | None = None,
 ) -> Iterator[Sentence]:
     """A missing file is refused at once, and a fault inside it once the stream comes to it.
@@ -89,49 +102,33 @@ def stream_sentences(
         _check_choice("format", format, FORMATS)
     if split is not None:
         _check_choice("split", split, SPLITS)
-    paths = expand(path)
+    paths = paths_named([path], format)
     for each in paths:
         if not is_folder(each):
             rereadable(each)
-    return _stream(path, paths, Reading(format, encoding, split, remarks=remarks or Remarks()))
+    reading = Reading(format, encoding, split, documents, text_field, remarks or Remarks())
+    return _stream(name_of(path), paths, reading)
 
 
-def _stream(given: Path, paths: Sequence[Path], reading: Reading) -> Iterator[Sentence]:
+def _stream(name: str, paths: Sequence[Path], reading: Reading) -> Iterator[Sentence]:
     sentence = None
     for path in paths:
-        for sentence in _sentences(path, reading):
+        for sentence in sentences_at(path, reading):
             check_sentence(sentence)
             yield sentence
-    reading.remarks.warn(name_of(given))
+    reading.remarks.warn(name)
     if sentence is None:
         cause = "there are no sentences in it."
-        raise UserError(cause, "Give a file that holds sentences.", place=name_of(given))
-
-
-def _sentences(path: Path, reading: Reading) -> Iterator[Sentence]:
-    if reading.format == "ace" or (reading.format is None and is_folder(path)):
-        return ace.read(path, reading)
-    file = read_file(path, reading.encoding)
-    if file.is_guessed:
-        log.warning(
-            "%s: this is not UTF-8, so it is read as Windows-1252. If that is wrong, name its "
-            "encoding with --encoding.",
-            file.name,
-        )
-    format = reading.format or detect(file)
-    if format == "ace":
-        return ace.read(path, reading)
-    return _ONE_FILE_FORMATS[format].read(file, reading)
+        raise UserError(cause, "Give a file that holds sentences.", place=name)
 
 
 def write_sentences(sentences: Iterable[Sentence], format: str, path: Path | None) -> None:
     """Write UTF-8 to the path, or to standard output, and warn of what the format cannot hold."""
     _check_choice("output format", format, WRITABLE_FORMATS)
+    check_target(path, is_for_folder=format == "brat")
     losses = Losses()
-    if format != "jsonl":
-        sentences = (without_mere_guesses(sentence, losses) for sentence in sentences)
-    _, write, looks_ahead = _ONE_FILE_FORMATS[format]
-    write_lines(write(Spool(sentences) if looks_ahead else sentences, losses), path)
+    sentences = held_by(format, sentences, losses)
+    _WRITERS[format](sentences if format in _ONE_PASS else Spool(sentences), losses, path)
     warn_of(losses, format)
 
 

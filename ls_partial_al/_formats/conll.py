@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
@@ -35,7 +35,7 @@ _NUMBERINGS = (["0", "1"], ["1", "2"], ["1-2", "1"])
 _BREAKS_A_CELL = re.compile(r"[\t\n\r\0]")
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     line_number: int
     line: str
     cells: list[str]
@@ -43,7 +43,7 @@ class _Row(NamedTuple):
 
 class _Block(NamedTuple):
     docstarts: list[str]
-    rows: list[_Row]
+    rows: list[Row]
 
 
 def split_cells(line: str) -> list[str]:
@@ -67,7 +67,7 @@ class _Survey:
     # Rows by their width without empty cells, and by their last cell.
     endings: Counter[tuple[int, str]] = field(default_factory=Counter)
 
-    def add(self, rows: Sequence[_Row]) -> None:
+    def add(self, rows: Sequence[Row]) -> None:
         self.sentences += 1
         words = [row for row in rows if not row.cells[0].startswith("#")]
         self.has_words = self.has_words or any(row.cells[0] for row in words)
@@ -81,8 +81,18 @@ class _Survey:
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    return read_rows(lambda: _rows(file), file)
+
+
+def _rows(file: TextFile) -> Iterator[Row]:
+    for line_number, line in enumerate(file.lines(), 1):
+        yield Row(line_number, line, split_cells(line) if line.strip() else [])
+
+
+def read_rows(rows: Callable[[], Iterable[Row]], file: TextFile) -> Iterator[Sentence]:
+    """A row with no cells ends a sentence."""
     survey = _Survey()
-    for block in _blocks(file):
+    for block in _blocks(rows(), file):
         if block.rows:
             survey.add(block.rows)
     if not survey.sentences:
@@ -92,7 +102,7 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     width = _usual_width(survey) if len(survey.widths) > 1 else None
     tags = _tags_by_cell({cell for _, cell in survey.endings}, file)
     sentence = None
-    for block in _blocks(file):
+    for block in _blocks(rows(), file):
         if sentence and not block.rows and block.docstarts:
             extra = {**sentence.extra, _DOCSTARTS_AFTER: block.docstarts}
             sentence = replace(sentence, extra=extra)
@@ -103,13 +113,13 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
             sentence = _sentence(block, tags, file)
 
 
-def _blocks(file: TextFile) -> Iterator[_Block]:
+def _blocks(rows: Iterable[Row], file: TextFile) -> Iterator[_Block]:
     """A block for each sentence, then one with no rows for what follows the last sentence."""
     block = _Block([], [])
-    for line_number, line in enumerate(chain(file.lines(), [""]), 1):
-        cells = split_cells(line) if line.strip() else []
+    for row in chain(rows, [Row(0, "", [])]):
+        cells = row.cells
         if cells and cells[0] != DOCSTART:
-            block.rows.append(_Row(line_number, line, cells))
+            block.rows.append(row)
             if len(block.rows) > SENTENCE_CHARACTERS:
                 raise too_many_lines(file.place(block.rows[0].line_number))
             continue
@@ -159,7 +169,7 @@ def _tags_by_cell(last_cells: set[str], file: TextFile) -> dict[str, Tag]:
 
 
 def _check_rows(
-    rows: Sequence[_Row], width: int | None, tags: dict[str, Tag], file: TextFile
+    rows: Sequence[Row], width: int | None, tags: dict[str, Tag], file: TextFile
 ) -> None:
     """`width` is given if the lines differ in it."""
     for line_number, line, cells in rows:

@@ -11,8 +11,9 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.ace import is_named_like_a_document
 from ls_partial_al._formats.conll import DOCSTART, split_cells
 from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.json_detection import relation_format
+from ls_partial_al._formats.json_detection import json_format
 from ls_partial_al._formats.sources import unpacked_name
+from ls_partial_al._formats.tables import looks_like_a_table
 from ls_partial_al._formats.tags import parse_tag
 
 _SAMPLE_LINES = 1000
@@ -36,25 +37,28 @@ _TAG_AFTER_COMMA = re.compile(r'[,;|]"?(?:O|[BI]-[^\s,;]+)\s*$')
 _PLAIN_TAG = re.compile(r"[O_]|[BI]-\D.*|[ESLU]-[A-Z_]{2,}")
 
 
-def detect(file: TextFile) -> str:
+def detect(file: TextFile, text_field: str | None = None) -> str:
     sample = file.beginning[:_SAMPLE_LINES]
     suffix = unpacked_name(file.path).suffix.lower()
-    if format := relation_format(file):
+    if format := json_format(file, text_field):
         return format
     if _most(sample, _JSON_OBJECT.match) and not _JSON_ARRAY.match(sample[0].strip()):
         return "jsonl"
     if _is_conllu(sample, suffix):
         return "conllu"
-    if suffix != ".csv" and _is_tagged(sample):
-        return "conll"
     if is_named_like_a_document(file.path):
         return "ace"
+    if _BRAT_SPAN.match(sample[0]) or suffix == ".ann":
+        return "brat"
+    if suffix == ".csv" or looks_like_a_table(file, text_field):
+        return "csv"
+    if _is_tagged(sample):
+        return "conll"
     if other_format := _other_format(sample, suffix):
         raise _refusal(file, other_format)
-    if suffix in _BY_SUFFIX:
-        return _BY_SUFFIX[suffix]
-    _warn_if_hardly_prose(sample, file)
-    return "text"
+    if suffix == ".tsv" or text_field or _most(sample, _TAG_AFTER_COMMA.search):
+        return "csv"
+    return _BY_SUFFIX.get(suffix, "text")
 
 
 def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
@@ -84,28 +88,25 @@ def _is_tagged(sample: Sequence[str]) -> bool:
 def _other_format(sample: Sequence[str], suffix: str) -> str | None:
     first = sample[0].strip()
     if _JSON_ARRAY.match(first):
-        return "a JSON array, such as a Label Studio export"
+        return "a JSON array of an unknown kind"
     if first == "{":
-        return "JSON that is spread over several lines"
+        return "JSON of an unknown kind"
     if _XML.match(first) or suffix in (".xml", ".html", ".tml"):
         return "XML or HTML"
-    if _BRAT_SPAN.match(first) or suffix == ".ann":
-        return "a brat annotation file"
-    if suffix in (".csv", ".tsv") or _most(sample, _TAG_AFTER_COMMA.search):
-        return "a CSV or TSV table"
     return None
 
 
 def _refusal(file: TextFile, other_format: str) -> UserError:
     return UserError(
-        f"this looks like {other_format}, which cannot be read yet.",
-        "Convert it to text, jsonl or conll. If it is in a supported format after all, "
+        f"this looks like {other_format}, which cannot be read.",
+        "Convert it to text, csv or jsonl. If it is in a supported format after all, "
         "name that with --from FORMAT.",
         place=file.name,
     )
 
 
-def _warn_if_hardly_prose(sample: Sequence[str], file: TextFile) -> None:
+def warn_if_hardly_prose(file: TextFile) -> None:
+    sample = file.beginning[:_SAMPLE_LINES]
     # Scripts without spaces have one cell a line too, but their lines are not ASCII.
     one_word_a_line = all(len(split_cells(line)) == 1 for line in sample)
     if len(sample) >= 5 and one_word_a_line and _most(sample, str.isascii):
@@ -117,6 +118,6 @@ def _warn_if_hardly_prose(sample: Sequence[str], file: TextFile) -> None:
     elif all("\t" in line.strip() for line in sample):
         log.warning(
             "%s: the lines hold tabs, but do not end in tags, so each whole line is read as a "
-            "sentence. If this is a table, keep only its text column.",
+            "sentence. If this is a table, name its text column with --text-field.",
             file.name,
         )

@@ -38,6 +38,13 @@ def place_of(sentence: Sentence) -> Place | None:
     return None
 
 
+def placed(
+    sentence: Sentence, document: str | int, start: int, before: str, after: str | None
+) -> Sentence:
+    place = {DOCUMENT_KEY: document, START_KEY: start, _SPACING_KEY: [before, after]}
+    return replace(sentence, extra={**without(sentence.extra, PLACE_KEYS), **place})
+
+
 def split_document(document: Sentence, keep_whole: Iterable[Extent] = ()) -> list[Sentence]:
     """The document's id names its sentences. No span is cut, nor any extent of `keep_whole`."""
     return split_alike([document], keep_whole)[0]
@@ -78,14 +85,14 @@ def _split(document: Sentence, cuts: Sequence[int]) -> list[Sentence]:
     for span in document.spans or ():
         home = bisect_right(starts, span.start) - 1
         spans[home].append(_shifted(span, -starts[home]))
-    far_links: dict[int, dict[str, Any]] = defaultdict(lambda: {FAR_LINKS_KEY: []})
+    far_links = defaultdict(list)
     for link in document.links or ():
         (home, source), (other_home, target) = homes[link.from_id], homes[link.to_id]
         if home == other_home:
             links[home].append(link)
         else:
             far = {"from": _address(source), "to": _address(target), "label": link.label}
-            far_links[home][FAR_LINKS_KEY].append(far)
+            far_links[home].append(far)
     for pair in document.no_links:
         if (home := homes[pair[0]][0]) == homes[pair[1]][0]:
             no_links[home].append(pair)
@@ -94,17 +101,16 @@ def _split(document: Sentence, cuts: Sequence[int]) -> list[Sentence]:
     for number, (tokens, (start, end)) in enumerate(zip(ranges, extents, strict=True)):
         before = document.text[extents[number - 1][1] if number else 0 : start]
         after = document.text[end:] if number == len(ranges) - 1 else None
-        place = {DOCUMENT_KEY: name, START_KEY: start, _SPACING_KEY: [before, after]}
-        sentences.append(
-            replace(
-                _tokens_of(document, tokens),
-                id=f"{name}-{number}" if len(ranges) > 1 else name,
-                spans=None if document.spans is None else tuple(spans[number]),
-                links=None if document.links is None else tuple(links[number]),
-                no_links=tuple(no_links[number]),
-                extra={**document.extra, **place, **far_links.get(number, {})},
-            )
+        sentence = replace(
+            placed(_tokens_of(document, tokens), name, start, before, after),
+            id=f"{name}-{number}" if len(ranges) > 1 else name,
+            spans=None if document.spans is None else tuple(spans[number]),
+            links=None if document.links is None else tuple(links[number]),
+            no_links=tuple(no_links[number]),
         )
+        if number in far_links:
+            sentence = replace(sentence, extra={**sentence.extra, FAR_LINKS_KEY: far_links[number]})
+        sentences.append(sentence)
     return sentences
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.documents import PLACE_KEYS
+from ls_partial_al._formats.documents import PLACE_KEYS, without
 from ls_partial_al._records.codec import SENTENCE_KEYS
 from ls_partial_al._records.sentence import Sentence
 
@@ -47,19 +47,19 @@ def id_field(names: Iterable[str]) -> str | None:
     return next((by_plain[name] for name in _ID_NAMES if name in by_plain), None)
 
 
-def as_extra(fields: Mapping[str, Any], text: str, id: str | None) -> dict[str, Any]:
-    """The other fields. One whose name means something in jsonl is set apart by a prefix."""
-    extra = {
-        _APART + name if name in _TAKEN else name: value
-        for name, value in fields.items()
-        if name not in (text, id)
-    }
-    return extra | names_kept(text, id)
-
-
-def names_kept(text: str, id: str | None) -> dict[str, Any]:
+def as_extra(
+    fields: Mapping[str, Any], text: str, id: str | None, taken: Collection[str] = _TAKEN
+) -> dict[str, Any]:
+    """The fields besides the text and the id, and what those two are called."""
     names = {role: name for role, name in (("text", text), ("id", id)) if name not in (role, None)}
-    return {NAMES_KEY: names} if names else {}
+    return set_apart(without(fields, (text, id or text)), taken) | (
+        {NAMES_KEY: names} if names else {}
+    )
+
+
+def set_apart(fields: Mapping[str, Any], taken: Collection[str] = _TAKEN) -> dict[str, Any]:
+    """A name that means something else in jsonl gets a prefix."""
+    return {_APART + name if name in taken else name: value for name, value in fields.items()}
 
 
 def own_names(sentence: Sentence) -> tuple[str, str]:

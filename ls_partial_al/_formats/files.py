@@ -1,6 +1,7 @@
 """From a file's bytes to its lines, a few at a time and as often as a reader needs."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -87,6 +88,19 @@ class TextFile:
             if len(rest) > RECORD_CHARACTERS:
                 raise too_long("line", self.place(count + 1))
         yield from [line.lstrip("\ufeff") for line in _LINE_END.split(rest)]
+
+    def lines_with_ends(self) -> Iterator[str]:
+        """For tables, whose cells keep the line ends inside them."""
+        rest, count = "", 0
+        for chunk in self.chunks():
+            rest += chunk
+            if "\n" in chunk or "\r" in chunk:
+                *lines, rest = io.StringIO(rest, newline="")
+                count += len(lines)
+                yield from lines
+            if len(rest) > RECORD_CHARACTERS:
+                raise too_long("line", self.place(count + 1))
+        yield from io.StringIO(rest, newline="")
 
     def filled_lines(self) -> Iterator[tuple[str, str]]:
         """The place and content of each line that is not blank."""

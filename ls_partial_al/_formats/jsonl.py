@@ -1,6 +1,7 @@
 """The native format: a JSON object a line."""
 
 import json
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,7 @@ from functools import lru_cache
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.json_records import json_line, parse_line
+from ls_partial_al._formats.json_records import Field, json_line, parse_line, records
 from ls_partial_al._formats.losses import Losses
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json, sentence_to_json
@@ -45,18 +46,25 @@ _CUT_CHARACTER = (
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
-    return with_warnings(
-        sentence_of(parse_line(line, place), place) for place, line in file.filled_lines()
-    )
+    return with_warnings(sentence_of(record.value, record.place) for record in _records(file))
 
 
-def with_warnings(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+def _records(file: TextFile) -> Iterator[Field]:
+    """Also from an array of objects, or indented ones."""
+    if re.match(r"\s*(?:\[\s*(?:\{|$)|\{\s*$)", file.beginning[0]):
+        return records(file)
+    return (Field(parse_line(line, place), place) for place, line in file.filled_lines())
+
+
+def with_warnings(
+    sentences: Iterable[Sentence], only_lists_are_labels: bool = False
+) -> Iterator[Sentence]:
     """Each kind of doubt is told once, after the last sentence."""
     counts = Counter[str]()
     first_cases: dict[str, tuple[object, ...]] = {}
     misspelled: dict[str, tuple[str | None, str]] = {}
     for sentence in sentences:
-        for message, details in _doubts(sentence):
+        for message, details in _doubts(sentence, only_lists_are_labels):
             counts[message] += 1
             first_cases.setdefault(message, (sentence.place, *details))
         # A misspelled "unknown_tokens" would turn unknown into O.
@@ -86,11 +94,11 @@ def _check_version(version: object, place: str) -> None:
     raise UserError(cause, f"Write {FORMAT_VERSION}, or leave it out.", place=place)
 
 
-def _doubts(sentence: Sentence) -> Iterator[tuple[str, tuple[str, ...]]]:
-    if sentence.spans is None and (
-        keys := [key for key, value in sentence.extra.items() if value and names_labels(key)]
-    ):
-        yield _UNREAD_LABELS, (keys[0],)
+def _doubts(sentence: Sentence, only_lists: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for key, value in sentence.extra.items() if sentence.spans is None else ():
+        if value and names_labels(key) and (not only_lists or str(value).startswith("[")):
+            yield _UNREAD_LABELS, (key,)
+            break
     for span in sentence.spans or ():
         # Many tools quote a span's text, which gives away offsets that count bytes or UTF-16 units.
         quoted, marked = span.extra.get("text"), sentence.text[span.start : span.end]

@@ -1,13 +1,37 @@
 """What a format cannot hold, counted so that the user is told once."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ls_partial_al._errors import log
-from ls_partial_al._formats.documents import place_of
+from ls_partial_al._formats.documents import PLACE_KEYS, far_links, place_of
+from ls_partial_al._formats.rivals import count_rivals
 from ls_partial_al._records.sentence import Sentence
 
 Losses = Counter[str]
+
+
+def held_by(format: str, sentences: Iterable[Sentence], losses: Losses) -> Iterator[Sentence]:
+    """The sentences as the format can take them, with the losses that most formats share."""
+    for sentence in sentences:
+        if format not in ("jsonl", "csv", "label-studio"):
+            count_rivals_lost(sentence, losses)
+        if format not in ("jsonl", "csv", "label-studio", "brat"):
+            losses["links across sentences left out"] += len(far_links(sentence))
+        if format not in ("jsonl", "csv", "label-studio", "brat", "spacy") and place_of(sentence):
+            losses["sentences that lose their offset in their document"] += 1
+            count_fields(sentence, losses)
+        yield sentence if format in ("jsonl", "csv") else without_mere_guesses(sentence, losses)
+
+
+def count_rivals_lost(sentence: Sentence, losses: Losses) -> None:
+    losses["differing annotations of a sentence left out"] += count_rivals(sentence)
+
+
+def count_fields(sentence: Sentence, losses: Losses) -> None:
+    fields = (key for key, value in sentence.extra.items() if isinstance(value, str | int | float))
+    losses["sentences that lose your other fields"] += any(key not in PLACE_KEYS for key in fields)
 
 
 def count_links(sentence: Sentence, losses: Losses) -> None:

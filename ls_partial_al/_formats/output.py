@@ -1,5 +1,6 @@
 """From lines of text to a file, which is either replaced whole or left as it was."""
 
+import errno
 import gzip
 import io
 import os
@@ -37,7 +38,7 @@ def _pieces(lines: Iterable[str]) -> Iterator[str]:
 def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:
     """Nothing goes out before the last piece is made, not even to standard output."""
     with ExitStack() as cleanup:
-        with blaming(path):
+        with _blaming(path):
             # A pipe or a device must be written to, not replaced.
             target = path.resolve() if path and (path.is_file() or not path.exists()) else None
             draft = _draft_beside(target, cleanup)
@@ -46,9 +47,9 @@ def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:
                 stream = gzip.GzipFile("", "wb", 6, draft, mtime=0)
                 cleanup.callback(_close_quietly, stream)
         for piece in pieces:
-            with blaming(path):
+            with _blaming(path):
                 stream.write(piece)
-        with blaming(path):
+        with _blaming(path):
             if stream is not draft:
                 stream.close()
             draft.seek(0)
@@ -64,7 +65,7 @@ def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:
 
 
 @contextmanager
-def blaming(path: Path | None) -> Iterator[None]:
+def _blaming(path: Path | None) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -75,14 +76,49 @@ def blaming(path: Path | None) -> Iterator[None]:
         ) from None
 
 
-def draft_name(target: Path) -> Path:
+def check_target(path: Path | None, is_for_folder: bool) -> None:
+    """Before the work that makes the output. A folder with files in it is never replaced."""
+    with _blaming(path):
+        if not is_for_folder:
+            if path and path.is_dir():
+                raise IsADirectoryError(errno.EISDIR, "it is a folder")
+        elif path is None or (path.exists() and (not path.is_dir() or any(path.iterdir()))):
+            raise UserError(
+                "brat output is a folder of files.",
+                "Name a new or empty folder with -o.",
+                place=str(path) if path else None,
+            )
+
+
+def write_folder(files: Iterable[tuple[str, str]], folder: Path | None) -> None:
+    """Each file's name and text. The folder appears only once it is complete."""
+    check_target(folder, is_for_folder=True)
+    target = (folder or Path()).resolve()
+    draft = _draft_name(target)
+    try:
+        with _blaming(folder):
+            draft.mkdir()
+        for name, text in files:
+            with _blaming(folder):
+                (draft / name).write_bytes(text.encode(errors="backslashreplace"))
+        with _blaming(folder):
+            if not target.exists():
+                draft.rename(target)
+                return
+            for file in list(draft.iterdir()):
+                shutil.move(file, target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_name(target: Path) -> Path:
     return target.with_name(f".{uuid.uuid4().hex}.tmp")
 
 
 def _draft_beside(target: Path | None, cleanup: ExitStack) -> IO[bytes]:
     if target is None:
         return cleanup.enter_context(tempfile.TemporaryFile())
-    name = draft_name(target)
+    name = _draft_name(target)
     draft = name.open("x+b")
     cleanup.callback(name.unlink, missing_ok=True)
     cleanup.callback(_close_quietly, draft)

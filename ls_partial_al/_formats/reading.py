@@ -1,10 +1,12 @@
 """What the user asked of a read, and what there is to tell them after it."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ls_partial_al._errors import log
+from ls_partial_al._formats.sources import stem_of
 
 
 class Remarks:
@@ -25,8 +27,11 @@ class Remarks:
         self.add(f"{what} left out", place)
 
     def warn(self, path: Path | str) -> None:
+        firsts = {
+            remark: place.removeprefix(f"{path}, ") for remark, place in self._first_places.items()
+        }
         counts = [
-            f"{remark}: {count:,} (first in {self._first_places[remark].removeprefix(f'{path}, ')})"
+            f"{remark}: {count:,}" + f" (first in {firsts[remark]})" * (firsts[remark] != str(path))
             for remark, count in self._counts.items()
         ]
         if counts:
@@ -42,6 +47,16 @@ class Reading:
     documents: bool | None = None
     text_field: str | None = None
     remarks: Remarks = field(default_factory=Remarks)
+    # The folder that was named, while its files are read.
+    folder: Path | None = None
+    # What the brat reader has found out so far.
+    folders_with_links: dict[Path, bool] = field(default_factory=dict)
+
+    def document_name(self, path: Path) -> str:
+        """For a document with no id: its file's name, from the named folder on."""
+        between = path.relative_to(self.folder).parts[:-1] if self.folder else ()
+        name = "/".join([*between, stem_of(path)])
+        return os.fsencode(name).decode(errors="replace")
 
     def splits(self, by_default: bool) -> bool:
         return by_default if self.documents is None else self.documents

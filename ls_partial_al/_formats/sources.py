@@ -9,7 +9,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -31,9 +31,7 @@ def unpacked_name(path: Path) -> Path:
 
 
 def stem_of(path: Path) -> str:
-    """What a file's documents are called if they have no ids."""
-    stem = "stdin" if path == STANDARD_INPUT else unpacked_name(path).stem
-    return os.fsencode(stem).decode(errors="replace")
+    return "stdin" if path == STANDARD_INPUT else unpacked_name(path).stem
 
 
 def is_folder(path: Path) -> bool:
@@ -86,7 +84,7 @@ def rereadable(path: Path) -> Path:
 @cache
 def _copy_of(source: Path | IO[bytes]) -> Path:
     with (
-        source.open("rb") if isinstance(source, Path) else source as stream,
+        source.open("rb") if isinstance(source, Path) else nullcontext(source) as stream,
         tempfile.NamedTemporaryFile(delete=False) as copy,
     ):
         atexit.register(Path(copy.name).unlink, missing_ok=True)

@@ -1,22 +1,74 @@
-"""A sentence a line, with no labels."""
+"""Text with no labels: a sentence a line, or a document."""
 
 import re
 from collections.abc import Iterable, Iterator
 
+from ls_partial_al._errors import log
+from ls_partial_al._formats.boundaries import sentence_ends
+from ls_partial_al._formats.documents import split_document
 from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.limits import check_length
+from ls_partial_al._formats.limits import RECORD_CHARACTERS, check_length
 from ls_partial_al._formats.losses import Losses, count_links, count_trees
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._records.tokenizer import tokenize
 
 _BREAKS_A_LINE = re.compile(r"[\r\n\0]+")
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 3000
+_MAY_HOLD_TWO = re.compile(r"""[.!?]["'”’)]*\s+\S|[。！？].{2}""")
+# More than a tweet has, so that a file of those stays a line a record.
+_PARAGRAPH_TOKENS, _PARAGRAPH_SENTENCES = 70, 3
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    splits = reading.documents
+    if splits is None:
+        splits = reading.folder is not None or _holds_paragraphs(file)
+    return _split(file, reading.document_name(file.path)) if splits else _lines(file)
+
+
+def _lines(file: TextFile) -> Iterator[Sentence]:
     for place, line in file.filled_lines():
         check_length(text := line.strip(), place)
         yield Sentence(text, tokenize(text), place=place)
+
+
+def _split(file: TextFile, name: str) -> Iterator[Sentence]:
+    if sum(map(len, file.chunks())) <= RECORD_CHARACTERS:
+        text = file.text()
+        yield from split_document(Sentence(text, tokenize(text), name, place=file.name))
+        return
+    log.info("%s is too long for one document, so each line is one.", file.name)
+    for number, line in enumerate(file.lines(), 1):
+        document = Sentence(line, tokenize(line), f"{name}-{number}", place=file.place(number))
+        yield from split_document(document)
+
+
+def _holds_paragraphs(file: TextFile) -> bool:
+    lines = [line.strip()[:_SAMPLE_CHARACTERS] for line in file.beginning[:_SAMPLE_LINES]]
+    doubtful = list(filter(_MAY_HOLD_TWO.search, lines))
+    total = sum(map(len, lines))
+    if 2 * sum(map(len, doubtful)) <= total:
+        return False
+    counts = [(line, sum(1 for _ in sentence_ends(line))) for line in doubtful]
+    in_paragraphs = sum(
+        len(line)
+        for line, count in counts
+        if count >= _PARAGRAPH_SENTENCES and len(tokenize(line)) > _PARAGRAPH_TOKENS
+    )
+    if 2 * in_paragraphs > total:
+        log.info(
+            "%s holds paragraphs, so it is split into sentences. --no-documents keeps its lines.",
+            file.name,
+        )
+        return True
+    if 2 * sum(len(line) for line, count in counts if count > 1) > total:
+        log.warning(
+            "%s: each line is read as one sentence, but many seem to hold several. "
+            "--documents splits them, and --no-documents keeps them without this warning.",
+            file.name,
+        )
+    return False
 
 
 def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:

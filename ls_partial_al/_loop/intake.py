@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.documents import place_of
+from ls_partial_al._formats.rivals import versions_of
 from ls_partial_al._formats.scratch import Tally
 from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
 from ls_partial_al._progress import Progress
@@ -50,15 +52,16 @@ def take_in(
     ):
         for batch in token_batches(sentences, _BATCH_TOKENS, lambda sentence: sentence):
             check_lengths(campaign.task, batch)
-            if checks:
-                batch = checks.answers_in(batch)
-            elif not intake.labels_ignored:
+            if not checks and not intake.labels_ignored:
                 intake.labels_ignored = bool(campaign.task.label_counts(batch))
             for sentence in batch:
-                _add_copy(campaign, sentence, use, occurrences, intake)
-                if checks and answered_parts(campaign.task, sentence):
-                    checks.any_answered = True
-                    intake.answers += _add_answer(campaign, sentence, use)
+                # Where annotators differ, each answer is kept, and the one that counts comes last.
+                versions = versions_of(sentence)
+                _add_copy(campaign, versions[-1], use, occurrences, intake)
+                if checks:
+                    intake.answers += _add_answers(campaign, checks.answers_in(versions), use)
+            if checks:
+                checks.count_caveats(batch)
             if total:
                 advance(len(batch))
         if checks:
@@ -72,7 +75,8 @@ def _add_copy(
     stored = campaign.ledger.sentences
     is_new = add_text(campaign, sentence)
     # Labels for a text that is here already are about that copy; they are not another.
-    by_id = use == "pool"
+    # But a document needs each of its sentences, even one that another document has too.
+    by_id = use == "pool" or place_of(sentence) is not None
     occurrence = occurrences.add(f"{sentence.id if by_id else None!r}/{sentence.text}")
     wanted = by_id or stored.count_copies(sentence.text) < occurrence
     if wanted and stored.add_copy(sentence, occurrence):
@@ -82,14 +86,17 @@ def _add_copy(
         intake.already_there += 1
 
 
-def _add_answer(campaign: Campaign, sentence: Sentence, use: Use) -> bool:
-    labels = replace(sentence, id=None, extra={}, columns=None)
-    origin = f"import/{fingerprint('', [labels])[:32]}"
-    is_new = not campaign.ledger.answers.origins(origin) and campaign.submit(
-        Answer(origin, labels, given_at=time.time())
-    )
-    file_as_answered(campaign, sentence, as_dev=use == "dev")
-    return is_new
+def _add_answers(campaign: Campaign, answers: Sequence[Sentence], use: Use) -> int:
+    versions = [replace(answer, id=None, extra={}, columns=None) for answer in answers]
+    added = 0
+    for number, labels in enumerate(versions):
+        # Rivals are known by their rank too, so that a new one cannot outrank an older winner.
+        rank = f"/{number}" if len(versions) > 1 else ""
+        origin = f"import/{fingerprint('', versions)[:32]}{rank}"
+        if not campaign.ledger.answers.origins(origin):
+            added += campaign.submit(Answer(origin, labels, given_at=time.time()))
+        file_as_answered(campaign, labels, as_dev=use == "dev")
+    return added
 
 
 def add_text(campaign: Campaign, sentence: Sentence) -> bool:
@@ -114,7 +121,7 @@ def file_as_answered(campaign: Campaign, answer: Sentence, as_dev: bool = False)
 
 
 class _AnswerChecks:
-    """Checks a file's labels a batch at a time, and warns once for them all."""
+    """Checks a file's labels as they come, and warns once for them all."""
 
     def __init__(self, campaign: Campaign, use: Use) -> None:
         self._task, self._use = campaign.task, use
@@ -124,7 +131,7 @@ class _AnswerChecks:
         self._first: Sentence | None = None
         self._caveats = Counter[str]()
         self._first_cases: dict[str, str] = {}
-        self.any_answered = False
+        self._any_answered = False
 
     def answers_in(self, given: Sequence[Sentence]) -> list[Sentence]:
         answers = [self._task.answers_only(sentence) for sentence in given]
@@ -132,17 +139,21 @@ class _AnswerChecks:
             self._task, answers, f"Correct it, or add it to the labels in {SETTINGS_FILE}."
         )
         self._first = self._first or answers[0]
-        self._moved += sum(answer.text in self._learnt for answer in answers)
+        self._moved += sum(answer.text in self._learnt for answer in answers[-1:])
+        answered = [answer for answer in answers if answered_parts(self._task, answer)]
+        self._any_answered |= bool(answered)
+        return answered
+
+    def count_caveats(self, given: Sequence[Sentence]) -> None:
         for caveat in self._task.caveats(given):
             # As `count_cases` words it.
             count, _, rest = caveat.partition(" ")
             what = rest.partition(" (first: ")[0]
             self._caveats[what] += int(count)
             self._first_cases.setdefault(what, rest)
-        return answers
 
     def finish(self) -> None:
-        if self._first and not self.any_answered:
+        if self._first and not self._any_answered:
             raise UserError(
                 "no sentence from here on has a person's label, so none can be imported as "
                 f"{self._use}.",

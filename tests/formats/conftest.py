@@ -1,7 +1,7 @@
 import pytest
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats import read_sentences, write_sentences
+from ls_partial_al._formats import stream_sentences, write_sentences
 
 
 @pytest.fixture
@@ -27,7 +27,24 @@ def written(tmp_path):
 def refusal():
     def message(path, **options):
         with pytest.raises(UserError) as caught:
-            read_sentences(path, **options)
+            list(stream_sentences(path, **options))
         return str(caught.value)
 
     return message
+
+
+@pytest.fixture
+def read(saved):
+    return lambda content, name="data.txt", **options: list(
+        stream_sentences(saved(content, name), **options)
+    )
+
+
+@pytest.fixture
+def chunks():
+    """The words and the label of each span of some sentences."""
+    return lambda sentences: [
+        (each.text[span.start : span.end], span.label)
+        for each in sentences
+        for span in each.spans or ()
+    ]

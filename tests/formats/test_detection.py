@@ -20,6 +20,18 @@ CONLLU = "# text = Go on\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n2\ton\ton\tADP\t
         ("[1] See the note.\n", "a.txt", "text"),
         ("{name} has left.\n", "a.txt", "text"),
         ("<user> has left <3\n", "a.txt", "text"),
+        ("Well, text\nis, fine\n", "a.txt", "text"),
+        ("Text\nMira left, at last.\n", "a.txt", "text"),
+        ('[{"data": {"body": "a"}}]', "a.txt", "label-studio"),
+        ('{"data": {"body": "a"}}\n', "a.jsonl", "label-studio"),
+        ('[\n{"text": "a"},\n{"text": "b"}\n]', "a.jsonl", "label-studio"),
+        ('[{"text": "a"}, {"text": "b", "spans": []}]', "a.json", "jsonl"),
+        ('{"text": "a", "data": {"page": 1}}', "a.json", "jsonl"),
+        ('{\n  "text": "a"\n}', "a.txt", "jsonl"),
+        ("id,text\n1,Mira left\n", "a.txt", "csv"),
+        ("Word\tTag\nMira\tB-PER\n", "a.txt", "csv"),
+        ("Mira,B-PER\nleft,O\n", "a.txt", "csv"),
+        ("T1\tPER 0 4\tMira\n", "a.txt", "brat"),
     ],
 )
 def test_content_decides_before_the_extension(saved, content, name, format):
@@ -29,14 +41,10 @@ def test_content_decides_before_the_extension(saved, content, name, format):
 @pytest.mark.parametrize(
     ("content", "name", "kind"),
     [
-        ('[{"data": {"text": "a"}}]', "a.txt", "a JSON array"),
-        ('[\n{"text": "a"},\n{"text": "b"}\n]', "a.jsonl", "a JSON array"),
-        ('{\n  "text": "a"\n}', "a.txt", "JSON that is spread"),
-        ("id,text\n1,Mira left\n", "a.csv", "a CSV"),
-        ("Mira,B-PER\nleft,O\n", "a.txt", "a CSV"),
+        ('[["a", "b"]]', "a.txt", "a JSON array"),
+        ('{\n  "words": 3\n}', "a.txt", "JSON of an unknown kind"),
         ('<?xml version="1.0"?>\n<doc/>', "a.txt", "XML"),
         ('<doc id="1">\nMira left.\n</doc>', "a.txt", "XML"),
-        ("T1\tPER 0 4\tMira\n", "a.txt", "a brat"),
     ],
 )
 def test_other_format_is_refused_rather_than_read_as_text(saved, refusal, content, name, kind):
@@ -52,9 +60,9 @@ def test_conllu_is_refused_even_when_named_conll(saved, refusal):
 
 
 def test_unsupported_format_lists_the_supported(saved, refusal):
-    assert "text, jsonl, conll" in refusal(saved("a"), format="brat")
+    assert "text, csv, jsonl" in refusal(saved("a"), format="docx")
 
 
 def test_file_of_single_words_suggests_conll(saved, caplog):
-    assert detect_format(saved("Mira\nleft\n.\n\nIt\nrained\n")) == "text"
+    assert len(read_sentences(saved("Mira\nleft\n.\n\nIt\nrained\n"))) == 5
     assert "--from conll" in caplog.text

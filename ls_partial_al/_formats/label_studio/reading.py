@@ -14,7 +14,6 @@ from ls_partial_al._formats.label_studio.results import is_region, is_relation
 from ls_partial_al._formats.label_studio.tasks import is_skip, own_meta, read_task, text_names
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.rivals import with_rivals
-from ls_partial_al._formats.sources import stem_of
 from ls_partial_al._records.sentence import Sentence
 
 _REFERENCE = re.compile(r"(?:[a-z][a-z0-9-]*://|/data/|/storage-data/)\S+")
@@ -80,7 +79,7 @@ def read_rows(
             file.name,
         )
     for number, task in enumerate(as_tasks(rows()), 1):
-        yield from _sentences(task, f"{stem_of(file.path)}-{number}", survey, reading)
+        yield from _sentences(task, f"{reading.document_name(file.path)}-{number}", survey, reading)
 
 
 def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> Iterator[Sentence]:

@@ -12,7 +12,9 @@ _TIMES = ("created_at", "updated_at")
 
 
 def is_task(record: object) -> bool:
-    return isinstance(record, dict) and isinstance(record.get("data"), dict)
+    return (
+        isinstance(record, dict) and isinstance(record.get("data"), dict) and "text" not in record
+    )
 
 
 def are_regions(value: object) -> bool:

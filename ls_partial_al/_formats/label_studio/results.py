@@ -6,7 +6,7 @@ from typing import Any
 
 from ls_partial_al._formats.json_records import Field
 from ls_partial_al._formats.label_studio.layout import META_KEY, UNKNOWN_LABEL
-from ls_partial_al._formats.label_studio.offsets import Locator
+from ls_partial_al._formats.locating import Locator
 from ls_partial_al._formats.mentions import UNTYPED
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Remarks
@@ -68,8 +68,8 @@ def _extent(value: Field, locator: Locator) -> Extent:
     start, end = value["start"].integer(), value["end"].integer()
     quoted = value.mapping().get("text")
     quoted = quoted if isinstance(quoted, str) else None
-    if extent := locator.find(start, end, quoted):
-        return extent
+    if found := locator.find([(start, end)], quoted):
+        return found[0]
     cause = f"runs from {start} to {end}, but the text has {len(locator.text)} characters"
     if quoted:
         cause = f"quotes {quoted[:40]!r}, but its offsets mark {locator.text[start:end][:40]!r}"

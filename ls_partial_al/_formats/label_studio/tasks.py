@@ -8,8 +8,8 @@ from ls_partial_al._formats import fields
 from ls_partial_al._formats.documents import split_alike
 from ls_partial_al._formats.json_records import Field
 from ls_partial_al._formats.label_studio.layout import META_KEY
-from ls_partial_al._formats.label_studio.offsets import Locator
 from ls_partial_al._formats.label_studio.results import is_region, labelled
+from ls_partial_al._formats.locating import Locator
 from ls_partial_al._formats.reading import Remarks
 from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json
 from ls_partial_al._records.sentence import Sentence
@@ -89,7 +89,7 @@ def _document(task: Field, own: Mapping[str, Any], text_field: str | None) -> Se
     extra = fields.as_extra(data.mapping(), texts[0], id_name)
     if "tokens" in own:
         # A sentence's place in its document is among its data.
-        extra = fields.given_back(extra, SENTENCE_KEYS) | fields.names_kept(texts[0], id_name)
+        extra = fields.as_extra(data.mapping(), texts[0], id_name, taken=SENTENCE_KEYS)
     return replace(sentence_from_json(record, task.place), extra=extra)
 
 
@@ -108,6 +108,6 @@ def text_names(task: Field, wanted: str | None) -> list[str]:
                     names
                 ) > 1 and is_region(result.value):
                     names = [
-                        n for n in names if Locator(texts[n]).find(start, end, quoted)
+                        n for n in names if Locator(texts[n]).find([(start, end)], quoted)
                     ] or names
     return names if len(names) == 1 else fields.text_fields(names, None)

@@ -1,0 +1,146 @@
+"""From what the user named to its files, and from each file to its reader."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._formats import (
+    ace,
+    brat,
+    conll,
+    conllu,
+    dygie,
+    fields,
+    jsonl,
+    label_studio,
+    oneie,
+    spacy,
+    spert,
+    tables,
+    text,
+)
+from ls_partial_al._formats.detection import detect, warn_if_hardly_prose
+from ls_partial_al._formats.documents import DOCUMENT_KEY, far_links, place_of, split_document
+from ls_partial_al._formats.files import TextFile, read_file
+from ls_partial_al._formats.reading import Reading
+from ls_partial_al._formats.sources import files_in, is_folder, unpacked_name
+from ls_partial_al._records.sentence import Sentence
+
+_TEXT_READERS: dict[str, Callable[[TextFile, Reading], Iterator[Sentence]]] = {
+    "text": text.read,
+    "csv": tables.read,
+    "jsonl": jsonl.read,
+    "conll": conll.read,
+    "conllu": conllu.read,
+    "brat": brat.read,
+    "label-studio": label_studio.read,
+    "oneie": oneie.read,
+    "dygie": dygie.read,
+    "spert": spert.read,
+}
+_CORPUS_SUFFIXES = {
+    *(".txt", ".text", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".ann", ".spacy"),
+    *(".conll", ".conllu", ".iob", ".iob2", ".bio", ".train", ".dev", ".test", ""),
+}
+
+_ABOUT_A_CORPUS = {"readme", "license", "licence"}
+
+
+def without_partners(paths: Iterable[Path]) -> list[Path]:
+    """Of a brat document's two files, only the first that is named."""
+    kept: list[Path] = []
+    partners: set[Path | None] = set()
+    for path in paths:
+        if path not in partners:
+            kept.append(path)
+            partners.add(brat.partner_of(path))
+    return kept
+
+
+def format_of(path: Path, reading: Reading) -> str:
+    if not is_folder(path):
+        return _opened(path, reading)[0]
+    files = files_in(path)
+    if any(map(ace.is_named_like_a_document, files)):
+        return "ace"
+    return _opened(_corpus_files(path, files, reading)[0], replace(reading, folder=path))[0]
+
+
+def sentences_at(path: Path, reading: Reading) -> Iterator[Sentence]:
+    if not is_folder(path):
+        yield from _sentences_of_file(path, reading)
+        return
+    files = files_in(path)
+    if reading.format == "ace" or (
+        reading.format is None and any(map(ace.is_named_like_a_document, files))
+    ):
+        yield from ace.read(path, reading)
+        return
+    for file in _corpus_files(path, files, reading):
+        yield from _sentences_of_file(file, replace(reading, folder=path))
+
+
+def _corpus_files(folder: Path, files: Iterable[Path], reading: Reading) -> list[Path]:
+    kept = []
+    for file in files:
+        name = Path(unpacked_name(file).name.lower())
+        if name.suffix == ".conf":
+            continue
+        is_wanted = name.suffix in _CORPUS_SUFFIXES or reading.format not in (None, "brat")
+        if is_wanted and name.stem not in _ABOUT_A_CORPUS and file.is_file():
+            kept.append(file)
+        else:
+            reading.remarks.leave_out("files of other kinds", str(file))
+    if not kept:
+        cause = "this is a folder, and it holds no file of a known kind."
+        remedy = "Name a file inside it, or give their format with --from FORMAT."
+        raise UserError(cause, remedy, place=str(folder))
+    return without_partners(kept) if reading.format in (None, "brat") else kept
+
+
+def _opened(path: Path, reading: Reading) -> tuple[str, TextFile | None]:
+    """The format, and the file if it is for one of the text readers."""
+    if reading.format in ("ace", "spacy"):
+        return reading.format, None
+    if reading.format is None and spacy.is_docbin(path):
+        return "spacy", None
+    is_brat = reading.format in (None, "brat") and brat.partner_of(path) is not None
+    file = read_file(path, reading.encoding, may_be_blank=is_brat or reading.folder is not None)
+    if is_brat or file.is_blank:
+        return "brat" if is_brat else "text", file
+    return reading.format or detect(file, reading.text_field), file
+
+
+def _sentences_of_file(path: Path, reading: Reading) -> Iterator[Sentence]:
+    format, file = _opened(path, reading)
+    if format == "ace" or file is None:
+        yield from (ace.read if format == "ace" else spacy.read)(path, reading)
+        return
+    if file.is_blank and format != "brat":
+        reading.remarks.leave_out("empty files", file.name)
+        return
+    if file.is_guessed:
+        remark = "files that are not UTF-8, read as Windows-1252 (--encoding names another)"
+        reading.remarks.add(remark, file.name)
+    if format == "text" and reading.format is None:
+        warn_if_hardly_prose(file)
+    sentences = _TEXT_READERS[format](file, reading)
+    if format == "jsonl" and reading.documents:
+        sentences = _split(sentences, reading.document_name(path))
+    for sentence in sentences:
+        for _ in far_links(sentence):
+            remark = "links across sentences, which are not learnt but go back into their document"
+            reading.remarks.add(remark, sentence.place or file.name)
+        yield sentence
+
+
+def _split(documents: Iterable[Sentence], file_name: str) -> Iterator[Sentence]:
+    for number, document in enumerate(documents, 1):
+        if place_of(document) or not document.tokens:
+            yield document
+            continue
+        given = document.extra.get(DOCUMENT_KEY) if document.id is None else document.id
+        name = given if isinstance(given, str | int) else f"{file_name}-{number}"
+        extra = document.extra if document.id is None else fields.set_apart(document.extra)
+        yield from split_document(replace(document, id=name, extra=extra))

@@ -1,0 +1,49 @@
+"""Where a quoted span is, whichever unit its offsets count."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from ls_partial_al._records.sentence import Extent
+
+# Label Studio quotes a line end as a backslash and an n.
+_SPACE = re.compile(r"\s+|\\n")
+
+
+class Locator:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def find(self, pieces: Sequence[Extent], quoted: str | None) -> list[Extent] | None:
+        """Code points, unless only another way of counting fits the quote."""
+        if any(not 0 <= start <= end for start, end in pieces):
+            return None
+        if self._fit(pieces, quoted):
+            return list(pieces)
+        for units in self._other_units if quoted else ():
+            found = [(bisect_right(units, s) - 1, bisect_left(units, e)) for s, e in pieces]
+            if all(0 <= start <= end for start, end in found) and self._fit(found, quoted):
+                return found
+        return None
+
+    def _fit(self, pieces: Sequence[Extent], quoted: str | None) -> bool:
+        if any(end > len(self.text) for _, end in pieces):
+            return False
+        marked = " ".join(self.text[start:end] for start, end in pieces)
+        return not quoted or marked == quoted or _SPACE.sub("", marked) == _SPACE.sub("", quoted)
+
+    @cached_property
+    def _other_units(self) -> list[list[int]]:
+        """The offset of each code point in UTF-16, with other line ends, or after a BOM."""
+        ways = [(2, 1, 1, 0), (1, 0, 1, 0), (2, 0, 1, 0), (1, 1, 2, 0), (1, 1, 1, 1)]
+        return [
+            list(
+                accumulate(
+                    (wide if c > "\uffff" else widths.get(c, 1) for c in self.text), initial=first
+                )
+            )
+            for wide, carriage_return, line_feed, first in ways
+            for widths in [{"\r": carriage_return, "\n": line_feed}]
+        ]

@@ -1,0 +1,179 @@
+"""spaCy's DocBin, with a Doc for each sentence. The library itself reads and writes it."""
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._formats.documents import split_alike
+from ls_partial_al._formats.graphs import count_marks_lost, labels_in
+from ls_partial_al._formats.json_records import parse_line
+from ls_partial_al._formats.limits import check_unpacked
+from ls_partial_al._formats.losses import Losses, count_links
+from ls_partial_al._formats.output import write_bytes
+from ls_partial_al._formats.reading import Reading
+from ls_partial_al._formats.sources import byte_chunks, name_of, rereadable
+from ls_partial_al._formats.tags import UNKNOWN, tags_from_spans
+from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json
+from ls_partial_al._records.sentence import Extent, Sentence, outermost
+
+# In `Doc.user_data`: the sentence's id and other fields, as JSON.
+_OWN_KEY = "ls_partial_al"
+# The group that spaCy's span categorizer reads.
+_SPAN_GROUP = "sc"
+# To spaCy, a word with no relation has no head either.
+_ANY_RELATION = "dep"
+_ATTRIBUTES = ("ORTH", "ENT_IOB", "ENT_TYPE", "HEAD", "DEP")
+
+
+def _library() -> Any:
+    try:
+        import spacy.tokens
+    except ImportError:
+        cause = "the spacy format needs spaCy, which is not installed."
+        raise UserError(cause, "Install it with: pip install 'spacy>=3.7,<4'") from None
+    return spacy
+
+
+def is_docbin(path: Path) -> bool:
+    start = next(byte_chunks(path, rereadable(path)), b"")
+    try:
+        return b"version" in zlib.decompressobj().decompress(start, 16)
+    except zlib.error:
+        return False
+
+
+def read(path: Path, reading: Reading) -> Iterator[Sentence]:
+    for number, doc in enumerate(_docs(path), 1):
+        place = f"{name_of(path)}, item {number}"
+        own = doc.user_data.get(_OWN_KEY)
+        is_ours = isinstance(own, str) and isinstance(own := parse_line(own, place), dict)
+        document = _document(doc, own if is_ours else {}, place, reading)
+        if not (document.tokens or is_ours):
+            reading.remarks.leave_out("empty documents", place)
+        elif not reading.splits(by_default=not is_ours):
+            yield document
+        else:
+            name = f"{reading.document_name(path)}-{number}" if document.id is None else document.id
+            knows_ends = not is_ours and len(doc) > 1 and doc.has_annotation("SENT_START")
+            ends = [sentence.end_char for sentence in doc.sents] if knows_ends else None
+            yield from split_alike([replace(document, id=name)], ends=ends)[0]
+
+
+def _docs(path: Path) -> Iterator[Any]:
+    spacy = _library()
+    content = b"".join(byte_chunks(path, rereadable(path)))
+    try:
+        unpacker, rest, size = zlib.decompressobj(), content, 0
+        while rest and not unpacker.eof:
+            size += len(unpacker.decompress(rest, 2**24))
+            rest = unpacker.unconsumed_tail
+            check_unpacked(size, len(content) - len(rest), name_of(path))
+        docs = spacy.tokens.DocBin(store_user_data=True).from_bytes(content)
+        yield from docs.get_docs(spacy.vocab.Vocab())
+    except UserError:
+        raise
+    except Exception:  # spaCy raises all kinds on a damaged file.
+        cause = "this is not a DocBin that spaCy can load."
+        raise UserError(cause, "Save it again with DocBin.to_disk.", place=name_of(path)) from None
+
+
+def _document(doc: Any, own: dict[str, Any], place: str, reading: Reading) -> Sentence:
+    words = [token for token in doc if token.text.strip()]
+    positions = {token.i: n for n, token in enumerate(words)}
+    record = own | {"text": doc.text, "tokens": [[t.idx, t.idx + len(t)] for t in words]}
+    grouped = doc.spans.get(_SPAN_GROUP)
+    for _ in doc.spans.keys() - {_SPAN_GROUP}:
+        reading.remarks.add(f'span groups other than "{_SPAN_GROUP}" left out', place)
+    has_tags = any(token.ent_iob_ for token in doc)
+    if has_tags or grouped is not None:
+        spans = [span for span in (*(grouped or ()), *doc.ents) if span.text.strip()]
+        found = dict.fromkeys((span.start_char, span.end_char, span.label_) for span in spans)
+        record["spans"] = [dict(zip(("start", "end", "label"), s, strict=True)) for s in found]
+        if has_tags or own:
+            unknown = {n for n, token in enumerate(words) if not token.ent_iob_}
+            inside = (positions.get(token.i) for span in spans for token in span)
+            record["unknown_tokens"] = sorted(unknown.difference(inside))
+    if any(token.dep for token in words):
+        heads = (0 if t.head == t else positions.get(t.head.i, -1) + 1 or None for t in words)
+        record["heads"] = [head if t.dep else None for t, head in zip(words, heads, strict=True)]
+        record["deprels"] = ["root" if t.dep_ == "ROOT" else t.dep_ or None for t in words]
+    return sentence_from_json(record, place)
+
+
+def write(sentences: Iterable[Sentence], losses: Losses, path: Path | None) -> None:
+    spacy = _library()
+    labels, vocabulary = labels_in(sentences), spacy.vocab.Vocab()
+    docs = spacy.tokens.DocBin(_ATTRIBUTES, store_user_data=True)
+    for sentence in sentences:
+        count_links(sentence, losses)
+        count_marks_lost(sentence, labels, losses)
+        docs.add(_doc(sentence, vocabulary, losses))
+    write_bytes([docs.to_bytes()], path)
+
+
+def _doc(sentence: Sentence, vocabulary: Any, losses: Losses) -> Any:
+    words, spaces, positions = _with_gaps(sentence.text, sentence.tokens)
+    tree = (
+        _tree(sentence, positions, len(words), losses)
+        if any(sentence.deprels or ()) or any(head is not None for head in sentence.heads or ())
+        else {}
+    )
+    doc = _library().tokens.Doc(vocabulary, words=words, spaces=spaces, **tree)
+    fields = {key: value for key, value in sentence.extra.items() if key not in SENTENCE_KEYS}
+    doc.user_data[_OWN_KEY] = json.dumps({"id": sentence.id} | fields)
+    if sentence.spans is None:
+        return doc
+    flat = outermost(sentence.spans)
+    unknown = (n for n, tag in enumerate(tags_from_spans(sentence, flat)) if tag == UNKNOWN)
+    doc.set_ents(
+        [doc.char_span(*span.extent, span.label) for span in flat],
+        missing=[doc[positions[n] : positions[n] + 1] for n in unknown],
+    )
+    doc.spans[_SPAN_GROUP] = [doc.char_span(*span.extent, span.label) for span in sentence.spans]
+    losses[f'overlapping spans that are only in doc.spans["{_SPAN_GROUP}"]'] += len(
+        sentence.spans
+    ) - len(flat)
+    for span in sentence.spans:
+        losses["triggers written as plain spans"] += span.kind == "trigger"
+        losses["open spans that read back as closed"] += span.open_start or span.open_end
+    return doc
+
+
+def _with_gaps(text: str, tokens: Sequence[Extent]) -> tuple[list[str], list[bool], list[int]]:
+    """spaCy's words and spaces, and where our tokens are among them. Other gaps are words too."""
+    words: list[str] = []
+    spaces: list[bool] = []
+    positions: list[int] = []
+    done = 0
+    for start, end in (*tokens, (len(text), len(text))):
+        gap = text[done:start]
+        if words and gap.startswith(" "):
+            spaces[-1], gap = True, gap[1:]
+        pieces = [piece for piece in (gap, text[start:end]) if piece]
+        words += pieces
+        spaces += [False] * len(pieces)
+        positions.append(len(words) - 1)
+        done = end
+    return words, spaces, positions[:-1]
+
+
+def _tree(sentence: Sentence, positions: list[int], length: int, losses: Losses) -> dict[str, Any]:
+    heads: list[int | None] = [None] * length
+    relations: list[str | None] = [None] * length
+    blank = (None,) * len(positions)
+    arcs = zip(positions, sentence.heads or blank, sentence.deprels or blank, strict=True)
+    for position, head, relation in arcs:
+        losses["relations with no head left out"] += head is None and relation is not None
+        if head is not None:
+            losses[f"unknown relations written as {_ANY_RELATION}"] += bool(head and not relation)
+            losses["relations of a root written as ROOT"] += not head and relation != "root"
+            heads[position] = positions[head - 1] if head else position
+            relations[position] = (relation or _ANY_RELATION) if head else "ROOT"
+    losses["heads that no longer show they are a model's"] += (sentence.head_sources or ()).count(
+        "model"
+    )
+    return {"heads": heads, "deps": relations}

@@ -1,0 +1,163 @@
+"""From a table's rows to sentences."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._formats import conll, fields, jsonl, label_studio
+from ls_partial_al._formats.documents import START_KEY, split_document
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.json_records import Field, parse_line
+from ls_partial_al._formats.label_studio.reduced import are_regions
+from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._formats.reading import Reading
+from ls_partial_al._formats.tables.cells import DOCUMENT_TOKENS, VERSION_COLUMN, unguarded
+from ls_partial_al._formats.tables.rows import TAG_NAME, WORD_NAME, Table, are_tags, find_table
+from ls_partial_al._records.codec import SENTENCE_KEYS
+from ls_partial_al._records.sentence import Sentence
+
+_SENTENCE_NUMBER = re.compile("(?:sent|sentence)(?:id|idx|no|nr|num|number)?")
+_JSON_COLUMNS = (
+    *(key for key in SENTENCE_KEYS if key not in ("id", "text")),
+    VERSION_COLUMN,
+    DOCUMENT_TOKENS,
+)
+_SAMPLE_ROWS = 200
+
+
+def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    table = find_table(file, reading.text_field)
+    if reading.text_field is None and (columns := _word_and_tag(table)):
+        return conll.read_rows(lambda: _token_rows(table, *columns), file)
+    is_ours = VERSION_COLUMN in table.names
+    names = _column_names(table, is_ours)
+    text = _text_column(names, is_ours, table, reading)
+    if not is_ours and "spans" not in names and _is_from_label_studio(table):
+        rows = lambda: _reduced_rows(table, names, text)  # noqa: E731
+        return label_studio.read_rows(rows, file, replace(reading, text_field=text))
+    sentences = _sentences(table, names, text, reading)
+    return jsonl.with_warnings(sentences, only_lists_are_labels=True)
+
+
+def _column_names(table: Table, is_ours: bool) -> list[str]:
+    unique = UniqueNames()
+    names = (unguarded(name) if is_ours else name for name in table.names)
+    names = (key if (key := name.lower()) in _JSON_COLUMNS[:3] else name for name in names)
+    return [unique.claim(name or f"column {n}") for n, name in enumerate(names, 1)]
+
+
+def _text_column(names: list[str], is_ours: bool, table: Table, reading: Reading) -> str:
+    if is_ours and reading.text_field is None and names[2:3] == [VERSION_COLUMN]:
+        return "text" if "text" in names[:2] else names[1]
+    texts = fields.text_fields(names, reading.text_field)
+    if len(texts) != 1:
+        place = table.file.place(table.header_line or 1)
+        raise fields.unclear_text(names, reading.text_field, place)
+    return texts[0]
+
+
+def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> Iterator[Sentence]:
+    is_ours = VERSION_COLUMN in table.names
+    others = [name for name in names if name != text]
+    id = names[0] if is_ours and names[1:3] == [text, VERSION_COLUMN] else fields.id_field(others)
+    layers = [name for name in others if name in _JSON_COLUMNS and (is_ours or "spans" in names)]
+    unnamed = {name for name, given in zip(names, table.names, strict=True) if not given}
+    count = 0
+    for line_number, cells in table.rows():
+        if not any(cell.strip() for cell in cells):
+            continue
+        count += 1
+        place = table.file.place(line_number)
+        row = dict(zip(names, map(unguarded, cells) if is_ours else cells, strict=True))
+        record = {key: _json(key, cell, place) for key in layers if (cell := row.pop(key).strip())}
+        is_sentence = "tokens" in record
+        if not (row[text].strip() or is_sentence):
+            reading.remarks.leave_out("rows with no text", place)
+            continue
+        if DOCUMENT_TOKENS in record:
+            record["tokens"] = record.pop(DOCUMENT_TOKENS)
+        record |= {"text": row[text], "id": row.get(id or "") or None}
+        row = {name: cell for name, cell in row.items() if cell or name not in unnamed}
+        if is_sentence:
+            own = {key: _decoded(key, cell) for key, cell in row.items() if cell}
+            extra = fields.as_extra(own, text, id, taken=SENTENCE_KEYS)
+        else:
+            extra = fields.as_extra(row, text, id)
+        sentence = replace(jsonl.sentence_of(record, place), extra=extra)
+        if not reading.splits(by_default=not is_sentence):
+            yield sentence
+        else:
+            name = (
+                f"{reading.document_name(table.file.path)}-{count}"
+                if sentence.id is None
+                else sentence.id
+            )
+            yield from split_document(replace(sentence, id=name))
+
+
+def _json(column: str, cell: str, place: str) -> Any:
+    try:
+        # Spreadsheets write TRUE and FALSE.
+        return parse_line(cell.lower() if cell.isalpha() else cell, place)
+    except UserError as error:
+        remedy = "Write the cell as JSON, as in the jsonl format, or rename the column."
+        raise UserError(f"in the column {column!r}, {error.cause}", remedy, place=place) from None
+
+
+def _decoded(column: str, cell: str) -> Any:
+    """The lists and objects that were written as JSON."""
+    if cell.startswith(("[", "{")) or column == START_KEY:
+        with suppress(UserError):
+            return parse_line(cell, "")
+    return cell
+
+
+def _is_from_label_studio(table: Table) -> bool:
+    return any(
+        '"start"' in cell and are_regions(_decoded("", cell))
+        for row in table.rows()
+        for cell in row.cells
+    )
+
+
+def _reduced_rows(table: Table, names: list[str], text: str) -> Iterator[Field]:
+    for line_number, cells in table.rows():
+        if any(cell.strip() for cell in cells):
+            place = table.file.place(line_number)
+            row = {
+                name: _json(name, cell, place) if name != text and '"labels"' in cell else cell
+                for name, cell in zip(names, cells, strict=True)
+            }
+            yield Field(row, place)
+
+
+def _word_and_tag(table: Table) -> tuple[int, int] | None:
+    """Their columns, if the table has a token a row."""
+    if not table.header_line:
+        return 0, len(table.names) - 1
+    word, tag = table.column(WORD_NAME), table.column(TAG_NAME)
+    if word is None or tag is None or VERSION_COLUMN in table.names:
+        return None
+    sample = [row.cells[tag] for row in islice(table.rows(), _SAMPLE_ROWS) if row.cells[tag]]
+    has_text = any(fields.plain(name) == "text" for name in table.names)
+    return (word, tag) if are_tags(sample) or not has_text else None
+
+
+def _token_rows(table: Table, word: int, tag: int) -> Iterator[conll.Row]:
+    """A blank row ends a sentence, unless a column numbers the sentences."""
+    numbering = table.column(_SENTENCE_NUMBER)
+    between = [n for n in range(len(table.names)) if n not in (word, tag, numbering)]
+    sentence = ""
+    for line_number, given in table.rows():
+        cells = [cell.strip(" ") for cell in given]
+        begins = numbering is not None and cells[numbering] not in ("", sentence)
+        if begins or (numbering is None and not any(cells)):
+            sentence = "" if numbering is None else cells[numbering]
+            yield conll.Row(line_number, "", [])
+        if any(cells):
+            row = [cells[word], *(cells[n] or "_" for n in between), cells[tag] or "_"]
+            yield conll.Row(line_number, table.delimiter.join(given), row)

@@ -1,0 +1,202 @@
+"""Finding a table's delimiter and header, and going through its rows."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._formats import fields
+from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.limits import RECORD_CHARACTERS, too_long
+from ls_partial_al._formats.tables.cells import VERSION_COLUMN
+from ls_partial_al._formats.tags import parse_tag
+
+_DELIMITERS = ",;\t|"
+# For a table of one column, whose commas belong to its text.
+_NO_DELIMITER = "\0"
+_SAMPLE_ROWS = 60
+_MOST_TITLE_ROWS = 20
+_LONGEST_NAME = 60
+WORD_NAME = re.compile("words?|tokens?|form")
+TAG_NAME = re.compile("(?:ner|bio|iob2?|entity)?(?:tags?|labels?)|ner|bio|iob2?|entity")
+
+
+class Row(NamedTuple):
+    line_number: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    file: TextFile
+    delimiter: str
+    names: list[str]
+    # 0 if there is no header.
+    header_line: int
+    has_quotes: bool = True
+
+    def rows(self) -> Iterator[Row]:
+        """Below the header, each with a cell for each name."""
+        width = len(self.names)
+        for number, cells in _rows(self.file, self.delimiter, self.has_quotes):
+            if number <= self.header_line or [cell.strip() for cell in cells] == self.names:
+                continue
+            if any(cell.strip() for cell in cells[width:]):
+                raise UserError(
+                    f"the row has {len(cells)} cells, but the table has {width} columns.",
+                    f"Put double quotes around a text that holds {self.delimiter!r}.",
+                    place=self.file.place(number),
+                )
+            yield Row(number, [*cells, *[""] * (width - len(cells))][:width])
+
+    def column(self, name: re.Pattern[str]) -> int | None:
+        return _position(self.names, name)
+
+
+def _position(names: Sequence[str], name: re.Pattern[str]) -> int | None:
+    return next((n for n, each in enumerate(names) if name.fullmatch(fields.plain(each))), None)
+
+
+def _rows(file: TextFile, delimiter: str, has_quotes: bool, strict: bool = True) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), RECORD_CHARACTERS))
+    reader = csv.reader(
+        file.lines_with_ends(),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE,
+        strict=strict,
+    )
+    number = 1
+    try:
+        for cells in reader:
+            yield Row(number, cells)
+            number = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise too_long("row", file.place(number)) from None
+        raise UserError(
+            "a cell in this row begins with a double quote, but does not end with one.",
+            'Put the whole cell in double quotes, and write "" for each one inside it.',
+            place=file.place(number),
+        ) from None
+
+
+def find_table(file: TextFile, text_field: str | None) -> Table:
+    samples = _samples(file)
+    is_numbered = text_field is not None and text_field.isdecimal()
+    table = _with_header(file, samples, text_field) if not is_numbered else None
+    if table is None:
+        delimiter = max(samples, key=lambda each: _evenness(samples[each]))
+        rows = samples[delimiter]
+        width = _usual_width(rows)
+        if not (is_numbered or _ends_in_tags(rows)):
+            header = next((row for row in rows if len(row.cells) == width), Row(1, []))
+            raise fields.unclear_text(header.cells, text_field, file.place(header.line_number))
+        table = Table(file, delimiter, [str(n + 1) for n in range(width)], 0)
+    if len(table.names) == 1:
+        table = replace(table, delimiter=_NO_DELIMITER)
+    # Tables with tabs are often written with no regard for quotes.
+    if table.delimiter in ("\t", _NO_DELIMITER) and not _quotes_are_sound(table):
+        table = replace(table, has_quotes=False)
+    return table
+
+
+def _samples(file: TextFile) -> dict[str, list[Row]]:
+    samples: dict[str, list[Row]] = {delimiter: [] for delimiter in _DELIMITERS}
+    for delimiter, sample in samples.items():
+        rows = (row for row in _rows(file, delimiter, True, strict=False) if any(row.cells))
+        with suppress(UserError):
+            sample.extend(islice(rows, _SAMPLE_ROWS))
+    return samples
+
+
+def _with_header(
+    file: TextFile, samples: dict[str, list[Row]], text_field: str | None
+) -> Table | None:
+    """The first of the widest rows that name a text. Rows above it are a title."""
+    headers = [
+        (sum(map(bool, names)), -row.line_number, delimiter == ",", delimiter, names)
+        for delimiter, rows in samples.items()
+        for row in _first_headers(rows, text_field)
+        for names in [[cell.strip() for cell in row.cells]]
+    ]
+    if not headers:
+        return None
+    # Under a header of one cell, a row with a comma is text and no wider header.
+    first_line = max(line for _, line, *_ in headers)
+    headers = [h for h in headers if h[1] == first_line or _is_even_below(samples[h[3]], -h[1])]
+    _, line, _, delimiter, names = max(headers)
+    return Table(file, delimiter, names, -line)
+
+
+def _first_headers(rows: Sequence[Row], text_field: str | None) -> Iterator[Row]:
+    """One of one cell may be a title, so the search goes on after it."""
+    for row in rows[:_MOST_TITLE_ROWS]:
+        if _is_header(row.cells, text_field):
+            yield row
+            if sum(map(bool, row.cells)) > 1:
+                return
+
+
+def _is_header(cells: Sequence[str], text_field: str | None) -> bool:
+    names = [cell.strip() for cell in cells]
+    if VERSION_COLUMN in names:
+        return True
+    if text_field is None and any(len(name) > _LONGEST_NAME and " " in name for name in names):
+        names = [name for name in names if fields.plain(name) == "text"]
+    has_tokens = None not in (_position(names, WORD_NAME), _position(names, TAG_NAME))
+    return has_tokens or bool(fields.text_fields(names, text_field))
+
+
+def _is_even_below(rows: Sequence[Row], line: int) -> bool:
+    header, *below = (row for row in rows if row.line_number >= line)
+    return bool(below) and 5 * sum(len(r.cells) == len(header.cells) for r in below) >= 4 * len(
+        below
+    )
+
+
+def _usual_width(rows: Sequence[Row]) -> int:
+    widths = [len(row.cells) for row in rows]
+    return max(sorted(widths, reverse=True), key=widths.count, default=1)
+
+
+def _evenness(rows: Sequence[Row]) -> tuple[float, int]:
+    width = _usual_width(rows)
+    return (sum(len(row.cells) == width for row in rows) / len(rows) if width > 1 else 0), width
+
+
+def _ends_in_tags(rows: Sequence[Row]) -> bool:
+    return are_tags(row.cells[-1] if len(row.cells) > 1 else "" for row in rows)
+
+
+def are_tags(cells: Iterable[str]) -> bool:
+    found = [parse_tag(cell.strip()) is not None for cell in cells]
+    return 2 * sum(found) > len(found)
+
+
+def _quotes_are_sound(table: Table) -> bool:
+    try:
+        for row in _rows(table.file, table.delimiter, has_quotes=True):
+            # Two stray quotes would make one cell of all the rows between them.
+            if any("\t" in cell and "\n" in cell for cell in row.cells):
+                return VERSION_COLUMN in table.names
+    except UserError:
+        return False
+    return True
+
+
+def looks_like_a_table(file: TextFile, text_field: str | None) -> bool:
+    """By its content alone: a header that names a text or words, above rows as wide as it is."""
+    samples = _samples(file)
+    table = _with_header(file, samples, text_field)
+    if not table or sum(map(bool, table.names)) < 2:
+        return False
+    # Prose has a space after its commas.
+    header = next(row for row in samples[table.delimiter] if row.line_number == table.header_line)
+    is_prose = any(cell.startswith(" ") for cell in header.cells) and not fields.id_field(
+        table.names
+    )
+    return not is_prose and _is_even_below(samples[table.delimiter], table.header_line)

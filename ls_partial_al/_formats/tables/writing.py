@@ -1,0 +1,71 @@
+"""From sentences to a table with a row for each document, or for each sentence that has none."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ls_partial_al._formats import fields
+from ls_partial_al._formats.documents import join_document, whole_documents, without
+from ls_partial_al._formats.jsonl import FORMAT_VERSION
+from ls_partial_al._formats.losses import Losses, count_parted, count_rivals_lost
+from ls_partial_al._formats.rivals import RIVALS_KEY
+from ls_partial_al._formats.tables.cells import DOCUMENT_TOKENS, VERSION_COLUMN, guarded
+from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_to_json
+from ls_partial_al._records.sentence import Sentence
+
+_TAKEN = (*SENTENCE_KEYS, VERSION_COLUMN, DOCUMENT_TOKENS)
+
+
+def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+    keys: dict[str, None] = {}
+    all_names = set()
+    for record, names in _records(sentences, Losses()):
+        keys |= dict.fromkeys(record)
+        all_names.add(names)
+    text, id = all_names.pop() if len(all_names) == 1 else ("text", "id")
+    others = sorted(without(keys, ("id", "text", VERSION_COLUMN)), key=_TAKEN.__contains__)
+    yield _line([id, text, VERSION_COLUMN, *others])
+    for record, _ in _records(sentences, losses):
+        cells = [record.get("id"), record["text"], FORMAT_VERSION, *map(record.get, others)]
+        losses["rows with a NUL character, written as a space"] += any(
+            isinstance(cell, str) and "\0" in cell for cell in cells
+        )
+        yield _line(cells)
+
+
+def _records(
+    sentences: Iterable[Sentence], losses: Losses
+) -> Iterator[tuple[dict[str, Any], tuple[str, str]]]:
+    for group, is_document in whole_documents(sentences):
+        if is_document and not any(sentence.heads or sentence.deprels for sentence in group):
+            for sentence in group:
+                count_rivals_lost(sentence, losses)
+            document = join_document(group)
+            record = without(_record(document), [RIVALS_KEY])
+            tokens = record.pop("tokens")
+            if document.unknown_tokens or document.model_tokens or document.columns:
+                record[DOCUMENT_TOKENS] = tokens
+            yield record, fields.own_names(document)
+            continue
+        for sentence in group:
+            if not is_document:
+                count_parted(sentence, losses)
+            yield _record(sentence), fields.own_names(sentence)
+
+
+def _record(sentence: Sentence) -> dict[str, Any]:
+    record = without(sentence_to_json(sentence), without(sentence.extra, SENTENCE_KEYS))
+    return record | fields.given_back(without(sentence.extra, _TAKEN), _TAKEN)
+
+
+def _line(values: Iterable[object]) -> str:
+    cells = (
+        "" if v is None else v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
+        for v in values
+    )
+    line = io.StringIO()
+    csv.writer(line).writerow(guarded(cell.replace("\0", " ")) for cell in cells)
+    # The carriage return stays, as RFC 4180 has it.
+    return line.getvalue().removesuffix("\n")
