@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 from typing import Any
 
-from benchmarks.scripted_spans import Json, gold_result, region
+from benchmarks.scripted_spans import Json, extent, gold_result, region
 from ls_partial_al._records.sentence import Sentence, Span, overlap
 
 
@@ -99,6 +99,10 @@ def _repaired(
         return (value.get("start"), value.get("end")) == seen and value["labels"][0][0] == "~"
 
     guess = next(filter(is_guess, result), None)
+    # A guess that lies under an orange box shows in the row alone.
+    marked = [extent(item) for item in result if item["type"] == "labels"]
+    if right and seen not in marked and right.extent not in marked:
+        return [*result, region(right)]
     if not guess or (
         right and (right.extent, f"~{right.label}") == (seen, *guess["value"]["labels"])
     ):

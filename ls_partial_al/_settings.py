@@ -1,6 +1,7 @@
 """Typed settings, and the presets that fill them."""
 
 from dataclasses import dataclass, field, fields, replace
+from math import inf
 from typing import Any, Literal
 
 SelfTraining = Literal["off", "two-stage", "three-stage"]
@@ -13,7 +14,7 @@ Acquisition = Literal["margin", "least-confidence", "entropy"]
 TRIGGER, LINK = "trigger:", "link:"
 
 
-def _bounded(default: Any, least: float, most: float = float("inf"), added: bool = False) -> Any:
+def _bounded(default: Any, least: float, most: float = inf, added: bool = False) -> Any:
     return field(default=default, metadata={"bounds": (least, most), "added": added})
 
 
@@ -28,7 +29,8 @@ class _Fingerprinted:
         shown = (
             f"{each.name}={getattr(self, each.name)!r}"
             for each in fields(self)
-            if not (each.metadata.get("added") and getattr(self, each.name) == each.default)
+            if each.repr
+            and not (each.metadata.get("added") and getattr(self, each.name) == each.default)
         )
         return f"{type(self).__name__}({', '.join(shown)})"
 
@@ -91,7 +93,9 @@ class RoundSettings(_Fingerprinted):
     batch_tokens: int = _bounded(700, 1)
     batch_growth: float = _bounded(1.4, 1, 10)
     max_batch_tokens: int = _bounded(4000, 1)
-    candidate_tokens: int = _bounded(0, 0)  # 0 scores the whole pool
+    candidate_tokens: int = _bounded(0, 0)  # 0 scores the whole pool, up to the next
+    # 0 is no limit. In a simulation the preset alone sets it, and its name is in the fingerprint.
+    whole_pool_tokens: int = field(default=250_000, repr=False, metadata={"bounds": (0, inf)})
     strategy: Strategy = "pa"
     acquisition: Acquisition = "margin"
     ratio: float = _bounded(0.0, 0, 1)  # 0 adapts it
@@ -147,6 +151,7 @@ PRESETS: dict[str, tuple[TrainingSettings, RoundSettings]] = {
             seed_tokens=4000,
             batch_tokens=4000,
             batch_growth=1.0,
+            whole_pool_tokens=0,
             whole_units=False,
             spot_check_share=0.0,
             dev_tokens_per_round=4000,

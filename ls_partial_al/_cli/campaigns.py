@@ -2,12 +2,14 @@
 
 import argparse
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ls_partial_al._cli import importing, options, schemas
+from ls_partial_al._cli import importing, models, options, schemas
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats import write_sentences
+from ls_partial_al._formats import DOCUMENT_FORMATS, write_sentences
+from ls_partial_al._records.sentence import Sentence
 
 
 def register(commands: options.Commands) -> None:
@@ -45,7 +47,7 @@ def register(commands: options.Commands) -> None:
         default="none",
         help="none (the default): answers only; model: the whole corpus, completed by the model",
     )
-    options.add_device(parser)
+    models.add_completion(parser)
 
 
 def _init(arguments: argparse.Namespace) -> None:
@@ -127,11 +129,13 @@ def _export(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.export import answered_corpus, completed_corpus
     from ls_partial_al._progress import Progress
 
+    if arguments.ray is not None and arguments.fill != "model":
+        raise UserError("--ray runs a model, but none is asked for.", "Add --fill model.")
     with Campaign(arguments.folder) as campaign:
+        sentences: Iterable[Sentence]
         if arguments.fill == "model":
-            sentences = completed_corpus(campaign, arguments.device, Progress(shown=True))
-        else:
-            sentences = answered_corpus(campaign)
-    if not sentences:
-        log.warning("There are no answers yet.")
-    write_sentences(sentences, arguments.to, arguments.output)
+            progress = Progress(shown=True)
+            sentences = completed_corpus(campaign, arguments.device, progress, arguments.ray)
+        elif not (sentences := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
+            log.warning("There are no answers yet.")
+        write_sentences(sentences, arguments.to, arguments.output)

@@ -8,6 +8,7 @@ from pathlib import Path
 from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import detect_format, write_sentences
+from ls_partial_al._formats.scratch import Spool
 
 # Besides jsonl, the formats that can hold a task's labels.
 _HOLDING = {
@@ -40,7 +41,16 @@ def register(commands: options.Commands) -> None:
     )
     options.add_output(parser, required=False)
     options.add_input(parser)
+    add_completion(parser)
+
+
+def add_completion(parser: argparse.ArgumentParser) -> None:
     options.add_device(parser)
+    parser.add_argument(
+        "--ray",
+        metavar="ADDRESS",
+        help="run the model on a Ray cluster: HOST:PORT, auto to find one here, local to start one",
+    )
 
 
 def _train(arguments: argparse.Namespace) -> None:
@@ -83,22 +93,27 @@ def _train(arguments: argparse.Namespace) -> None:
 
 
 def _annotate(arguments: argparse.Namespace) -> None:
-    sentences = options.read_input(arguments, arguments.file)
+    sentences = options.stream_input(arguments, arguments.file)
     if arguments.ignore_labels:
-        sentences = [sentence.unlabelled() for sentence in sentences]
+        sentences = (sentence.unlabelled() for sentence in sentences)
     source_format = arguments.source_format or detect_format(arguments.file, arguments.encoding)
 
-    from ls_partial_al._learning.store import load_model
+    from ls_partial_al._learning.completion import Completer
+    from ls_partial_al._learning.store import read_card
     from ls_partial_al._progress import Progress
-    from ls_partial_al._tasks import check_labels, check_lengths
+    from ls_partial_al._tasks import check_labels, check_lengths, make_task
 
-    model = load_model(arguments.model, arguments.device)
-    check_labels(model.task, sentences, "Remove it, or use a model that was trained with it.")
-    check_lengths(model.task, sentences)
-    for sentence in sentences:
-        if dispute := model.task.dispute(sentence):
+    task = make_task(read_card(arguments.model)[0])
+    # A fault on the last line should not wait for an hour of work.
+    spool, count = Spool(sentences), 0
+    for sentence in spool:
+        count += 1
+        check_labels(task, [sentence], "Remove it, or use a model that was trained with it.")
+        check_lengths(task, [sentence])
+        if dispute := task.dispute(sentence):
             log.warning("%s: %s The model labels those anew.", sentence.place, dispute.reason)
-    keeps_format = source_format in _HOLDING[model.task.schema.task]
+    keeps_format = source_format in _HOLDING[task.schema.task]
     target_format = arguments.to or (source_format if keeps_format else "jsonl")
-    predictions = model.predict(sentences, Progress(shown=True))
-    write_sentences([p.sentence for p in predictions], target_format, arguments.output)
+    completer = Completer(arguments.model, arguments.device, arguments.ray)
+    completed = completer.complete(spool, count, Progress(shown=True))
+    write_sentences(completed, target_format, arguments.output)

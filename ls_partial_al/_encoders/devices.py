@@ -1,3 +1,5 @@
+import os
+
 import torch
 
 from ls_partial_al._errors import UserError
@@ -21,3 +23,10 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+
+
+def leave_a_core() -> None:
+    """For the web process, unless the user has set the number of threads."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if "OMP_NUM_THREADS" not in os.environ:
+        torch.set_num_threads(max(1, min(torch.get_num_threads(), (cores or 1) - 1)))

@@ -77,7 +77,7 @@ class _Stack:
         if states.device.type == "cpu":
             # Its fused kernel is slower on rows this short, and has no dropout.
             scores = (query @ key.transpose(2, 3)) * query.shape[3] ** -0.5 + self._blindness
-            attended = dropout(scores.softmax(3), rate) @ value
+            attended: Tensor = dropout(scores.softmax(3), rate) @ value
         else:
             attended = nn.functional.scaled_dot_product_attention(
                 query, key, value, self._blindness, rate

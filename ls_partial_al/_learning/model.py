@@ -20,7 +20,6 @@ from ls_partial_al._settings import TrainingSettings
 from ls_partial_al._structures.base import Structure
 from ls_partial_al._tasks.base import Marginals, Prediction, Stage, Task
 
-
 # The words read at once: enough to keep the device busy.
 _READING_WORDS = {"cpu": 1200, "cuda": 8000}
 # For each level, [sentence, word, width].

@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -53,13 +54,25 @@ def save_model(model: Model, folder: Path) -> None:
 
 
 def load_model(folder: Path, device: str) -> Model:
+    schema, trained_with = read_card(folder)
+    with _explained(folder):
+        settings = replace(trained_with, encoder=str(folder / _ENCODER), device=device)
+        model = Model(make_task(schema), settings)
+        model.heads.load_state_dict(load_file(folder / _HEADS))
+        if model.encoder.private:
+            model.encoder.private.load_state_dict(load_file(folder / _ENCODER / _PRIVATE))
+    model.settings = replace(trained_with, device=device)
+    return model.eval()
+
+
+def read_card(folder: Path) -> tuple[Schema, TrainingSettings]:
     if not (folder / _CARD).is_file():
         raise UserError(
             f"this is not a model: it has no {_CARD}.",
             "Name a folder that `train` has finished, or one under a campaign's models/.",
             place=str(folder),
         )
-    try:
+    with _explained(folder):
         card = json.loads((folder / _CARD).read_text(encoding="utf-8"))
         if card["format_version"] > FORMAT_VERSION:
             raise UserError(
@@ -68,20 +81,25 @@ def load_model(folder: Path, device: str) -> Model:
                 "Upgrade ls-partial-al.",
                 place=str(folder),
             )
-        trained_with = TrainingSettings(**card["training"])
-        settings = replace(trained_with, encoder=str(folder / _ENCODER), device=device)
-        model = Model(make_task(_schema(card)), settings)
-        model.heads.load_state_dict(load_file(folder / _HEADS))
-        if model.encoder.private:
-            model.encoder.private.load_state_dict(load_file(folder / _ENCODER / _PRIVATE))
+        return _schema(card), TrainingSettings(**card["training"])
+
+
+def model_files(folder: Path) -> list[str]:
+    """What `load_model` reads, by paths within the folder."""
+    paths = [folder / _CARD, folder / _HEADS, *(folder / _ENCODER).rglob("*")]
+    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise UserError(
             f"the model is damaged ({type(error).__name__}: {str(error).splitlines()[0]}).",
             "Restore it from a copy, or train it again.",
             place=str(folder),
         ) from error
-    model.settings = replace(trained_with, device=device)
-    return model.eval()
 
 
 def _schema(card: Mapping[str, Any]) -> Schema:

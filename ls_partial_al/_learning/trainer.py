@@ -54,7 +54,9 @@ def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, n
         checkpoint = Checkpoint(run.checkpoints / f"{name}.safetensors", identity)
         state = checkpoint.restore(model, optimizer)
 
-    steps = islice(_draw(lessons, schedule.step_words, settings.seed), state.step, schedule.steps)
+    steps = islice(
+        draw_batches(lessons, schedule.step_words, settings.seed), state.step, schedule.steps
+    )
     with run.progress.bar(name, schedule.steps, "step", state.step) as advance:
         for batch, teacher in steps:
             # Seeded by the step, so that a resumed training drops out the same units.
@@ -104,7 +106,7 @@ def _step(
         raise too_little_memory() from None
 
 
-def _draw(
+def draw_batches(
     lessons: Sequence[Lesson], words: int, seed: int
 ) -> Iterator[tuple[list[Sentence], Model | None]]:
     streams = [

@@ -15,8 +15,13 @@ _NOW = _IS_CURRENT.format(limit="")
 
 
 class Given(NamedTuple):
-    sentence: Sentence
+    id: int
+    body: str
     is_dev: bool
+
+    @property
+    def sentence(self) -> Sentence:
+        return load_sentence(self.body)
 
 
 class Answers(Table):
@@ -76,11 +81,11 @@ class Answers(Table):
         With `asked_after`, only about texts of which a request has been closed since that id.
         """
         rows = self._db.run(
-            "SELECT a.body, role FROM answers AS a JOIN sentences ON sentences.id = sentence"
+            "SELECT a.id, a.body, role FROM answers AS a JOIN sentences ON sentences.id = sentence"
             " WHERE kind = 'answer' AND a.id <= ?1 AND (?2 IS NULL OR sentence IN"
             " (SELECT sentence FROM answers WHERE id > ?2 AND id <= ?1 AND request_key NOT NULL))"
             f" AND {_IS_CURRENT.format(limit=' AND later.id <= ?1')} ORDER BY given_at, a.id",
             last_id,
             asked_after,
         )
-        return [Given(load_sentence(body), role == "dev") for body, role in rows]
+        return [Given(number, body, role == "dev") for number, body, role in rows]

@@ -38,10 +38,17 @@ class Sentences(Table):
         query = f"SELECT count(*) FROM copies WHERE sentence = {SENTENCE_ID}"
         return int(self._db.value(query, digest(text)))
 
-    def copies(self) -> Iterator[Sentence]:
-        """The corpus as it was imported."""
-        for (body,) in self._db.run("SELECT body FROM copies ORDER BY id").fetchall():
-            yield load_sentence(body)
+    def last_copy(self) -> int:
+        """Its number, which is also their count: none is ever deleted."""
+        return int(self._db.value("SELECT max(id) FROM copies") or 0)
+
+    def copies(self, last: int | None = None) -> Iterator[Sentence]:
+        """The corpus as it was imported. By pages: one long read would let the log grow."""
+        query = f"SELECT id, body FROM copies WHERE id > ? AND id <= ? ORDER BY id LIMIT {_PAGE}"
+        after, last = 0, self.last_copy() if last is None else last
+        while rows := self._db.run(query, after, last).fetchall():
+            yield from (load_sentence(body) for _, body in rows)
+            after = rows[-1][0]
 
     def find(self, text: str) -> Sentence | None:
         body = self._db.value("SELECT body FROM sentences WHERE digest = ?", digest(text))
@@ -72,9 +79,11 @@ class Sentences(Table):
 
     def outside_dev(self, first_lot: float) -> Iterator[Sentence]:
         """In random order, asked or not. The lots below `first_lot` are the dev reserve."""
-        query = "SELECT body FROM sentences WHERE role != 'dev' AND lot >= ? ORDER BY lot"
+        # Two runs of the index, merged. One query would sort the whole pool.
+        run = "SELECT body, lot FROM sentences WHERE taken = {} AND lot >= ?1 AND role != 'dev'"
+        query = f"{run.format(0)} UNION ALL {run.format(1)} ORDER BY lot"
         with closing(self._db.run(query, first_lot)) as rows:
-            yield from (load_sentence(body) for (body,) in rows)
+            yield from (load_sentence(body) for body, _ in rows)
 
     def is_taken(self, text: str) -> bool:
         return bool(self._db.value("SELECT taken FROM sentences WHERE digest = ?", digest(text)))

@@ -46,6 +46,8 @@ class Campaign:
         self.settings = read_settings(folder / SETTINGS_FILE)
         self.task = make_task(self.settings.schema)
         self.ledger = Ledger(folder / LEDGER_FILE)
+        # By the answer's row, which never changes. A round asks for the knowledge several times.
+        self._said: dict[int, Sentence | None] = {}
 
     @classmethod
     @contextmanager
@@ -109,24 +111,29 @@ class Campaign:
         """Where two answers about one text disagree, the later wins."""
         if last_answer is None:
             last_answer = self.ledger.answers.last_id()
-        labels = set(self.task.schema.all_labels)
         train: dict[str, Sentence] = {}
         dev: dict[str, Sentence] = {}
         clashes: dict[str, None] = {}
         answers = 0
-        for sentence, is_dev in self.ledger.answers.current(last_answer, asked_after):
-            if labels.issubset(sentence.labels_seen or ()):
-                sentence = replace(sentence, labels_seen=None)
-            if not answered_parts(self.task, sentence) and not self.task.label_counts([sentence]):
+        for given in self.ledger.answers.current(last_answer, asked_after):
+            if given.id not in self._said:
+                self._said[given.id] = self._if_informative(given.sentence)
+            if not (sentence := self._said[given.id]):
                 continue
             answers += 1
-            merged = dev if is_dev else train
+            merged = dev if given.is_dev else train
             if older := merged.get(sentence.text):
                 sentence, clash = self.task.merge(older, sentence)
                 if clash:
                     clashes[sentence.text] = None
             merged[sentence.text] = sentence
         return Knowledge([*train.values()], [*dev.values()], answers, [*clashes], last_answer)
+
+    def _if_informative(self, answer: Sentence) -> Sentence | None:
+        if set(self.task.schema.all_labels).issubset(answer.labels_seen or ()):
+            answer = replace(answer, labels_seen=None)
+        says_something = answered_parts(self.task, answer) or self.task.label_counts([answer])
+        return answer if says_something else None
 
     def _settle(self, key: str) -> None:
         kinds = self.ledger.answers.kinds_for(key)

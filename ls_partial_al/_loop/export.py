@@ -1,9 +1,12 @@
 """The corpus as it leaves a campaign: every copy of a text, in the order of import."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.documents import place_of
 from ls_partial_al._loop.campaign import Campaign, Knowledge
 from ls_partial_al._loop.timing import model_is_stale
 from ls_partial_al._progress import Progress
@@ -11,11 +14,25 @@ from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._tasks.base import is_complete
 
 
-def answered_corpus(campaign: Campaign) -> list[Sentence]:
-    return list(_labelled_copies(campaign, _undisputed(campaign, campaign.knowledge())))
+def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[Sentence]:
+    """With `whole_documents`, the other sentences of an answer's document come too, unlabelled."""
+    known = _undisputed(campaign, campaign.knowledge())
+
+    def document_of(copy: Sentence) -> object:
+        place = place_of(copy) if whole_documents else None
+        return place.document if place else object()
+
+    corpus = []
+    for _, members in groupby(campaign.ledger.sentences.copies(), document_of):
+        copies = list(members)
+        if any(copy.text in known for copy in copies):
+            corpus += [_as_copy(known.get(copy.text, copy), copy) for copy in copies]
+    return corpus
 
 
-def completed_corpus(campaign: Campaign, device: str, progress: Progress) -> list[Sentence]:
+def completed_corpus(
+    campaign: Campaign, device: str, progress: Progress, ray_address: str | None = None
+) -> Iterator[Sentence]:
     """The answers, and the best model's labels for all the rest."""
     record = campaign.ledger.models.best()
     if record is None:
@@ -24,17 +41,27 @@ def completed_corpus(campaign: Campaign, device: str, progress: Progress) -> lis
             "Run `serve` until the first training is done, or export with --fill none.",
             place=str(campaign.folder),
         )
-    from ls_partial_al._learning.store import load_model
+    from ls_partial_al._learning.completion import Completer
 
-    model = load_model(campaign.model_folder(record.version), device)
     knowledge = campaign.knowledge()
     if model_is_stale(campaign, knowledge):
         log.info("Model %d has not learnt the newest answers; they are kept.", record.version)
-    labelled = {copy.text: copy for copy in campaign.ledger.sentences.copies()}
-    labelled |= _undisputed(campaign, knowledge)
-    gaps = [sentence for sentence in labelled.values() if not is_complete(campaign.task, sentence)]
-    labelled |= {p.sentence.text: p.sentence for p in model.predict(gaps, progress)}
-    return list(_labelled_copies(campaign, labelled))
+    known = _undisputed(campaign, knowledge)
+    whole = {text: s for text, s in known.items() if is_complete(campaign.task, s)}
+    stored = campaign.ledger.sentences
+    # Two passes side by side, over the same copies even if an import ends between them.
+    last = stored.last_copy()
+    # Without ids, so that copies near each other are read once.
+    gaps = (
+        known.get(copy.text) or Sentence(copy.text, copy.tokens)
+        for copy in stored.copies(last)
+        if copy.text not in whole
+    )
+    count = last - sum(map(stored.count_copies, whole))
+    completer = Completer(campaign.model_folder(record.version), device, ray_address)
+    with closing(completer.complete(gaps, count, progress)) as completed:
+        for copy in stored.copies(last):
+            yield _as_copy(whole.get(copy.text) or next(completed), copy)
 
 
 def _undisputed(campaign: Campaign, knowledge: Knowledge) -> dict[str, Sentence]:
@@ -51,15 +78,11 @@ def _undisputed(campaign: Campaign, knowledge: Knowledge) -> dict[str, Sentence]
     return known | {text: dispute.undisputed for text, dispute in disputes.items()}
 
 
-def _labelled_copies(campaign: Campaign, by_text: Mapping[str, Sentence]) -> Iterator[Sentence]:
-    for copy in campaign.ledger.sentences.copies():
-        if not (labelled := by_text.get(copy.text)):
-            continue
-        if (labelled.heads or labelled.deprels) and labelled.tokens != copy.tokens:
-            # A tree keeps its own words, which the copy's columns are not about.
-            extra = {} if copy.columns else copy.extra
-            yield replace(labelled, id=copy.id, columns=None, extra=extra)
-        else:
-            own = copy.sharing_tokens(labelled.tokens)
-            labelled = labelled.sharing_tokens(copy.tokens)
-            yield replace(labelled, id=own.id, columns=own.columns, extra=own.extra)
+def _as_copy(labelled: Sentence, copy: Sentence) -> Sentence:
+    if (labelled.heads or labelled.deprels) and labelled.tokens != copy.tokens:
+        # A tree keeps its own words, which the copy's columns are not about.
+        extra = {} if copy.columns else copy.extra
+        return replace(labelled, id=copy.id, columns=None, extra=extra)
+    own = copy.sharing_tokens(labelled.tokens)
+    labelled = labelled.sharing_tokens(copy.tokens)
+    return replace(labelled, id=own.id, columns=own.columns, extra=own.extra)

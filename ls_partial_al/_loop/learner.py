@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ls_partial_al._learning.model import Model
@@ -12,7 +13,8 @@ from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._loop.campaign import Campaign, Knowledge
 from ls_partial_al._loop.timing import model_is_stale, training_fingerprint
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.sentence import count_tokens, first_tokens
+from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
+from ls_partial_al._tasks.base import Prediction
 
 _TEACHERS_KEPT = 2
 
@@ -22,6 +24,8 @@ class Learner:
         self._campaign = campaign
         self._checkpoints = campaign.folder / "checkpoints"
         self._loaded: tuple[int, Model] | None = None
+        # What the latest models make of each dev sentence, by version.
+        self._on_dev: dict[int, dict[Sentence, Prediction]] = {}
 
     def model(self, record: ModelRecord) -> Model:
         """One model stays in memory: the last one used."""
@@ -33,6 +37,14 @@ class Learner:
                 load_model(folder, self._campaign.settings.training.device),
             )
         return self._loaded[1]
+
+    def on_dev(self, record: ModelRecord, dev: Sequence[Sentence]) -> list[Prediction]:
+        """A model reads each dev sentence once: for its score, its ratio and its next rival."""
+        bare = [Sentence(sentence.text, sentence.tokens) for sentence in dev]
+        read = self._on_dev.setdefault(record.version, {})
+        if new := [sentence for sentence in bare if sentence not in read]:
+            read |= zip(new, self.model(record).predict(new), strict=True)
+        return [read[sentence] for sentence in bare]
 
     def teacher(self, progress: Progress) -> ModelRecord:
         """A model of all the answers: the last one if they have not changed, else a new one."""
@@ -113,15 +125,26 @@ class Learner:
             seconds=round(seconds, 1),
         )
         save_model(model, campaign.model_folder(record.version))
-        if campaign.task.label_counts(dev):
-            record = replace(record, dev_score=model.score(dev))
-            # The dev set grows, so the older score would be about other sentences.
-            if rival and self.has(rival):
-                record = replace(record, rival_dev_score=self.model(rival).score(dev))
-        ledger.models.add(record)
+        try:
+            self._loaded = record.version, model
+            if campaign.task.label_counts(dev):
+                record = replace(record, dev_score=self._score(record, dev))
+                # The dev set grows, so the older score would be about other sentences.
+                if rival and self.has(rival):
+                    record = replace(record, rival_dev_score=self._score(rival, dev))
+            ledger.models.add(record)
+        except BaseException:
+            # The next model gets this number.
+            self._loaded = None
+            self._on_dev.pop(record.version, None)
+            raise
         self._loaded = record.version, model
         self._prune()
         return record
+
+    def _score(self, record: ModelRecord, dev: Sequence[Sentence]) -> float:
+        predicted = [prediction.sentence for prediction in self.on_dev(record, dev)]
+        return float(self._campaign.task.score(dev, predicted)["score"])
 
     def has(self, record: ModelRecord) -> bool:
         return self._campaign.model_folder(record.version).is_dir()
@@ -131,5 +154,6 @@ class Learner:
         kept = [record.version for record in records if record.teacher is None][-_TEACHERS_KEPT:]
         for record in records:
             if (record.teacher or record.version) not in kept:
+                self._on_dev.pop(record.version, None)
                 shutil.rmtree(self._campaign.model_folder(record.version), ignore_errors=True)
         shutil.rmtree(self._checkpoints, ignore_errors=True)

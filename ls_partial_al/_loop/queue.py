@@ -1,6 +1,6 @@
 """Putting requests before the annotators. None of this needs a model at hand."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -23,8 +23,17 @@ def anything_to_ask(campaign: Campaign) -> bool:
     return campaign.ledger.sentences.any_untaken(["pool", "reserved"])
 
 
+def drawn_at_random(
+    campaign: Campaign, roles: Sequence[Role], start: float = 0
+) -> Iterator[Sentence]:
+    """In the fixed random order, from `start`, a share of it, round to there."""
+    # The reserve has the lowest lots, and is a long way to skip in a large pool.
+    least = 0 if "reserved" in roles else campaign.settings.rounds.dev_share
+    return campaign.ledger.sentences.untaken(roles, least + start * (1 - least))
+
+
 def random_requests(campaign: Campaign, tokens: int) -> list[Request]:
-    drawn = first_tokens(campaign.ledger.sentences.untaken(selectable_roles(campaign)), tokens)
+    drawn = first_tokens(drawn_at_random(campaign, selectable_roles(campaign)), tokens)
     return _in_full(campaign, drawn, "random")
 
 
@@ -68,7 +77,7 @@ def top_up(campaign: Campaign) -> list[Request]:
         if not latest and _dev_tokens_missing(campaign):
             sources.reverse()
         for roles, purpose in sources:
-            drawn = islice(ledger.sentences.untaken(roles), max(0, wanted - len(queued)))
+            drawn = islice(drawn_at_random(campaign, roles), max(0, wanted - len(queued)))
             queued += _queue(campaign, _in_full(campaign, drawn, purpose), number)
     return queued
 

@@ -8,7 +8,13 @@ from itertools import chain, islice
 from ls_partial_al._ledger.history import ModelRecord, Round
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.learner import Learner
-from ls_partial_al._loop.queue import anything_to_ask, open_round, random_requests, selectable_roles
+from ls_partial_al._loop.queue import (
+    anything_to_ask,
+    drawn_at_random,
+    open_round,
+    random_requests,
+    selectable_roles,
+)
 from ls_partial_al._loop.timing import lack_for_training
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
@@ -21,6 +27,8 @@ from ls_partial_al._tasks.base import Prediction
 _SPARES = 500
 # With a cap on candidates, the early small rounds score fewer still, and come sooner.
 _CANDIDATES_PER_SELECTED = 20
+# Each round draws from this much further round the random order, far from all earlier draws.
+_GOLDEN_STEP = 0.618034
 
 
 @dataclass(frozen=True)
@@ -80,11 +88,11 @@ def _open_by_doubt(
     progress: Progress,
 ) -> Opened | None:
     task, ledger, settings = campaign.task, campaign.ledger, campaign.settings.rounds
-    model, dev = learner.model(teacher), campaign.knowledge().dev
+    dev = campaign.knowledge().dev
     chance = random.Random(f"{campaign.settings.training.seed}/{number}")
-    on_dev = model.predict([sentence.unlabelled() for sentence in dev])
+    on_dev = learner.on_dev(teacher, dev)
     estimators = {stage.name: ErrorEstimator(stage, on_dev, dev) for stage in task.stages}
-    scored = model.predict(_candidates(campaign, tokens, chance), progress)
+    scored = learner.model(teacher).predict(_candidates(campaign, tokens, number), progress)
     fallbacks = [
         f"The ratio for {name} is the model's own doubt: {estimator.fallback}."
         for name, estimator in estimators.items()
@@ -108,13 +116,14 @@ def _open_by_doubt(
     return Opened(opened, batch.predictions) if opened else None
 
 
-def _candidates(campaign: Campaign, tokens: int, chance: random.Random) -> list[Sentence]:
-    """The whole pool or, under a cap, the last model's most doubted and a fresh random draw."""
-    ledger, cap = campaign.ledger, campaign.settings.rounds.candidate_tokens
-    pool = ledger.sentences.untaken(selectable_roles(campaign), first_lot=chance.random())
-    if cap:
-        cap = max(min(cap, _CANDIDATES_PER_SELECTED * tokens), 2 * tokens)
-        spares = (spare.sentence.unlabelled() for spare in ledger.requests.spares())
+def _candidates(campaign: Campaign, tokens: int, number: int) -> list[Sentence]:
+    """The last model's most doubted and a fresh random draw, as far as the cap goes."""
+    settings = campaign.settings.rounds
+    pool = drawn_at_random(campaign, selectable_roles(campaign), number * _GOLDEN_STEP % 1)
+    sampled = min(settings.candidate_tokens, _CANDIDATES_PER_SELECTED * tokens)
+    if cap := sampled or settings.whole_pool_tokens:
+        cap = max(cap, 2 * tokens)
+        spares = (spare.sentence.unlabelled() for spare in campaign.ledger.requests.spares())
         doubted = {sentence.text: sentence for sentence in first_tokens(spares, cap // 4)}
         fresh = (sentence for sentence in pool if sentence.text not in doubted)
         pool = iter(first_tokens(chain(doubted.values(), fresh), cap))

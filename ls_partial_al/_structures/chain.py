@@ -91,6 +91,7 @@ class Chain:
                 factor.detach().clone().requires_grad_()
                 for factor in (self.emissions, self.transitions)
             ]
-            total = Chain(factors[0], factors[1], self.lengths).log_partition().sum()
+            chain = replace(self, emissions=factors[0], transitions=factors[1])
+            total = chain.log_partition().sum()
             tags, tag_pairs = torch.autograd.grad(total, factors, materialize_grads=True)
         return tags, tag_pairs

@@ -15,7 +15,7 @@ from werkzeug.exceptions import BadRequest, HTTPException
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.connection import MODEL_VERSION, backend_credentials
+from ls_partial_al._studio.connection import backend_credentials
 
 _MAX_BODY_BYTES = 256 * 2**20
 
@@ -50,8 +50,7 @@ def create_app(backend: Backend) -> Flask:
         body = _body()
         project, schema = str(body.get("project")), _optional_text(body, "schema") or ""
         hostname, token = _optional_text(body, "hostname"), _optional_text(body, "access_token")
-        backend.setup(project, schema, hostname, token)
-        return {"model_version": MODEL_VERSION}
+        return {"model_version": backend.setup(project, schema, hostname, token)}
 
     @app.post("/predict")
     def predict() -> ResponseReturnValue:

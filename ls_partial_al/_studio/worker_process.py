@@ -32,8 +32,10 @@ def main(folder: Path) -> None:
         if hasattr(os, "nice"):
             os.nice(10)
 
+        from ls_partial_al._encoders.devices import leave_a_core
         from ls_partial_al._loop.worker import Worker
 
+        leave_a_core()
         Worker(campaign, on_requests=Signal(folder, "sync").send).run_forever()
 
 

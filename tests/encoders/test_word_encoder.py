@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from ls_partial_al._encoders.devices import find_device
+from ls_partial_al._encoders.dropout import dropout
+from ls_partial_al._encoders.packing import lay_out
 from ls_partial_al._encoders.pretrained import check_encoder
 from ls_partial_al._encoders.private_layers import layers_of
 from ls_partial_al._encoders.windows import cut_windows
@@ -41,20 +43,20 @@ def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder):
 
 
 @pytest.mark.parametrize(
-    ("name", "packs"),
+    ("name", "route"),
     [
-        ("FacebookAI/roberta-base", True),
-        (SMALL_ENCODER, True),
-        ("distilbert/distilgpt2", False),
-        ("google-t5/t5-small", True),
+        ("FacebookAI/roberta-base", "unpadded"),
+        (SMALL_ENCODER, "unpadded"),
+        ("distilbert/distilgpt2", "padded"),
+        ("google-t5/t5-small", "packed"),
     ],
 )
 @torch.no_grad()
-def test_real_encoders_give_each_word_its_first_sub_word(name, packs):
+def test_real_encoders_give_each_word_its_first_sub_word(name, route):
     encoder = WordEncoder(name, 2, 128, False)
     sentences = [["Ada", "joined", "Halvorsen-Quist", "."], ["Zoë", "left"], ["a", "b", "c"] * 9]
     vectors, _ = encoder(sentences)
-    assert (encoder._first_position is not None) == packs
+    assert encoder.route.name == route
     for row, words in enumerate(sentences):
         encoded = encoder.tokenizer(words, is_split_into_words=True, return_tensors="pt")
         states = encoder.transformer(input_ids=encoded["input_ids"]).last_hidden_state[0]
@@ -102,3 +104,21 @@ def test_a_folder_without_a_model_is_explained(tmp_path):
 def test_a_missing_device_is_explained():
     with pytest.raises(UserError, match="Use one of: auto, cpu"):
         find_device("cuda:99")
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.lists(st.integers(1, 99), min_size=1, max_size=12), min_size=1, max_size=20))
+def test_packed_rows_hold_each_sequence_whole_and_are_half_full_at_least(sequences):
+    layout = lay_out(sequences, True, torch.device("cpu"))
+    rows = layout.in_rows(layout.ids, 0)
+    for n, ids in enumerate(sequences):
+        assert rows[layout.owners == n].tolist() == ids
+        assert (layout.owners == n).any(1).sum() == 1
+    assert ((rows > 0).sum(1) <= rows.shape[1] / 2).sum() <= 1
+
+
+def test_dropout_drops_its_share_at_every_place_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = dropout(torch.ones(20_001, 8), 0.1)
+    assert_close((dropped == 0).float().mean(0), torch.full((8,), 0.1), atol=0.01, rtol=0)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.003)

@@ -1,9 +1,11 @@
+import json
 import sqlite3
 from dataclasses import replace
 
 import pytest
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats.documents import split_document
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.export import answered_corpus
 from ls_partial_al._loop.intake import take_in
@@ -144,3 +146,17 @@ def test_a_newer_or_missing_ledger_is_refused_and_not_replaced(new_campaign):
     with pytest.raises(UserError, match="cannot be opened"):
         Campaign(campaign.folder)
     assert not path.exists()
+
+
+def test_a_partly_answered_document_is_exported_whole(new_campaign, cli):
+    texts = {"a": "Ada left. Bo stayed.", "b": "It rained. It stopped."}
+    documents = [replace(sentence(text).unlabelled(), id=name) for name, text in texts.items()]
+    campaign = new_campaign([s for document in documents for s in split_document(document)])
+    campaign.submit(Answer("one", sentence("[Bo|PER] stayed.")))
+    assert len(cli("export", campaign.folder, "--to=jsonl").out.splitlines()) == 1
+    (task,) = json.loads(cli("export", campaign.folder, "--to=label-studio").out)
+    assert task["data"]["text"] == texts["a"]
+    marks = [item["value"] for item in task["annotations"][0]["result"]]
+    assert [(mark["start"], mark["end"]) for mark in marks if mark["labels"] == ["PER"]] == [
+        (10, 12)
+    ]

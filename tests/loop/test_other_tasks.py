@@ -79,7 +79,7 @@ def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name, tmp_pat
     student = learner.student(teacher, Progress())
     assert teacher.dev_score > 0, "even a toy encoder finds some"
     assert student.rival_dev_score == teacher.dev_score, "a stored model predicts as it did"
-    completed = completed_corpus(campaign, "cpu", Progress())
+    completed = list(completed_corpus(campaign, "cpu", Progress()))
     assert len(completed) == len(gold) and all(is_complete(task, s) for s in completed)
     if name == "parse":
         write_sentences(completed, "conllu", tmp_path / "trees.conllu")

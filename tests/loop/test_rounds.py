@@ -236,7 +236,7 @@ def test_the_completed_corpus_keeps_every_answer_and_marks_the_rest(seeded, gold
     next_round(seeded)
     answer_from_gold(seeded, gold)
     known = seeded.knowledge().by_text()
-    corpus = completed_corpus(seeded, "cpu", Progress())
+    corpus = list(completed_corpus(seeded, "cpu", Progress()))
     assert [s.text for s in corpus] == [s.text for s in gold]
     for completed in corpus:
         assert is_complete(seeded.task, completed)

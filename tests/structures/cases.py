@@ -34,7 +34,7 @@ def random_scores(seed, scale, *shapes):
     ]
 
 
-def bio_chain(parts, labels, seed, scale):
+def bio_chain(parts, labels, seed, scale, kind=Chain):
     names = ["O", *(f"{prefix}-{label}" for label in range(labels) for prefix in "BI")]
     emissions, transitions = random_scores(
         seed, scale, (len(parts), max(parts), len(names)), (len(names), len(names))
@@ -47,8 +47,14 @@ def bio_chain(parts, labels, seed, scale):
         return emissions[row, range(len(tags)), tags].sum() + transitions[tags[:-1], tags[1:]].sum()
 
     grammar = map(torch.tensor, SpanStage([str(label) for label in range(labels)]).grammar())
-    chain = Chain.constrained(emissions, transitions, torch.tensor(parts), *grammar)
+    chain = kind.constrained(emissions, transitions, torch.tensor(parts), *grammar)
     return Example(chain, [emissions, transitions], parts, len(names), score)
+
+
+class SteppedChain(Chain):
+    """As a chain with many tags is computed."""
+
+    log_partition = Chain._forward_pass
 
 
 def is_tree(heads):
@@ -87,6 +93,7 @@ def pairs(parts, labels, seed, scale):
 
 CASES = {
     "chain": bio_chain,
+    "chain with many tags": partial(bio_chain, kind=SteppedChain),
     "tree": tree,
     "tree with a root relation": partial(tree, root_relation=1),
     "pairs": pairs,

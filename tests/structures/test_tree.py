@@ -6,6 +6,7 @@ import torch
 from scipy.special import logsumexp
 from torch.testing import assert_close
 
+from ls_partial_al._structures import matrix_tree
 from ls_partial_al._structures.spanning import best_heads
 from ls_partial_al._structures.tree import Tree
 from tests.structures.cases import is_tree, random_scores
@@ -41,3 +42,16 @@ def test_every_decoded_tree_is_a_tree():
     for words in [*range(1, 40), 250]:
         # Few distinct scores, so that there are many ties.
         assert is_tree(best_heads(chance.integers(0, 3, (words, words + 1)).astype(float)))
+
+
+@pytest.mark.parametrize("scale", [1.0, 4.0, 10.0, 50.0])
+def test_the_determinant_is_used_only_where_it_is_exact(scale):
+    lengths = torch.arange(1, 41)
+    (scores,) = random_scores(0, scale, (40, 40, 41, 1))
+    arcs = Tree.constrained(scores, lengths, None).scores.squeeze(3)
+    fast, exact = (
+        (logs, torch.autograd.grad(logs.sum(), arcs))
+        for way in (matrix_tree.log_partition, matrix_tree.by_elimination)
+        for logs in [way(arcs, lengths)]
+    )
+    assert_close(fast, exact)

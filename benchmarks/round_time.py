@@ -1,0 +1,108 @@
+"""Seconds from the last answer to the next questions, the worker's memory, and the test score."""
+
+import argparse
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.hardware import describe
+from benchmarks.served_campaign import Served, sample, seed_settings, served
+from ls_partial_al._encoders.devices import find_device
+from ls_partial_al._formats import read_sentences
+from ls_partial_al._learning.store import load_model
+from ls_partial_al._ledger.history import Round
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.intake import take_in
+from ls_partial_al._loop.queue import open_round, random_requests
+from ls_partial_al._records.sentence import Sentence, count_tokens
+from ls_partial_al._tasks import TASKS
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=TASKS)
+    for name in ("train", "dev", "test", "folder"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--tokens", type=int, default=20_000, help="answered")
+    parser.add_argument("--add", type=int, default=0, help="made-up sentences for the pool")
+    parser.add_argument("--import-only", action="store_true")
+    arguments = parser.parse_args()
+    gold, folder = read_sentences(arguments.train), arguments.folder
+    settings = seed_settings(arguments.task, gold, arguments.tokens)
+    print(describe(find_device("auto")))
+
+    with Campaign.creating(folder, settings) as campaign:
+        dev = sample(read_sentences(arguments.dev), settings.rounds.dev_tokens)
+        take_in(campaign, dev, "dev")
+        take_in(campaign, gold, "pool")
+        # Before the made-up sentences come, which no one could answer.
+        open_round(campaign, Round(0), random_requests(campaign, arguments.tokens))
+        if arguments.add:
+            _add_sentences(folder, gold, arguments.add)
+        print(f"pool: {campaign.ledger.sentences.count():,} sentences", flush=True)
+    if arguments.import_only:
+        return
+
+    with served(folder) as running:
+        _time_round(running, gold)
+    model = load_model(campaign.model_folder(1), "auto")
+    print(f"test score: {model.score(read_sentences(arguments.test)):.2f}")
+
+
+def _add_sentences(folder: Path, gold: Sequence[Sentence], count: int) -> None:
+    path = folder / "made-up.txt"
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(f"{text}\n" for text in islice(_crossed(gold), count))
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "ls_partial_al", "import", folder, path, "--from=text"]
+    subprocess.run(list(map(str, command)), check=True, stdout=sys.stderr)
+    print(f"import of {count:,} sentences: {time.perf_counter() - started:.1f} s")
+
+
+def _crossed(gold: Sequence[Sentence]) -> Iterator[str]:
+    """One sentence's first half with another's second, each text once."""
+    chance, seen = random.Random(0), set()
+    while True:
+        one, other = (sentence.words for sentence in chance.sample(gold, 2))
+        text = " ".join([*one[: (len(one) + 1) // 2], *other[(len(other) + 1) // 2 :]])
+        if text not in seen:
+            seen.add(text)
+            yield text
+
+
+def _time_round(running: Served, gold: Sequence[Sentence]) -> None:
+    ledger, peak = running.campaign.ledger, 0
+
+    def weighing(is_done: object) -> object:
+        nonlocal peak
+        peak = max(peak, sum(child.memory_info().rss for child in running.server.children()))
+        return is_done
+
+    # In a campaign the worker has long been up. Here it is once it uses no more time.
+    running.wait_for(running.server.children)
+    (worker,) = running.server.children()
+    running.wait_for(lambda: worker.cpu_percent(interval=2) < 10)
+    running.answer_all(gold)
+    started = time.perf_counter()
+    running.wait_for(lambda: weighing(running.has_round(1)))
+    spent, answered = time.perf_counter() - started, running.campaign.knowledge().train
+    print(
+        f"round on {count_tokens(answered):,} answered tokens: {spent:.1f} s, "
+        f"of which training {ledger.models.all()[0].seconds} s"
+    )
+
+    def is_self_training() -> bool:
+        activity = ledger.notes.get("activity") or {"job": None}
+        is_under_way = activity["job"] == "self-training" and activity["percent"] >= 10
+        return is_under_way or len(ledger.models.all()) > 1
+
+    running.wait_for(lambda: weighing(is_self_training()))
+    print(f"worker's peak memory, a tenth into self-training: {peak / 1e9:.2f} GB", flush=True)
+
+
+if __name__ == "__main__":
+    main()

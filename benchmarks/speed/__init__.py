@@ -1,0 +1,1 @@
+"""Ours beside each baseline: same process, encoder, sentences and threads."""

@@ -1,0 +1,46 @@
+"""Completing a corpus of any size with a stored model, a shard at a time."""
+
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from ls_partial_al._learning.model import Model
+from ls_partial_al._learning.store import load_model
+from ls_partial_al._progress import Progress
+from ls_partial_al._records.sentence import Sentence, token_batches
+
+# The same in one process and on a cluster, so that both make the same batches.
+_SHARD_WORDS = 8000
+
+
+@dataclass(frozen=True)
+class Completer:
+    model_folder: Path
+    device: str
+    ray_address: str | None = None
+
+    def complete(
+        self, sentences: Iterable[Sentence], count: int, progress: Progress
+    ) -> Generator[Sentence, None, None]:
+        """In their order. `count` is for the progress bar."""
+        shards = token_batches(sentences, _SHARD_WORDS, lambda sentence: sentence)
+        if self.ray_address is None:
+            model = load_model(self.model_folder, self.device)
+            done = (complete_shard(model, shard) for shard in shards)
+        else:
+            from ls_partial_al._learning.cluster import on_cluster
+
+            done = on_cluster(
+                self.ray_address, self.model_folder, self.device, complete_shard, shards
+            )
+        with closing(done), progress.bar("completing", count, "sentence") as advance:
+            for shard in done:
+                advance(len(shard))
+                yield from shard
+
+
+def complete_shard(model: Model, shard: Sequence[Sentence]) -> list[Sentence]:
+    distinct = list(dict.fromkeys(shard))
+    completed = dict(zip(distinct, model.predict(distinct), strict=True))
+    return [completed[sentence].sentence for sentence in shard]

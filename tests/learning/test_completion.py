@@ -1,0 +1,72 @@
+import os
+import signal
+import socket
+from itertools import cycle, islice
+
+import pytest
+
+from benchmarks.ray_cluster import two_workers
+from ls_partial_al._formats import write_sentences
+from ls_partial_al._learning import completion
+from ls_partial_al._learning.completion import Completer, complete_shard
+from ls_partial_al._learning.recipes import train_teacher
+from ls_partial_al._learning.store import save_model
+from ls_partial_al._learning.trainer import Run
+from ls_partial_al._progress import Progress
+from tests.loop.driving import answer_from_gold, next_round
+from tests.support import TASK
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory, settings, gold):
+    folder = tmp_path_factory.mktemp("model")
+    save_model(train_teacher(TASK, settings.training, gold[:40], Run()), folder)
+    return folder
+
+
+@pytest.fixture
+def text(tmp_path, gold, monkeypatch):
+    monkeypatch.setattr(completion, "_SHARD_WORDS", 300)
+    write_sentences([*gold, *gold[:5]], "text", tmp_path / "text.txt")
+    return tmp_path / "text.txt"
+
+
+def test_an_endless_corpus_is_completed_as_it_comes(model, gold, text):
+    endless = cycle([sentence.unlabelled() for sentence in gold[:7]])
+    completed = list(islice(Completer(model, "cpu").complete(endless, 10**9, Progress()), 70))
+    assert [s.text for s in completed] == [s.text for s in gold[:7]] * 10
+    assert all(sentence.spans is not None for sentence in completed)
+
+
+def test_two_ray_workers_write_what_one_process_does_even_if_one_is_killed(
+    cli, model, text, gold, new_campaign, tmp_path, monkeypatch
+):
+    campaign = new_campaign()
+    next_round(campaign)
+    answer_from_gold(campaign, gold)
+    next_round(campaign)
+    commands = [("annotate", model, text), ("export", campaign.folder, "--fill=model")]
+    alone = [cli(*command, "--to=jsonl").out for command in commands]
+    killed, midway = tmp_path / "killed", gold[len(gold) // 2].text
+
+    def dying_once(model, shard):
+        if any(sentence.text == midway for sentence in shard) and not killed.exists():
+            killed.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return complete_shard(model, shard)
+
+    with two_workers() as address:
+        monkeypatch.setattr(completion, "complete_shard", dying_once)
+        assert cli(*commands[0], "--to=jsonl", "--ray", address).out == alone[0]
+        assert killed.exists()
+        monkeypatch.setattr(completion, "complete_shard", complete_shard)
+        assert cli(*commands[1], "--to=jsonl", "--ray", address).out == alone[1]
+        assert "no device" in cli(*commands[0], "--ray", address, "--device=cuda:7", expect=2).err
+
+
+def test_a_cluster_that_is_not_there_is_explained(cli, model, text):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        for address in (f"127.0.0.1:{silent.getsockname()[1]}", "no port"):
+            refusal = cli("annotate", model, text, "--ray", address, expect=2)
+            assert "no Ray cluster" in refusal.err and not refusal.out
