@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ls_partial_al._formats.boundaries import sentence_ends
+from ls_partial_al._formats.files import TextFile, count_line_ends
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._records.sentence import Extent, Link, Sentence, Span
 
@@ -144,6 +145,15 @@ def _shifted(span: Span, by: int) -> Span:
 
 def _address(span: Span) -> list[object]:
     return [span.start, span.end, span.label]
+
+
+def with_lines(sentences: Iterable[Sentence], file: TextFile) -> Iterator[Sentence]:
+    """The sentences of a document that is a whole file, each with its line for messages."""
+    line = 1
+    for sentence in sentences:
+        line += count_line_ends(sentence.extra[_SPACING_KEY][0])
+        yield replace(sentence, place=file.place(line))
+        line += count_line_ends(sentence.text)
 
 
 def far_links(sentence: Sentence) -> list[Any]:

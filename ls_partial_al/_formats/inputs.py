@@ -77,6 +77,9 @@ def sentences_at(path: Path, reading: Reading) -> Iterator[Sentence]:
     ):
         yield from ace.read(path, reading)
         return
+    if reading.split:
+        cause = "only a folder of ACE documents can be split into train, dev and test."
+        raise UserError(cause, "Name each part's own file or folder.", place=str(path))
     for file in _corpus_files(path, files, reading):
         yield from _sentences_of_file(file, replace(reading, folder=path))
 

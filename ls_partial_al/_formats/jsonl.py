@@ -39,6 +39,10 @@ _SHIFTED_SPAN = (
     '%s: a span\'s "text" is %r, but its offsets mark %r. Spans that differ so: %d. '
     "The offsets are used; they count Unicode code points, and the end is exclusive."
 )
+_TEXT_AFTER_TOKENS = (
+    "%s: the text goes on after its last token. Sentences where it does: %d. "
+    'If the text was edited, correct its offsets, and remove "tokens".'
+)
 _CUT_CHARACTER = (
     "%s: a span's edge parts a letter from its accent, or cuts an emoji. Spans that do "
     "so: %d. Check that the text was not normalised after the offsets were counted."
@@ -99,6 +103,8 @@ def _doubts(sentence: Sentence, only_lists: bool) -> Iterator[tuple[str, tuple[s
         if value and names_labels(key) and (not only_lists or str(value).startswith("[")):
             yield _UNREAD_LABELS, (key,)
             break
+    if sentence.tokens and sentence.text[sentence.tokens[-1][1] :].strip():
+        yield _TEXT_AFTER_TOKENS, ()
     for span in sentence.spans or ():
         # Many tools quote a span's text, which gives away offsets that count bytes or UTF-16 units.
         quoted, marked = span.extra.get("text"), sentence.text[span.start : span.end]

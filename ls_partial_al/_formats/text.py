@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ls_partial_al._errors import log
 from ls_partial_al._formats.boundaries import sentence_ends
-from ls_partial_al._formats.documents import split_document
+from ls_partial_al._formats.documents import split_document, with_lines
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.limits import RECORD_CHARACTERS, check_length
 from ls_partial_al._formats.losses import Losses, count_links, count_trees
@@ -36,7 +36,7 @@ def _lines(file: TextFile) -> Iterator[Sentence]:
 def _split(file: TextFile, name: str) -> Iterator[Sentence]:
     if sum(map(len, file.chunks())) <= RECORD_CHARACTERS:
         text = file.text()
-        yield from split_document(Sentence(text, tokenize(text), name, place=file.name))
+        yield from with_lines(split_document(Sentence(text, tokenize(text), name)), file)
         return
     log.info("%s is too long for one document, so each line is one.", file.name)
     for number, line in enumerate(file.lines(), 1):

@@ -1,6 +1,7 @@
 """Taking text and existing labels into a campaign."""
 
 import hashlib
+import json
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence, Sized
@@ -57,6 +58,7 @@ def take_in(
             for sentence in batch:
                 # Where annotators differ, each answer is kept, and the one that counts comes last.
                 versions = versions_of(sentence)
+                _check_storable(sentence)
                 _add_copy(campaign, versions[-1], use, occurrences, intake)
                 if checks:
                     intake.answers += _add_answers(campaign, checks.answers_in(versions), use)
@@ -67,6 +69,19 @@ def take_in(
         if checks:
             checks.finish()
     return intake
+
+
+def _check_storable(sentence: Sentence) -> None:
+    """JSON can spell half of a character in the user's own fields, but SQLite cannot store it."""
+    extras = [sentence.extra, *(span.extra for span in sentence.spans or ())]
+    extras += (link.extra for link in sentence.links or ())
+    try:
+        if any(extras):
+            json.dumps(extras, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        half = ord(error.object[error.start])
+        cause = f"a field holds \\u{half:x}, half of a character such as an emoji."
+        raise UserError(cause, "Replace it with \\ufffd.", place=sentence.place) from None
 
 
 def _add_copy(

@@ -62,3 +62,8 @@ def test_nested_spans_are_kept_and_told_once(cli, campaign, tmp_path, monkeypatc
     [warning] = cli("import", campaign, "a.jsonl", "--as=answers").err.splitlines()
     assert "3 sentence(s) have spans that overlap" in warning and "line 1" in warning
     assert cli("export", campaign, "--to=jsonl").out.count('"LOC"') == 3
+
+
+def test_half_an_emoji_in_a_field_is_named(cli, campaign, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "Go", "title": "\\ud83d"}')
+    assert "line 1: a field holds \\ud83d" in cli("import", campaign, "a.jsonl", expect=2).err

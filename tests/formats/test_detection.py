@@ -12,6 +12,7 @@ CONLLU = "# text = Go on\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n2\ton\ton\tADP\t
         (CONLLU, "a.txt", "conllu"),
         ("{ O\n[ O\n", "a.txt", "conll"),
         ("Mira\tB-PER\nleft\tO\n", "a.tsv", "conll"),
+        ("Review\tO\ntext\tO\nMira\tB-PER\n", "a.tsv", "conll"),
         ("Mira\nleft\n", "a.CONLL", "conll"),
         ('{"text": "Mira O"}\n', "a.txt", "jsonl"),
         ("She made a U-turn\nSend an e-mail\n", "a.txt", "text"),

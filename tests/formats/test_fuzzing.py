@@ -112,7 +112,7 @@ def test_damaged_file_gives_sound_sentences_or_a_clear_error(kind, tmp_path, wri
 def stored(sentence):
     """The ledger must be able to load whatever a reader lets through."""
     try:
-        body = json.dumps(sentence_to_json(sentence), ensure_ascii=False).encode()
+        body = json.dumps(sentence_to_json(sentence))
         return sentence_from_json(json.loads(body)).text
     except UserError as error:
         pytest.fail(str(error))

@@ -55,6 +55,15 @@ def test_each_text_of_a_folder_is_a_document(saved, tmp_path, caplog):
     assert "other kinds left out: 2" in caplog.text and "empty files left out: 1" in caplog.text
 
 
+def test_sentence_of_a_document_knows_its_line(read):
+    sentences = read("One. Two.\r\n\r\nThree went\r\non. Four.", documents=True)
+    assert [sentence.place[-1] for sentence in sentences] == ["1", "1", "3", "4"]
+
+
+def test_one_folder_does_not_serve_as_both_train_and_dev(saved, refusal):
+    assert "only a folder of ACE" in refusal(saved("Go").parent, split="dev")
+
+
 @pytest.mark.parametrize(
     ("content", "documents", "count"),
     [

@@ -11,6 +11,10 @@ WAYS_TO_SAVE = {
     "semicolons": 'id;text;source\n7;"Zoë left, at last. She said ""no"".";web\n8;Go on;mail\n',
     "bare tabs": 'id\ttext\tsource\n7\tZoë left, at last. She said "no".\tweb\n8\tGo on\tmail\n',
     "title": f"Comments of May,,\nText\n\n{TABLE}",
+    "spaces": TABLE.replace("id,text,", "id, text, ")
+    .replace('7,"', '7, "')
+    .replace(",m", ", m")
+    .replace(",w", ", w"),
     "hint": f"sep=,\n{TABLE}",
     "empty rows": TABLE.replace("web\n", "web\n,,\n\n"),
     "empty column": TABLE.replace("\n", ",\n"),
@@ -60,6 +64,23 @@ def test_no_cell_is_a_formula_and_the_text_reads_back(read, written, text):
     assert (back.id, back.text, back.extra[text]) == (text, text, text)
 
 
+def test_our_table_may_come_back_with_its_header_in_capitals(read, written):
+    sentence = sentence_from_json({"text": "Go on", "spans": [], "unknown_tokens": [1]})
+    header, row = written([sentence], "csv").splitlines()
+    assert read(f"{header.upper()}\n{row}")[0].unknown_tokens == {1}
+
+
+def test_text_that_was_edited_under_its_tokens_is_pointed_out(read, written, caplog):
+    read(written([sentence_from_json({"text": "Go on"})], "csv").replace("Go", "Carry"))
+    assert "line 2: the text goes on after its last token" in caplog.text
+
+
+def test_a_value_is_not_taken_for_the_header(saved, refusal):
+    assert "'kind', 'story'" in refusal(
+        saved("kind,story\nmail,Go\ncomment,Stay\nmail,No", "a.csv")
+    )
+
+
 def test_apostrophe_in_the_users_table_is_text(read):
     assert read("text\n'-5 is cold', she said\n", "a.csv")[0].text == "'-5 is cold', she said"
 
@@ -68,6 +89,7 @@ def test_apostrophe_in_the_users_table_is_text(read):
     "content",
     [
         'Sentence #,Word,POS,Tag\nSentence: 1,San Remo,NNP,B-LOC\n,",",X,O\nSentence: 2,#,X,O\n',
+        'text,label\nSan Remo,B-LOC\n",",O\n\n#,O',
         "Tags\n\nNER;TOKEN\nb-LOC;San Remo\nO;,\n;\nO;#\n",
         'San Remo,B-LOC\n",",O\n,\n#,O',
     ],

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.brat.annotation import read_layers
-from ls_partial_al._formats.documents import split_alike
+from ls_partial_al._formats.documents import split_alike, with_lines
 from ls_partial_al._formats.files import TextFile, read_file
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.sources import unpacked_name
@@ -48,13 +48,13 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
             place=file.name,
         )
     text = file.text()
-    document = Sentence(text, tokenize(text), reading.document_name(file.path), place=file.name)
+    document = Sentence(text, tokenize(text), reading.document_name(file.path))
     if annotation:
         document = _labelled(document, annotation, reading)
     if not document.tokens:
         reading.remarks.leave_out("empty files", file.name)
     line_ends = None if reading.splits(True) else [end.end() for end in re.finditer("[\r\n]", text)]
-    return iter(split_alike([document], ends=line_ends)[0])
+    return with_lines(split_alike([document], ends=line_ends)[0], file)
 
 
 def _labelled(document: Sentence, annotation: TextFile, reading: Reading) -> Sentence:
@@ -64,8 +64,7 @@ def _labelled(document: Sentence, annotation: TextFile, reading: Reading) -> Sen
     layers = read_layers(annotation, document.text, reading.remarks)
     if not layers["links"] and not _folder_has_links(annotation.path.parent, reading):
         del layers["links"]
-    labelled = with_labels(replace(document, place=annotation.name), layers)
-    return replace(labelled, place=document.place)
+    return with_labels(replace(document, place=annotation.name), layers)
 
 
 def _folder_has_links(folder: Path, reading: Reading) -> bool:

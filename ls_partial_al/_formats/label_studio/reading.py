@@ -8,6 +8,7 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import split_alike
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.json_records import Field, records
+from ls_partial_al._formats.jsonl import with_warnings
 from ls_partial_al._formats.label_studio.layout import DEFAULT_TAGS, KEPT_KEY
 from ls_partial_al._formats.label_studio.reduced import as_tasks
 from ls_partial_al._formats.label_studio.results import is_region, is_relation
@@ -56,7 +57,8 @@ class _Survey:
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
-    return read_rows(lambda: records(file), file, reading)
+    sentences = read_rows(lambda: records(file), file, reading)
+    return with_warnings(sentences, only_lists_are_labels=True)
 
 
 def read_rows(

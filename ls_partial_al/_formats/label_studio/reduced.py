@@ -22,7 +22,7 @@ def are_regions(value: object) -> bool:
         isinstance(value, list)
         and bool(value)
         and all(isinstance(item, dict) and {"start", "end"} <= item.keys() for item in value)
-        and any("labels" in item or "taxonomy" in item for item in value)
+        and any(key.endswith(("labels", "taxonomy")) for item in value for key in item)
     )
 
 

@@ -21,6 +21,7 @@ from ls_partial_al._records.codec import SENTENCE_KEYS
 from ls_partial_al._records.sentence import Sentence
 
 _SENTENCE_NUMBER = re.compile("(?:sent|sentence)(?:id|idx|no|nr|num|number)?")
+_TEXT_NAME = re.compile("text")
 _JSON_COLUMNS = (
     *(key for key in SENTENCE_KEYS if key not in ("id", "text")),
     VERSION_COLUMN,
@@ -31,9 +32,11 @@ _SAMPLE_ROWS = 200
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     table = find_table(file, reading.text_field)
+    if table.header_line > 1:
+        reading.remarks.add("titles above a header left out", file.place(1))
     if reading.text_field is None and (columns := _word_and_tag(table)):
         return conll.read_rows(lambda: _token_rows(table, *columns), file)
-    is_ours = VERSION_COLUMN in table.names
+    is_ours = table.is_ours
     names = _column_names(table, is_ours)
     text = _text_column(names, is_ours, table, reading)
     if not is_ours and "spans" not in names and _is_from_label_studio(table):
@@ -46,7 +49,8 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
 def _column_names(table: Table, is_ours: bool) -> list[str]:
     unique = UniqueNames()
     names = (unguarded(name) if is_ours else name for name in table.names)
-    names = (key if (key := name.lower()) in _JSON_COLUMNS[:3] else name for name in names)
+    if is_ours or "spans" in map(str.lower, table.names):
+        names = (key if (key := name.lower()) in _JSON_COLUMNS else name for name in names)
     return [unique.claim(name or f"column {n}") for n, name in enumerate(names, 1)]
 
 
@@ -61,7 +65,7 @@ def _text_column(names: list[str], is_ours: bool, table: Table, reading: Reading
 
 
 def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> Iterator[Sentence]:
-    is_ours = VERSION_COLUMN in table.names
+    is_ours = table.is_ours
     others = [name for name in names if name != text]
     id = names[0] if is_ours and names[1:3] == [text, VERSION_COLUMN] else fields.id_field(others)
     layers = [name for name in others if name in _JSON_COLUMNS and (is_ours or "spans" in names)]
@@ -140,11 +144,22 @@ def _word_and_tag(table: Table) -> tuple[int, int] | None:
     if not table.header_line:
         return 0, len(table.names) - 1
     word, tag = table.column(WORD_NAME), table.column(TAG_NAME)
-    if word is None or tag is None or VERSION_COLUMN in table.names:
+    if tag is None or table.is_ours:
         return None
     sample = [row.cells[tag] for row in islice(table.rows(), _SAMPLE_ROWS) if row.cells[tag]]
-    has_text = any(fields.plain(name) == "text" for name in table.names)
-    return (word, tag) if are_tags(sample) or not has_text else None
+    text = table.column(_TEXT_NAME)
+    if word is not None:
+        return (word, tag) if are_tags(sample) or text is None else None
+    if not (are_tags(sample) and "O" in sample):
+        return None
+    if text is None:
+        cause = (
+            f"the column {table.names[tag]!r} holds tags, but no column is called word or token."
+        )
+        raise UserError(
+            cause, "Rename that of the words.", place=table.file.place(table.header_line)
+        )
+    return text, tag
 
 
 def _token_rows(table: Table, word: int, tag: int) -> Iterator[conll.Row]:
@@ -158,6 +173,6 @@ def _token_rows(table: Table, word: int, tag: int) -> Iterator[conll.Row]:
         if begins or (numbering is None and not any(cells)):
             sentence = "" if numbering is None else cells[numbering]
             yield conll.Row(line_number, "", [])
-        if any(cells):
+        if cells[word] or cells[tag]:
             row = [cells[word], *(cells[n] or "_" for n in between), cells[tag] or "_"]
             yield conll.Row(line_number, table.delimiter.join(given), row)

@@ -38,11 +38,17 @@ class Table:
     # 0 if there is no header.
     header_line: int
     has_quotes: bool = True
+    # Whether a space follows each delimiter.
+    is_spaced: bool = False
+
+    @property
+    def is_ours(self) -> bool:
+        return any(name.lower() == VERSION_COLUMN for name in self.names)
 
     def rows(self) -> Iterator[Row]:
         """Below the header, each with a cell for each name."""
         width = len(self.names)
-        for number, cells in _rows(self.file, self.delimiter, self.has_quotes):
+        for number, cells in _rows(self):
             if number <= self.header_line or [cell.strip() for cell in cells] == self.names:
                 continue
             if any(cell.strip() for cell in cells[width:]):
@@ -61,12 +67,14 @@ def _position(names: Sequence[str], name: re.Pattern[str]) -> int | None:
     return next((n for n, each in enumerate(names) if name.fullmatch(fields.plain(each))), None)
 
 
-def _rows(file: TextFile, delimiter: str, has_quotes: bool, strict: bool = True) -> Iterator[Row]:
+def _rows(table: Table, strict: bool = True) -> Iterator[Row]:
+    file = table.file
     csv.field_size_limit(max(csv.field_size_limit(), RECORD_CHARACTERS))
     reader = csv.reader(
         file.lines_with_ends(),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE,
+        delimiter=table.delimiter,
+        quoting=csv.QUOTE_MINIMAL if table.has_quotes else csv.QUOTE_NONE,
+        skipinitialspace=table.is_spaced,
         strict=strict,
     )
     number = 1
@@ -105,12 +113,14 @@ def find_table(file: TextFile, text_field: str | None) -> Table:
 
 
 def _samples(file: TextFile) -> dict[str, list[Row]]:
-    samples: dict[str, list[Row]] = {delimiter: [] for delimiter in _DELIMITERS}
-    for delimiter, sample in samples.items():
-        rows = (row for row in _rows(file, delimiter, True, strict=False) if any(row.cells))
-        with suppress(UserError):
-            sample.extend(islice(rows, _SAMPLE_ROWS))
-    return samples
+    return {delimiter: _sample(Table(file, delimiter, [], 0)) for delimiter in _DELIMITERS}
+
+
+def _sample(table: Table) -> list[Row]:
+    sample: list[Row] = []
+    with suppress(UserError):
+        sample.extend(islice((r for r in _rows(table, strict=False) if any(r.cells)), _SAMPLE_ROWS))
+    return sample
 
 
 def _with_header(
@@ -118,33 +128,48 @@ def _with_header(
 ) -> Table | None:
     """The first of the widest rows that name a text. Rows above it are a title."""
     headers = [
-        (sum(map(bool, names)), -row.line_number, delimiter == ",", delimiter, names)
+        (
+            sum(bool(cell.strip()) for cell in row.cells),
+            -row.line_number,
+            delimiter == ",",
+            delimiter,
+            row.cells,
+        )
         for delimiter, rows in samples.items()
         for row in _first_headers(rows, text_field)
-        for names in [[cell.strip() for cell in row.cells]]
     ]
     if not headers:
         return None
     # Under a header of one cell, a row with a comma is text and no wider header.
     first_line = max(line for _, line, *_ in headers)
     headers = [h for h in headers if h[1] == first_line or _is_even_below(samples[h[3]], -h[1])]
-    _, line, _, delimiter, names = max(headers)
-    return Table(file, delimiter, names, -line)
+    _, line, _, delimiter, cells = max(headers)
+    is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+    return Table(file, delimiter, [cell.strip() for cell in cells], -line, is_spaced=is_spaced)
 
 
 def _first_headers(rows: Sequence[Row], text_field: str | None) -> Iterator[Row]:
     """One of one cell may be a title, so the search goes on after it."""
+    widest_above = 0
     for row in rows[:_MOST_TITLE_ROWS]:
-        if _is_header(row.cells, text_field):
+        width = sum(bool(cell.strip()) for cell in row.cells)
+        # Below a row as wide as itself, "comment" or "text" is more likely a value than a name.
+        may_be_data = widest_above >= max(width, 2) and not (
+            text_field or fields.id_field(row.cells)
+        )
+        if not may_be_data and _is_header(row.cells, text_field):
             yield row
-            if sum(map(bool, row.cells)) > 1:
+            if width > 1:
                 return
+        widest_above = max(widest_above, width)
 
 
 def _is_header(cells: Sequence[str], text_field: str | None) -> bool:
     names = [cell.strip() for cell in cells]
-    if VERSION_COLUMN in names:
+    if VERSION_COLUMN in map(str.lower, names):
         return True
+    if text_field is None and names and parse_tag(names[-1]) and not fields.id_field(names):
+        return False
     if text_field is None and any(len(name) > _LONGEST_NAME and " " in name for name in names):
         names = [name for name in names if fields.plain(name) == "text"]
     has_tokens = None not in (_position(names, WORD_NAME), _position(names, TAG_NAME))
@@ -152,7 +177,7 @@ def _is_header(cells: Sequence[str], text_field: str | None) -> bool:
 
 
 def _is_even_below(rows: Sequence[Row], line: int) -> bool:
-    header, *below = (row for row in rows if row.line_number >= line)
+    header, *below = [row for row in rows if row.line_number >= line] or [Row(line, [])]
     return bool(below) and 5 * sum(len(r.cells) == len(header.cells) for r in below) >= 4 * len(
         below
     )
@@ -179,10 +204,10 @@ def are_tags(cells: Iterable[str]) -> bool:
 
 def _quotes_are_sound(table: Table) -> bool:
     try:
-        for row in _rows(table.file, table.delimiter, has_quotes=True):
+        for row in _rows(table):
             # Two stray quotes would make one cell of all the rows between them.
             if any("\t" in cell and "\n" in cell for cell in row.cells):
-                return VERSION_COLUMN in table.names
+                return table.is_ours
     except UserError:
         return False
     return True
@@ -190,13 +215,9 @@ def _quotes_are_sound(table: Table) -> bool:
 
 def looks_like_a_table(file: TextFile, text_field: str | None) -> bool:
     """By its content alone: a header that names a text or words, above rows as wide as it is."""
-    samples = _samples(file)
-    table = _with_header(file, samples, text_field)
+    table = _with_header(file, _samples(file), text_field)
     if not table or sum(map(bool, table.names)) < 2:
         return False
     # Prose has a space after its commas.
-    header = next(row for row in samples[table.delimiter] if row.line_number == table.header_line)
-    is_prose = any(cell.startswith(" ") for cell in header.cells) and not fields.id_field(
-        table.names
-    )
-    return not is_prose and _is_even_below(samples[table.delimiter], table.header_line)
+    is_prose = table.is_spaced and not fields.id_field(table.names)
+    return not is_prose and _is_even_below(_sample(table), table.header_line)
