@@ -17,7 +17,8 @@ _POINT_AT = """([offset, isEnd]) => {
     return [isEnd ? box.right - 1 : box.left + 1, box.top + box.height / 2];
 }"""
 _SHOWS_REGIONS = """([text, regions]) =>
-    document.querySelector(".lsf-richtext__line")?.parentNode.textContent === text
+    document.querySelector(".lsf-richtext__line")?.parentNode.textContent
+        === text.replace(/[\\r\\n]/g, "")
     && document.querySelectorAll(".htx-highlight[data-label]").length >= regions"""
 _SHOWS_LINES = """html => {
     const sent = window.sent?.html === html ? window.sent : window.sent = {
@@ -37,7 +38,8 @@ class Stream:
 
     def _show(self, task):
         self.task = task["id"]
-        self.text, self.round = task["data"]["text"], task["data"].get("round")
+        self.text = task["data"].get("text") or task["data"]["body"]
+        self.round = task["data"].get("round")
         shown = task["predictions"][0]["result"] if task["predictions"] else []
         regions = [(extent(i), i["value"]["labels"][0]) for i in shown if i["type"] == "labels"]
         self.questions = [place for place, label in regions if label == "?"]
@@ -91,6 +93,12 @@ class Stream:
 
     def says(self, words):
         return self.page.get_by_text(words).first.is_visible()
+
+    def styles(self, selector, name, part=None):
+        script = (
+            "(all, [name, part]) => all.map(e => getComputedStyle(e, part).getPropertyValue(name))"
+        )
+        return set(self.page.locator(selector).evaluate_all(script, [name, part]))
 
     def context(self):
         return [text for text in self.page.locator(".context").all_inner_texts() if text]

@@ -78,6 +78,8 @@ def test_trees(working):
     with working(task, requests) as (stream, exported):
         assert stream.says("Which word is the head") and not stream.says("All answered")
         assert stream.page.locator(".arc:visible").count() == 8
+        assert stream.styles(".arc.guess", "color") == {"rgb(156, 163, 175)"}
+        assert stream.styles(".node.asked", "background-color", "::before") == {"rgb(252, 211, 77)"}
         stream.press("w", "a")
         assert stream.page.locator(".arc:visible").count() == 10, "an answer is drawn at once"
         stream.photograph("tree")
@@ -153,6 +155,8 @@ def test_relations(working):
     ]
     with working(task, requests) as (stream, exported):
         assert stream.says("How does yellow relate to blue?") and stream.says(odd)
+        guessed_link = stream.page.locator(".guesses i:visible").first
+        assert guessed_link.get_attribute("data-text") == "Tom Reed → lives_in → Porto"
         stream.press("Alt+.", "3", "q", "s")
         stream.photograph("relations")
         stream.pick("based_in")

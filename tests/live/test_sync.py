@@ -144,12 +144,14 @@ def test_odd_texts_come_back_from_label_studio_as_they_went(
     assert list(spans_by_text(campaign)) == texts
 
 
-def test_hidden_predictions_are_shown_again(sync, annotator):
+def test_hidden_predictions_are_shown_again_and_ordering_by_score_empties_no_queue(sync, annotator):
     address = f"projects/{annotator.project}/"
-    annotator.api.patch(address, json={"show_collab_predictions": False}).raise_for_status()
+    changed = {"show_collab_predictions": False, "sampling": "Uncertainty sampling"}
+    annotator.api.patch(address, json=changed).raise_for_status()
     sync.run()
     project = annotator.api.get(address).json()
     assert (project["show_collab_predictions"], project["model_version"]) == (True, "partial-al")
+    assert annotator.api.get(f"{address}next/").raise_for_status().json()["predictions"]
 
 
 def test_a_deleted_project_loses_no_answer(campaign, sync, annotator, demo, annotator_for):
