@@ -14,7 +14,8 @@ from label_studio_ml.model import LabelStudioMLBase
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.connection import MODEL_VERSION, load_connection
+from ls_partial_al._studio.connection import MODEL_VERSION, load_connection, load_source
+from ls_partial_al._studio.plain.predictions import Reply
 from ls_partial_al._studio.serving import Supervisor
 
 __all__ = ["PartialAnnotationBackend"]
@@ -42,14 +43,16 @@ class PartialAnnotationBackend(LabelStudioMLBase):  # type: ignore[misc]
         super().__init__(*args, **kwargs)
 
     def setup(self) -> None:
-        self.set("model_version", MODEL_VERSION)
-        # This runs at every request, and only a new connection needs the checks.
-        if not load_connection(self._backend.folder):
-            self._backend.setup(str(self.project_id), self.label_config or "", None, None)
+        folder, project, version = self._backend.folder, str(self.project_id), MODEL_VERSION
+        source = load_source(folder)
+        # This runs at every request, and a connected project with our screens needs no checks.
+        if not load_connection(folder) or (source and source.is_named(project)):
+            version = self._backend.setup(project, self.label_config or "", None, None)
+        self.set("model_version", version)
 
     def predict(
         self, tasks: Sequence[dict[str, Any]], context: Any = None, **kwargs: Any
-    ) -> list[dict[str, Any]]:
+    ) -> list[Reply]:
         return self._backend.predict(tasks, context, **kwargs)
 
     def fit(self, event: str, data: Any, **kwargs: Any) -> dict[str, Any]:

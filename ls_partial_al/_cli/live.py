@@ -36,7 +36,12 @@ def register(commands: options.Commands) -> None:
     )
     options.add_folder(parser)
     parser.add_argument("--url", required=True, help="Label Studio's address")
-    parser.add_argument("--project", type=options.whole_number(1), metavar="ID")
+    parser.add_argument(
+        "--project",
+        type=options.whole_number(1),
+        metavar="ID",
+        help="one with a labeling interface of its own is only read, and gets a companion",
+    )
     parser.add_argument(
         "--backend-url",
         metavar="URL",
@@ -184,7 +189,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._studio.addresses import is_loopback
     from ls_partial_al._studio.children import until_stopped
-    from ls_partial_al._studio.connection import backend_credentials, load_connection
+    from ls_partial_al._studio.connection import backend_credentials, load_connection, load_source
     from ls_partial_al._studio.serving import serving, sole_server
 
     folder, host, port = arguments.folder, arguments.host, arguments.port
@@ -194,7 +199,7 @@ def _serve(arguments: argparse.Namespace) -> None:
             "Set BASIC_AUTH_USER and BASIC_AUTH_PASS, or add --no-auth.",
         )
     with Campaign(folder) as campaign:
-        if connection := load_connection(folder):
+        if connection := load_connection(folder) or load_source(folder):
             connection.api_key()
         with until_stopped(), sole_server(folder), serving(folder, host, port):
             campaign.ledger.notes.set("port", port)

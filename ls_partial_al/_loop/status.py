@@ -6,7 +6,8 @@ from ls_partial_al._ledger.history import Round
 from ls_partial_al._loop.campaign import CONNECTION_FILE, Campaign, Knowledge
 from ls_partial_al._loop.queue import anything_to_ask
 from ls_partial_al._loop.signals import is_running
-from ls_partial_al._loop.timing import lack_for_training, sentences_to_go
+from ls_partial_al._loop.source import SOURCE_NOTICE, asks_no_questions
+from ls_partial_al._loop.timing import lack_for_training, model_is_stale, sentences_to_go
 from ls_partial_al._loop.troubles import last_error
 from ls_partial_al._records.sentence import count_tokens
 from ls_partial_al._tasks.base import answered_parts
@@ -44,7 +45,7 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "clashes": knowledge.clashes,
         "caveats": [
             *task.caveats([*knowledge.train, *knowledge.dev]),
-            *filter(None, [ledger.notes.get("notice")]),
+            *filter(None, map(ledger.notes.get, ("notice", SOURCE_NOTICE))),
         ],
         "rounds": [_describe(campaign, each) for each in rounds],
         "last_error": last_error(ledger),
@@ -72,18 +73,21 @@ def _describe(campaign: Campaign, described: Round) -> dict[str, Any]:
 
 def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
     ledger, folder = campaign.ledger, campaign.folder
-    if not ledger.sentences.count():
+    is_plain = asks_no_questions(folder)
+    if not is_plain and not ledger.sentences.count():
         return "empty", f"There is no text. Add some: ls-partial-al import {folder} FILE"
     if not is_running(folder, "worker"):
         return "stopped", f"The backend is not running. Start it: ls-partial-al serve {folder}"
     activity = ledger.notes.get("activity") or {"job": None}
     if activity["job"] == "training":
-        return "training", f"The next round's model is {activity['percent']}% trained."
+        return "training", f"The next model is {activity['percent']}% trained."
     if activity["job"] == "reading":
         return "selecting", f"The model has read {activity['percent']}% of the candidates."
     aside = f" Self-training is at {activity['percent']}%." if activity["job"] else ""
     if last_error(ledger):
         return "error", "It is tried again by itself once the cause is gone."
+    if is_plain:
+        return "waiting", _wait_without_rounds(campaign, knowledge) + aside
     if not (folder / CONNECTION_FILE).exists():
         return "unconnected", (
             f"No project has the questions. Run: ls-partial-al connect {folder} --url URL"
@@ -98,3 +102,11 @@ def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
     if last := ledger.requests.count("open"):
         return "waiting", f"Waiting for the last {last} answers: the pool is empty.{aside}"
     return "done", f"The pool is empty: every sentence has been asked.{aside}"
+
+
+def _wait_without_rounds(campaign: Campaign, knowledge: Knowledge) -> str:
+    if lack := lack_for_training(campaign, knowledge):
+        return f"Waiting for annotations. Training cannot start: {lack}."
+    if model_is_stale(campaign, knowledge):
+        return "The next training will learn the new annotations. Start Training begins it now."
+    return "Waiting for annotations: the model has learnt all that there are."

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._ledger import Ledger
 
-_JOBS = ("syncing", "training")
+_JOBS = ("following", "syncing", "training")
 
 
 class Trouble:

@@ -1,4 +1,4 @@
-"""The worker's loop: rounds when they are due, self-training in between."""
+"""The worker's loop: rounds when they are due, pre-fills and self-training in between."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -8,9 +8,12 @@ from ls_partial_al._errors import log
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.follow_ups import second_stage
 from ls_partial_al._loop.learner import Learner
+from ls_partial_al._loop.prefiller import Prefiller
 from ls_partial_al._loop.queue import anything_to_ask
+from ls_partial_al._loop.retraining import Retraining
 from ls_partial_al._loop.rounds import advance
 from ls_partial_al._loop.signals import Signal
+from ls_partial_al._loop.source import asks_no_questions
 from ls_partial_al._loop.timing import is_due, lack_for_training
 from ls_partial_al._loop.troubles import Trouble
 from ls_partial_al._progress import Interrupted, Progress
@@ -23,6 +26,8 @@ class Worker:
     def __init__(self, campaign: Campaign, on_requests: Callable[[], None] = lambda: None) -> None:
         self._campaign, self._on_requests = campaign, on_requests
         self._learner = Learner(campaign)
+        self._prefiller = Prefiller(campaign, self._learner)
+        self._retraining = Retraining(campaign, self._learner)
         self._start_training = Signal(campaign.folder, "train")
         self._idle_at: object = None
 
@@ -38,17 +43,17 @@ class Worker:
     def step(self) -> bool:
         """Do the most pressing job. False if there is none."""
         campaign = self._campaign
+        self._prefiller.keep_ahead()
         insist = self._start_training.take() is not None and self._may_insist()
         situation = self._situation()
         if not insist and situation == self._idle_at:
-            return False
+            return self._prefiller.catch_up()
         self._follow_up()
-        if insist or is_due(campaign):
+        if insist or self._is_due():
             with self._reporting(yields_to_rounds=False) as progress:
-                opened = advance(campaign, self._learner, progress, insist)
-            if opened:
-                log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
-                self._on_requests()
+                self._move_on(progress, insist)
+        elif self._prefiller.catch_up():
+            return True
         elif self._learner.wants_student() and (teacher := campaign.ledger.models.latest_teacher()):
             try:
                 with self._reporting(yields_to_rounds=True) as progress:
@@ -59,6 +64,20 @@ class Worker:
             self._idle_at = situation
             return False
         return True
+
+    def _is_due(self) -> bool:
+        if asks_no_questions(self._campaign.folder):
+            return self._retraining.is_due()
+        return is_due(self._campaign)
+
+    def _move_on(self, progress: Progress, insist: bool) -> None:
+        if asks_no_questions(self._campaign.folder):
+            self._retraining.train(progress)
+        elif opened := advance(self._campaign, self._learner, progress, insist):
+            log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
+            self._on_requests()
+        elif insist:
+            log.info("The model is up to date, and no round opens: every sentence has been asked.")
 
     def _follow_up(self) -> None:
         teacher = self._campaign.ledger.models.latest_teacher()
@@ -74,6 +93,7 @@ class Worker:
             campaign.ledger.answers.last_id(),
             campaign.ledger.requests.count("open"),
             anything_to_ask(campaign),
+            self._retraining.is_due() if asks_no_questions(campaign.folder) else None,
         )
 
     def _may_insist(self) -> bool:
@@ -83,15 +103,16 @@ class Worker:
 
     @contextmanager
     def _reporting(self, yields_to_rounds: bool) -> Iterator[Progress]:
-        notes, campaign = self._campaign.ledger.notes, self._campaign
+        notes = self._campaign.ledger.notes
 
         def report(job: str, done: float) -> None:
             notes.set("activity", {"job": job, "percent": int(done * 20) * 5})
-            if yields_to_rounds and (self._start_training.is_waiting() or is_due(campaign)):
+            if yields_to_rounds and (self._start_training.is_waiting() or self._is_due()):
                 raise Interrupted
             # A student's teacher is in memory anyway. In other jobs there is no room for it.
             if job == "self-training":
                 self._follow_up()
+                self._prefiller.keep_ahead()
 
         try:
             notes.set(

@@ -1,8 +1,9 @@
-"""The ML backend proper. It only reads the ledger and leaves signals, so it never waits."""
+"""The ML backend proper. It only reads the ledger and leaves signals, so no job holds it up."""
 
 import os
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._loop.campaign import LEDGER_FILE, Campaign
 from ls_partial_al._loop.signals import Signal
+from ls_partial_al._loop.source import asks_no_questions
 from ls_partial_al._records.request import Request
 from ls_partial_al._studio.addresses import is_loopback_url
 from ls_partial_al._studio.client import Refused, Studio, checked_url
@@ -19,14 +21,24 @@ from ls_partial_al._studio.connection import (
     MODEL_VERSION,
     URL_VARIABLE,
     Connection,
+    Source,
     key_from_environment,
     load_connection,
+    load_source,
     save_connection,
+)
+from ls_partial_al._studio.plain.config import PlainConfig, read_config, source_config
+from ls_partial_al._studio.plain.predictions import (
+    Reply,
+    current_version,
+    plain_predictions,
 )
 from ls_partial_al._studio.screens import Screen, make_screen
 
 # Label Studio gives /setup three seconds in all.
 _CALL_BACK_SECONDS = 2
+# Of one request. The others get no prediction, so Label Studio sends them again next time.
+_MOST_TASKS = 1000
 
 
 def prediction(screen: Screen, request: Request | None) -> dict[str, Any]:
@@ -48,17 +60,31 @@ def request_shown_by(ledger: Ledger, data: Any, by_text_too: bool) -> Request | 
 class Backend:
     def __init__(self, folder: Path) -> None:
         with Campaign(folder) as campaign:
-            self.screen = make_screen(campaign.settings.schema)
-        self.folder = folder
+            self.schema = campaign.settings.schema
+        self.folder, self.screen = folder, make_screen(self.schema)
 
     def predict(
         self, tasks: Sequence[dict[str, Any]], context: Any = None, **kwargs: Any
-    ) -> list[dict[str, Any]]:
+    ) -> list[Reply]:
         """What the task's round stored: an open task's questions never change."""
+        if tasks and (config := self._plain_config(tasks[0])):
+            return plain_predictions(self.folder, config, tasks)
         with Ledger(self.folder / LEDGER_FILE) as ledger:
-            by_text_too = self.screen.goes_by_text
-            requests = [request_shown_by(ledger, task.get("data"), by_text_too) for task in tasks]
-        return [prediction(self.screen, request) for request in requests]
+            by_text_too, served = self.screen.goes_by_text, tasks[:_MOST_TASKS]
+            requests = [request_shown_by(ledger, task.get("data"), by_text_too) for task in served]
+        replies: list[Reply] = [prediction(self.screen, request) for request in requests]
+        return replies + [[] for _ in tasks[_MOST_TASKS:]]
+
+    def _plain_config(self, task: dict[str, Any]) -> PlainConfig | None:
+        """None unless the task is of the user's own project. Ours cost no look at a file."""
+        if isinstance(data := task.get("data"), dict) and KEY_FIELD in data:
+            return None
+        source = load_source(self.folder)
+        if not source or not source.served_config:
+            return None
+        if task.get("project") != source.project_id and not asks_no_questions(self.folder):
+            return None
+        return source_config(source.served_config, self.schema)
 
     def fit(self, event: str, data: Any, **kwargs: Any) -> dict[str, Any]:
         """Note the event and wake the worker, which reads the annotations from Label Studio."""
@@ -75,20 +101,23 @@ class Backend:
         self, project: str, label_config: str, hostname: str | None, token: str | None
     ) -> str:
         """The model version. Called often; the first call connects a project set up by hand."""
-        project_id, _, created_at = project.partition(".")
+        project_id = project.partition(".")[0]
         if not project_id.isdecimal():
             raise UserError("the request names no project.", "Send `project` as ID.TIMESTAMP.")
         if Signal(self.folder, f"connecting-{project_id}").is_waiting():
             return MODEL_VERSION
-        known = load_connection(self.folder)
-        if known and (
-            known.project_id != int(project_id) or created_at not in ("", str(known.created_at))
-        ):
-            raise UserError(
-                f"this backend serves another project, number {known.project_id}.",
-                f"To move it here, run: ls-partial-al connect {self.folder} --url URL "
-                f"--project {project_id}",
-            )
+        known, source = load_connection(self.folder), load_source(self.folder)
+        if source and source.is_named(project):
+            return self._serve_plainly(source, label_config)
+        if known and not known.is_named(project):
+            raise self._taken_by(known, project_id)
+        if not known and (config := read_config(label_config, self.schema)):
+            if source:
+                raise self._taken_by(source, project_id)
+            config.check_labels(self.schema)
+            source = Source(**vars(_call_back(int(project_id), hostname, token)))
+            log.info("Connected to project %s at %s, as a plain backend.", project_id, source.url)
+            return self._serve_plainly(source, label_config)
         if lack := self.screen.lack(label_config):
             raise UserError(
                 f"the project's labeling interface lacks {lack}.",
@@ -107,6 +136,20 @@ class Backend:
         log.info("Connected to project %s at %s.", project_id, connection.url)
         Signal(self.folder, "sync").send()
         return MODEL_VERSION
+
+    def _serve_plainly(self, source: Source, label_config: str) -> str:
+        if source.served_config != label_config:
+            source_config(label_config, self.schema)
+            save_connection(self.folder, replace(source, served_config=label_config))
+            Signal(self.folder, "sync").send()
+        return current_version(self.folder)
+
+    def _taken_by(self, known: Connection, project_id: str) -> UserError:
+        return UserError(
+            f"this backend serves another project, number {known.project_id}.",
+            f"To move it here, run: ls-partial-al connect {self.folder} --url URL "
+            f"--project {project_id}",
+        )
 
 
 def _call_back(project_id: int, hostname: str | None, token: str | None) -> Connection:

@@ -26,6 +26,10 @@ class Refused(UserError):
         self.status = status
 
 
+class Unreachable(UserError):
+    """Label Studio did not answer."""
+
+
 @dataclass(frozen=True)
 class Project:
     id: int
@@ -52,7 +56,7 @@ def checked_url(url: str, option: str) -> str:
 
 class Studio:
     def __init__(self, url: str, key: str, timeout: float = 120) -> None:
-        self.url = url
+        self.url, self._timeout = url, timeout
         with self.calling("log in"):
             # A repeated import would make duplicates, so the callers decide what is tried again.
             self.api: Any = LabelStudio(base_url=url, api_key=key, timeout=timeout, max_retries=0)
@@ -66,7 +70,7 @@ class Studio:
         except json.JSONDecodeError as error:
             raise self._refusal(purpose, None, "its reply is not JSON") from error
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise UserError(
+            raise Unreachable(
                 f"Label Studio does not answer at {self.url} ({error or type(error).__name__}).",
                 "Check the address, and that Label Studio is running.",
             ) from error
@@ -122,6 +126,23 @@ class Studio:
             query = {"selectedItems": {"all": False, "included": ids[first : first + _PAGE]}}
             for task in self._list(project_id, query, include=None):
                 yield task.model_dump(mode="json", warnings=False)
+
+    def file(self, path: str, most_bytes: int) -> bytes:
+        """The start of a file that Label Studio serves. A redirect is a refusal."""
+        with self.calling(f"send {path}"):
+            # The SDK has no call for this, but it knows the header for each kind of token.
+            headers = self.api._client_wrapper.get_headers()
+            with httpx.stream(
+                "GET", self.url + path, headers=headers, timeout=self._timeout
+            ) as reply:
+                if reply.status_code != 200:
+                    raise self._refusal(f"send {path}", reply.status_code, reply.reason_phrase)
+                content = bytearray()
+                for piece in reply.iter_bytes():
+                    content += piece
+                    if len(content) >= most_bytes:
+                        break
+        return bytes(content[:most_bytes])
 
     def find_task(self, project_id: int, key: str) -> int | None:
         query = _where(f"data.{KEY_FIELD}", "equal", "String", key)

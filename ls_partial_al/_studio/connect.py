@@ -1,36 +1,54 @@
-"""Make or adopt a project, with backend and webhook. A failure leaves nothing behind."""
+"""Make or adopt a project, with backend and webhook. A failure leaves nothing behind.
+
+A project with an ordinary labeling interface is only read. Its questions go to a companion.
+"""
 
 import base64
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import Signal
+from ls_partial_al._loop.source import SOURCE_FILE
+from ls_partial_al._progress import Progress
 from ls_partial_al._studio.addresses import LOOPBACK, is_free, is_loopback_url
 from ls_partial_al._studio.backend import Backend
 from ls_partial_al._studio.client import Project, Refused, Studio
 from ls_partial_al._studio.connection import (
     MODEL_VERSION,
     Connection,
+    Source,
     backend_credentials,
     load_connection,
+    load_source,
     save_connection,
 )
+from ls_partial_al._studio.plain.config import read_config
+from ls_partial_al._studio.plain.follower import Follower
 from ls_partial_al._studio.screens import Screen
 from ls_partial_al._studio.web import listening
 
 # It must differ from MODEL_VERSION, or Label Studio would call the backend at every view.
 _BACKEND_TITLE = "ls-partial-al"
 _MAX_TITLE = 50
+_TASKS_WORTH_A_BAR = 200
 
 
 def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: str) -> Connection:
     backend = Backend(folder)
     studio.log_in()
     project = studio.project(project_id) if project_id else _connected_project(folder, studio)
+    theirs = None
+    if project_id and project and (config := read_config(project.label_config, backend.schema)):
+        config.check_labels(backend.schema)
+        theirs, project = project, _connected_project(folder, studio)
+        if project and project.id == theirs.id:
+            project = None
     with ExitStack() as undo:
         if project:
             _fit_config(studio, project, backend.screen, undo)
@@ -39,10 +57,40 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
         with _answering(backend, backend_url, project.id):
             _attach_backend(studio, project.id, backend_url, undo)
         connection = Connection(studio.url, project.id, project.created_at)
-        save_connection(folder, connection)
+        with _following(folder, studio, theirs) if theirs else nullcontext():
+            save_connection(folder, connection)
         undo.pop_all()
+    if (source := load_source(folder)) and source.project == connection.project:
+        (folder / SOURCE_FILE).unlink()
     Signal(folder, "sync").send()
     return connection
+
+
+@contextmanager
+def _following(folder: Path, studio: Studio, project: Project) -> Iterator[None]:
+    """In one transaction, so that a worker never opens a round on half of the project."""
+    source, earlier = Source(studio.url, project.id, project.created_at), load_source(folder)
+    with Campaign(folder) as campaign, campaign.ledger.transaction():
+        follower = Follower(campaign, studio, source)
+        follower.read(Progress(shown=project.tasks > _TASKS_WORTH_A_BAR))
+        if follower.problems and not follower.counts:
+            raise UserError(
+                f"no task of project {project.id} can be read.", min(follower.problems.items())[1]
+            )
+        follower.tell_of_problems()
+        yield
+        if earlier and earlier.project == source.project:
+            source = replace(source, served_config=earlier.served_config)
+        save_connection(folder, source)
+    log.info(
+        "Project %d stays as it is. The campaign has %d sentences and %d annotations from %d of "
+        "its tasks; %d are left out. The questions are asked in a companion project.",
+        project.id,
+        sum(sentences for sentences, _ in follower.counts.values()),
+        sum(annotations for _, annotations in follower.counts.values()),
+        len(follower.counts),
+        len(follower.problems.keys() - follower.counts.keys()),
+    )
 
 
 def _connected_project(folder: Path, studio: Studio) -> Project | None:

@@ -1,13 +1,15 @@
-"""Which project a campaign is connected to, and where its API key comes from."""
+"""Which projects a campaign is connected to, and where their API key comes from."""
 
 import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._loop.campaign import CONNECTION_FILE
 from ls_partial_al._loop.signals import write_private
+from ls_partial_al._loop.source import SOURCE_FILE
 
 FORMAT_VERSION = 1
 KEY_VARIABLE, URL_VARIABLE = "LABEL_STUDIO_API_KEY", "LABEL_STUDIO_URL"
@@ -33,6 +35,21 @@ class Connection:
     def api_key(self) -> str:
         return self.key or key_from_environment()
 
+    def is_named(self, project: str) -> bool:
+        """Label Studio names a project as ID.TIMESTAMP, and label-studio-ml as ID."""
+        return project in (self.project, str(self.project_id))
+
+
+@dataclass(frozen=True)
+class Source(Connection):
+    """The user's own project, whose documents and annotations the campaign follows."""
+
+    # As it was when the project last called the backend. None if it never has.
+    served_config: str | None = None
+
+
+_Stored = TypeVar("_Stored", bound=Connection)
+
 
 def key_from_environment() -> str:
     key = os.environ.get(KEY_VARIABLE, "").strip()
@@ -54,14 +71,21 @@ def backend_credentials() -> tuple[str, str] | None:
 
 
 def load_connection(folder: Path) -> Connection | None:
-    path = folder / CONNECTION_FILE
+    return _load(folder / CONNECTION_FILE, Connection)
+
+
+def load_source(folder: Path) -> Source | None:
+    return _load(folder / SOURCE_FILE, Source)
+
+
+def _load(path: Path, kind: type[_Stored]) -> _Stored | None:
     try:
         fields = json.loads(path.read_text(encoding="utf-8"))
         if fields.pop("format_version") > FORMAT_VERSION:
             raise UserError(
                 "the file has a newer format.", "Upgrade ls-partial-al.", place=str(path)
             )
-        return Connection(**fields)
+        return kind(**fields)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError) as error:
@@ -74,4 +98,5 @@ def load_connection(folder: Path) -> Connection | None:
 
 def save_connection(folder: Path, connection: Connection) -> None:
     fields = {"format_version": FORMAT_VERSION, **asdict(connection)}
-    write_private(folder / CONNECTION_FILE, json.dumps(fields, indent=2) + "\n")
+    name = SOURCE_FILE if isinstance(connection, Source) else CONNECTION_FILE
+    write_private(folder / name, json.dumps(fields, indent=2) + "\n")

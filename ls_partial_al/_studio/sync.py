@@ -11,7 +11,13 @@ from ls_partial_al._loop.signals import Signal
 from ls_partial_al._loop.troubles import Trouble
 from ls_partial_al._studio.backend import prediction
 from ls_partial_al._studio.client import Project, Studio
-from ls_partial_al._studio.connection import KEY_FIELD, MODEL_VERSION, Connection, load_connection
+from ls_partial_al._studio.connection import (
+    KEY_FIELD,
+    MODEL_VERSION,
+    Connection,
+    load_connection,
+)
+from ls_partial_al._studio.plain.following import Following
 from ls_partial_al._studio.reconcile import Reconciler
 from ls_partial_al._studio.screens import make_screen
 from ls_partial_al._studio.screens.context import context_fields
@@ -117,10 +123,12 @@ class Sync:
 def sync_forever(folder: Path) -> None:
     campaign = Campaign(folder)
     trouble, wake = Trouble(campaign.ledger, "syncing"), Signal(folder, "sync")
+    following = Following(folder)
     sync: Sync | None = None
     while True:
         wake.take()
         pressed = Signal(folder, "start-training").take() is not None
+        following.look(wait=pressed)
         with trouble.watching():
             if connection := load_connection(folder):
                 if not sync or sync.connection != connection:

@@ -1,6 +1,11 @@
+import subprocess
+import sys
 from contextlib import contextmanager
 from dataclasses import replace
 
+import psutil
+
+from ls_partial_al._loop.signals import is_running
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._records.tokenizer import tokenize
 from ls_partial_al._studio.addresses import free_port
@@ -9,6 +14,7 @@ from ls_partial_al._studio.client import Studio
 from ls_partial_al._studio.connect import connect
 from ls_partial_al._studio.sync import Sync
 from ls_partial_al._studio.web import listening
+from tests.support import eventually
 
 NEIGHBOURS = ['=1+1 <b>$text</b> &amp; "before"', "<img src=x> $pal_before {{idx}} after"]
 
@@ -27,3 +33,16 @@ def connected(campaign, demo):
         sync = Sync(campaign, connect(campaign.folder, studio, None, f"http://127.0.0.1:{port}"))
         sync.run()
         yield sync
+
+
+@contextmanager
+def served(folder):
+    port = free_port()
+    command = [sys.executable, "-m", "ls_partial_al", "serve", folder, "--port", str(port)]
+    with subprocess.Popen(command) as server:
+        try:
+            eventually(lambda: is_running(folder, "worker"))
+            yield psutil.Process(server.pid), f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+    eventually(lambda: not is_running(folder, "worker"))

@@ -1,21 +1,22 @@
 import json
 import os
-import subprocess
-import sys
-from contextlib import contextmanager
+from datetime import datetime, timedelta
+from unittest.mock import Mock
 
 import httpx
 import psutil
 import pytest
+from label_studio_sdk.tokens import client_ext
 
 from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.signals import is_running
 from ls_partial_al._studio.addresses import free_port
+from ls_partial_al._studio.client import Studio
 from ls_partial_al._studio.connection import load_connection
+from tests.live.syncing import served
 from tests.support import eventually
 
 pytestmark = pytest.mark.studio
-PLAIN_CONFIG = """<View><Labels name="l" toName="t"><Label value="PER"/></Labels>
+NO_NER_CONFIG = """<View><Choices name="c" toName="t"><Choice value="glad"/></Choices>
 <Text name="t" value="$text"/></View>"""
 
 
@@ -33,19 +34,6 @@ def connect(cli, campaign, demo, with_key):
         return cli("connect", campaign.folder, *arguments, expect=expect)
 
     return run
-
-
-@contextmanager
-def served(folder):
-    port = free_port()
-    command = [sys.executable, "-m", "ls_partial_al", "serve", folder, "--port", str(port)]
-    with subprocess.Popen(command) as server:
-        try:
-            eventually(lambda: is_running(folder, "worker"))
-            yield psutil.Process(server.pid), f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
-    eventually(lambda: not is_running(folder, "worker"))
 
 
 def projects(api):
@@ -69,18 +57,30 @@ def test_connecting_twice_makes_one_project_one_backend_and_one_webhook(
     assert not any(demo.token.encode() in path.read_bytes() for path in files)
 
 
-def test_a_personal_access_token_works(connect, campaign, api, monkeypatch):
-    monkeypatch.setenv(
-        "LABEL_STUDIO_API_KEY", api.post("token/").raise_for_status().json()["token"]
-    )
+def test_a_personal_access_token_works_is_renewed_and_is_named_once_revoked(
+    connect, campaign, api, demo, monkeypatch
+):
+    token = api.post("token/").raise_for_status().json()["token"]
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", token)
     connect()
     assert load_connection(campaign.folder).project_id in projects(api)
+
+    studio = Studio(demo.url, token)
+    first = studio.api._client_wrapper.get_headers()
+    with monkeypatch.context() as patch:
+        later = Mock(wraps=datetime, now=lambda zone: datetime.now(zone) + timedelta(minutes=10))
+        patch.setattr(client_ext, "datetime", later)
+        studio.log_in()
+    assert studio.api._client_wrapper.get_headers() != first
+
+    api.post("token/blacklist/", json={"refresh": token}).raise_for_status()
+    assert "to a current token" in connect(expect=2).err
 
 
 def test_each_mistake_gets_its_remedy_and_changes_nothing(
     connect, campaign, api, demo, monkeypatch
 ):
-    plain = api.post("projects/", json={"title": "plain", "label_config": PLAIN_CONFIG}).json()[
+    plain = api.post("projects/", json={"title": "plain", "label_config": NO_NER_CONFIG}).json()[
         "id"
     ]
     before = projects(api)
@@ -107,9 +107,9 @@ def test_connected_by_hand_it_says_what_it_lacks_then_runs_and_survives_kills(
 ):
     monkeypatch.delenv("LABEL_STUDIO_API_KEY", raising=False)
     campaign = new_campaign([], seed_tokens=100, dev_tokens_per_round=30)
-    project = api.post("projects/", json={"title": "by hand", "label_config": PLAIN_CONFIG}).json()[
-        "id"
-    ]
+    project = api.post(
+        "projects/", json={"title": "by hand", "label_config": NO_NER_CONFIG}
+    ).json()["id"]
     annotator = annotator_for(project)
     with served(campaign.folder) as (server, url):
 

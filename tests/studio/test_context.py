@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from ls_partial_al._demo.sample import usual_schema
+from ls_partial_al._formats.documents import split_document
 from ls_partial_al._loop.intake import take_in
 from ls_partial_al._studio.screens import make_screen
 from ls_partial_al._studio.screens.context import context_fields
@@ -24,6 +25,12 @@ def test_neighbours_stop_at_the_ends_of_a_document(new_campaign):
         (None, "Last"),
         ("Other", None),
     ]
+
+
+def test_a_sentence_beyond_a_gap_is_no_neighbour(new_campaign):
+    first, second, _, last = split_document(sentence("Ada came. Bo left. Cy sang. Di slept."))
+    neighbours = new_campaign([first, second, last]).ledger.documents.neighbours
+    assert (neighbours(second.text), neighbours(last.text)) == (("Ada came.", None), (None, None))
 
 
 def test_a_long_neighbour_shows_the_end_that_touches_the_sentence():

@@ -40,6 +40,11 @@ def test_predict_serves_the_rounds_questions_and_leaves_a_stranger_bare(campaign
     assert others == [{"model_version": ours["model_version"], "result": []}] * 2
 
 
+def test_predict_all_looks_up_no_more_than_a_thousand_tasks(web):
+    replies = web.post("/predict", json={"tasks": [{"data": {"text": "x"}}] * 1002}).json["results"]
+    assert all(replies[:1000]) and replies[1000:] == [[], []]
+
+
 def test_webhook_and_predict_answer_while_the_ledger_is_locked(campaign, web):
     with campaign.ledger.transaction():
         campaign.ledger.notes.set("held", True)

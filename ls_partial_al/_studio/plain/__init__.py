@@ -1,0 +1,1 @@
+"""The user's own project of whole documents, which we read and pre-fill but never change."""

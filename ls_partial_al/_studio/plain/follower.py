@@ -1,0 +1,118 @@
+"""Keep a campaign in line with the documents and annotations of the user's own project."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.prefills import Prefills, key_of
+from ls_partial_al._loop.source import SOURCE_FILE, SOURCE_NOTICE, set_answers, set_text
+from ls_partial_al._progress import Progress
+from ls_partial_al._studio.client import Project, Refused, Studio, Unreachable
+from ls_partial_al._studio.connection import Source
+from ls_partial_al._studio.plain.config import PlainConfig, source_config
+from ls_partial_al._studio.plain.tasks import read_document, text_of
+from ls_partial_al._studio.watcher import Watcher
+
+# These say nothing of one task, so the whole pass is tried again.
+_PASSING_STATUSES = (401, 429, 502, 503, 504)
+
+
+class Follower(Watcher):
+    def __init__(self, campaign: Campaign, studio: Studio, source: Source) -> None:
+        super().__init__(studio, source.project_id)
+        self._campaign, self.source = campaign, source
+        self._prefix = f"source/{source.project}/"
+        self._config: PlainConfig | None = None
+        self._prefills = Prefills(campaign.folder) if source.served_config else None
+        if self._prefills:
+            self._prefills.start_over()
+        self._advance: Callable[[int], None] = lambda _: None
+        # Whether some text may have lost its answers since the last look.
+        self._may_release = True
+        # By task: how many sentences and annotations it gave, and why it or one was left out.
+        self.counts: dict[int, tuple[int, int]] = {}
+        self.problems: dict[int, str] = {}
+
+    def run(self) -> None:
+        self.read(Progress())
+        self.tell_of_problems()
+
+    def read(self, progress: Progress) -> None:
+        project = self._project()
+        config = source_config(project.label_config, self._campaign.settings.schema)
+        if config != self._config:
+            self._config = config
+            self.start_over()
+        with progress.bar("reading", project.tasks, "task") as self._advance:
+            self.reconcile(project.tasks)
+        if self._may_release:
+            self._campaign.ledger.documents.release_unanswered()
+            self._may_release = False
+
+    def _project(self) -> Project:
+        try:
+            project = self._studio.project(self._project_id)
+            if project.created_at == self.source.created_at:
+                return project
+        except Refused as error:
+            if error.status != 404:
+                raise
+        raise UserError(
+            f"project {self._project_id} at {self.source.url}, which the text came from, is gone.",
+            f"Its text and annotations are kept. Delete {self._campaign.folder / SOURCE_FILE}, "
+            "or run `connect` with another --project.",
+        )
+
+    def _read(self, task: dict[str, Any]) -> None:
+        campaign, number, config = self._campaign, task["id"], self._config
+        assert config
+        self._advance(1)
+        try:
+            text = text_of(task, config, self._studio)
+            document = read_document(task, text, config, self._name(number))
+        except UserError as error:
+            is_refused = isinstance(error, Refused) and error.status in _PASSING_STATUSES
+            if is_refused or isinstance(error, Unreachable):
+                raise
+            self._drop({number})
+            self.problems[number] = f"Task {number}: {error.cause} {error.remedy}"
+            return
+        answers = [answer for annotation in document.annotations for answer in annotation]
+        with campaign.ledger.transaction():
+            self._may_release |= set_text(campaign, self._name(number), document.sentences)
+            self._may_release |= set_answers(campaign, self._name(number), answers)
+        self.counts[number] = len(document.sentences), len(document.annotations)
+        self.problems.pop(number, None)
+        if document.problem:
+            self.problems[number] = f"Task {number}: {document.problem}"
+        if self._prefills:
+            key = key_of(config.value_in(task["data"]) or "")
+            self._prefills.note_task(number, key, text, is_open=not document.annotations)
+
+    def _recorded_tasks(self) -> set[int]:
+        origins = self._campaign.ledger.answers.origins(self._prefix)
+        return {int(origin.removeprefix(self._prefix).partition("/")[0]) for origin in origins}
+
+    def _drop(self, deleted: set[int]) -> None:
+        """The text stays: it may have been asked about in the companion project."""
+        for number in deleted:
+            with self._campaign.ledger.transaction():
+                self._may_release |= set_answers(self._campaign, self._name(number), [])
+            self.counts.pop(number, None)
+            self.problems.pop(number, None)
+            if self._prefills:
+                self._prefills.forget_task(number)
+
+    def _name(self, task: int) -> str:
+        return f"{self._prefix}{task}/"
+
+    def tell_of_problems(self) -> None:
+        """No error, since the project may be someone else's to mend."""
+        notes, notice = self._campaign.ledger.notes, None
+        if problems := [problem for _, problem in sorted(self.problems.items())]:
+            head = f"{len(problems)} task(s) of project {self._project_id} are not read in full."
+            notice = "\n".join([head, *problems[:3]])
+            if notice != notes.get(SOURCE_NOTICE):
+                log.warning("%s", notice)
+        notes.set(SOURCE_NOTICE, notice)
