@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from ls_partial_al._loop.export import answered_corpus
 from ls_partial_al._loop.queue import queue_matches
 from ls_partial_al._loop.status import status
 from ls_partial_al._studio.addresses import free_port
@@ -71,7 +70,7 @@ def answers(campaign):
 
 
 def test_connect_leaves_it_unchanged_asks_in_a_companion_and_follows_its_annotations(
-    new_campaign, connect, api, demo, annotator_for
+    new_campaign, connect, api, demo, annotator_for, cli
 ):
     first, unread = "👩‍🔬 Ada left Acme today.\r\nIt rained.", "Bo met Yahoo! Labs there. He left."
     theirs = Theirs(
@@ -91,8 +90,12 @@ def test_connect_leaves_it_unchanged_asks_in_a_companion_and_follows_its_annotat
     assert "2 annotations from 5 of its tasks; 1 are left out" in told.err
     known = ["It rained .", "Nobody came .", "👩‍🔬 [Ada|PER] left [Acme|ORG] today ."]
     assert answers(campaign) == known
-    copy = answered_corpus(campaign)[1]
-    assert (copy.extra["doc_start"], copy.extra["desk"]) == (first.index("It"), "news")
+    back = json.loads(cli("export", campaign.folder, "--to", "label-studio").out)[0]
+    assert back["data"] == {"body": first, "desk": "news", "id": theirs.tasks[0]}
+    regions = back["annotations"][0]["result"]
+    assert [(r["from_name"], r["to_name"], r["value"]["start"]) for r in regions] == [
+        ("tags", "story", first.index(name)) for name in ("Ada", "Acme")
+    ]
     (caveat,) = status(campaign)["caveats"]
     assert all(f"Task {number}:" in caveat for number in theirs.tasks[4:])
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.label_studio import Task, read_task
+from ls_partial_al._formats.label_studio.layout import KEPT_KEY
 from ls_partial_al._records.request import Answer
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._studio.client import Studio
@@ -59,6 +60,9 @@ def read_document(task: Mapping[str, Any], text: str, config: PlainConfig, name:
                 problem = f"annotation {annotation['id']} is left out: {error.cause} Mend it there."
         whole = read(given)
     sentences, *versions = whole.split()
+    # So that an export fits the project's interface.
+    tags = {"from_name": next(iter(config.controls.values()), ""), "to_name": config.text_tag}
+    sentences = [replace(each, extra={**each.extra, KEPT_KEY: tags}) for each in sentences]
     annotations = [
         list(_answers(annotation.raw, version, config, name))
         for annotation, version in zip(whole.annotations, versions, strict=True)
