@@ -12,7 +12,7 @@ from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import labels_in
 from ls_partial_al._formats.limits import SENTENCE_CHARACTERS, too_many_lines
 from ls_partial_al._formats.losses import Losses, count_links, count_trees
-from ls_partial_al._formats.reading import Reading
+from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._formats.tags import (
     OUTSIDE,
     UNKNOWN,
@@ -81,7 +81,7 @@ class _Survey:
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
-    return read_rows(lambda: _rows(file), file)
+    return read_rows(lambda: _rows(file), file, reading.remarks)
 
 
 def _rows(file: TextFile) -> Iterator[Row]:
@@ -89,7 +89,9 @@ def _rows(file: TextFile) -> Iterator[Row]:
         yield Row(line_number, line, split_cells(line) if line.strip() else [])
 
 
-def read_rows(rows: Callable[[], Iterable[Row]], file: TextFile) -> Iterator[Sentence]:
+def read_rows(
+    rows: Callable[[], Iterable[Row]], file: TextFile, remarks: Remarks
+) -> Iterator[Sentence]:
     """A row with no cells ends a sentence."""
     survey = _Survey()
     for block in _blocks(rows(), file):
@@ -109,6 +111,8 @@ def read_rows(rows: Callable[[], Iterable[Row]], file: TextFile) -> Iterator[Sen
         if sentence:
             yield sentence
         if block.rows:
+            if width:
+                _join_spaced_words(block.rows, width, file, remarks)
             _check_rows(block.rows, width, tags, file)
             sentence = _sentence(block, tags, file)
 
@@ -166,6 +170,20 @@ def _tags_by_cell(last_cells: set[str], file: TextFile) -> dict[str, Tag]:
         )
         tags |= {label: Tag("I", label) for label in bare}
     return tags
+
+
+def _join_spaced_words(rows: Sequence[Row], width: int, file: TextFile, remarks: Remarks) -> None:
+    """Unless the whole sentence is wider, or two lines have run together."""
+    if all(len(row.cells) > width for row in rows):
+        return
+    for line_number, line, cells in rows:
+        count = len(cells) - width + 1
+        is_spaced = count > 1 and width > 1 and "\t" not in line
+        if is_spaced and parse_tag(cells[-1]) and not any(map(parse_tag, cells[1:count])):
+            cells[:count] = [" ".join(cells[:count])]
+            remarks.add(
+                "lines with more columns, read as a word with a space", file.place(line_number)
+            )
 
 
 def _check_rows(

@@ -42,16 +42,20 @@ _TOKEN = regex.compile(
 
 def tokenize(text: str) -> tuple[Extent, ...]:
     """Every character but white space is in a token, and no grapheme cluster is cut."""
-    return tuple(
-        (chunk.start() + start, chunk.start() + end)
-        for chunk in _CHUNK.finditer(text)
-        for start, end in _tokenize_chunk(chunk[0])
-    )
+    tokens: list[Extent] = []
+    for match in _CHUNK.finditer(text):
+        chunk = match[0]
+        if len(chunk) == 1 or (chunk.isalnum() and chunk.isascii()):
+            tokens.append(match.span())
+        else:
+            offset = match.start()
+            tokens += [(offset + start, offset + end) for start, end in _tokenize_chunk(chunk)]
+    return tuple(tokens)
 
 
 def _tokenize_chunk(chunk: str) -> list[Extent]:
     if chunk.isascii():
-        return [(0, len(chunk))] if chunk.isalnum() else [m.span() for m in _TOKEN.finditer(chunk)]
+        return [match.span() for match in _TOKEN.finditer(chunk)]
     # The pattern sees one character for each cluster, so it cannot stop inside one.
     clusters = _GRAPHEME.findall(chunk)
     outline = "".join("\ufffd" if _KEYCAP in cluster else cluster[0] for cluster in clusters)

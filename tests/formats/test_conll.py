@@ -75,6 +75,16 @@ def test_tab_file_keeps_hashes_spaces_and_empty_words(saved):
     assert chunks(sentence) == [("San Remo", "LOC")]
 
 
+def test_word_may_hold_a_space_in_a_file_without_tabs(saved, caplog):
+    [sentence] = read_sentences(saved("to TO O\nSan Remo NNP B-LOC\n# SYM O\n"))
+    assert (sentence.words, chunks(sentence)) == (["to", "San Remo", "#"], [("San Remo", "LOC")])
+    assert "word with a space: 1 (first in line 2)" in caplog.text
+
+
+def test_sentence_with_a_further_column_is_not_taken_for_such_words(saved, refusal):
+    assert "line 5: " in refusal(saved("a O\nb O\nc O\n\nMira NNP B-PER\nleft VBD O\n"))
+
+
 def test_columns_may_be_lined_up(saved):
     [sentence] = read_sentences(saved("Mira\t\tNNP\tB-PER\ndeparted\tVBD\tO\n  .   .  O\n"))
     assert sentence.columns == (("NNP",), ("VBD",), (".",))
@@ -95,7 +105,7 @@ def test_docstart_lines_and_columns_survive(saved, written, caplog):
     ("line", "cause"),
     [
         ("left", "has 1 column, but other lines have 2"),
-        ("San Remo B-LOC", "has 3 columns"),
+        ("San B-LOC Remo I-LOC", "has 4 columns"),
         ("left 0", "'0', which is not a tag"),
         ("left B-", "'B-', which is not a tag"),
         ("left PER", "'PER', which is not a tag"),

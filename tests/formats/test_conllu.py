@@ -154,3 +154,11 @@ def test_treebank_comes_back_byte_for_byte(saved, written, corpus, count, words)
     sentences = read_sentences(saved(written(read_sentences(path), "jsonl")))
     assert (len(sentences), sum(len(s.tokens) for s in sentences)) == (count, words)
     assert written(sentences, "conllu").encode() == gzip.decompress(path.read_bytes())
+
+
+def test_columns_after_the_tenth_keep_all_predicates_and_arguments():
+    sentences = read_sentences(corpus_file("up-ewt/dev.conllu.gz"))
+    rows = [row[6:] for sentence in sentences for row in sentence.columns]
+    predicates = sum(cell not in ("_", "") for row in rows for cell in row[:1])
+    arguments = sum(cell not in ("_", "", "V", "C-V") for row in rows for cell in row[1:])
+    assert (len(sentences), len(rows), predicates, arguments) == (2002, 25148, 4977, 9662)

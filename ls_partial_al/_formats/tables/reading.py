@@ -35,7 +35,7 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     if table.header_line > 1:
         reading.remarks.add("titles above a header left out", file.place(1))
     if reading.text_field is None and (columns := _word_and_tag(table)):
-        return conll.read_rows(lambda: _token_rows(table, *columns), file)
+        return conll.read_rows(lambda: _token_rows(table, *columns), file, reading.remarks)
     is_ours = table.is_ours
     names = _column_names(table, is_ours)
     text = _text_column(names, is_ours, table, reading)
