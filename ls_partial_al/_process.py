@@ -14,6 +14,8 @@ _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 def prepare_process() -> None:
     # PyTorch's idle threads spin by default, which starves Label Studio on a small machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Yet to wake one takes longer than most small operations, so each waits a moment first.
+    os.environ.setdefault("GOMP_SPINCOUNT", "20000")
     # oneDNN keeps a kernel for each of the last 1,024 shapes, and nearly every batch has its own.
     # Strewn over the heap, they keep a gigabyte of freed tensors from being used again.
     for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):

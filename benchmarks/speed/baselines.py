@@ -9,7 +9,7 @@ from typing import Any
 import transformers
 
 from benchmarks.speed.clock import seconds
-from ls_partial_al._records.sentence import Sentence, count_tokens
+from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import TrainingSettings
 from ls_partial_al._tasks.base import Task
 
@@ -60,17 +60,14 @@ class Baseline:
         self._model = trainer.accelerator.unwrap_model(self._model, keep_fp32_wrapper=False)
         return float(trainer.words / spent)
 
-    def scoring_speed(self, sentences: Sequence[Sentence]) -> float:
-        pipeline = transformers.pipeline(
+    def pipeline(self) -> Any:
+        return transformers.pipeline(
             "token-classification",
             self._model.eval(),
             tokenizer=self._tokenizer,
             batch_size=32,
             device=self._model.device,
         )
-        texts = [sentence.text for sentence in sentences]
-        pipeline(texts[:32])
-        return count_tokens(sentences) / seconds(lambda: pipeline(texts))
 
     def _example(self, sentence: Sentence, tags: Sequence[int]) -> dict[str, Any]:
         encoded = self._tokenizer(sentence.words, is_split_into_words=True, truncation=True)

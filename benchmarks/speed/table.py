@@ -3,6 +3,7 @@
 import argparse
 import random
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from ls_partial_al._tasks import make_task, schema_of
 
 # The `Trainer` sorts 50 batches by length at a time, so fewer would not be a fair sample.
 _STEPS = 50
-_POOL_WORDS = {"cpu": 10_000, "cuda": 200_000}
+_POOL_WORDS = {"cpu": 15_000, "cuda": 200_000}
 
 
 def main() -> None:
@@ -83,9 +84,14 @@ def _against_transformers(model: Model, gold: Sequence[Sentence], ours: float) -
 
     shuffled = random.Random(0).sample(gold, len(gold))
     pool = first_tokens((sentence.unlabelled() for sentence in shuffled), _POOL_WORDS[device.type])
-    model.predict(pool[:32])
-    scoring = count_tokens(pool) / seconds(lambda: model.predict(pool))
-    _row("scoring", "pipeline, batch 32", scoring, baseline.scoring_speed(pool))
+    pipeline = baseline.pipeline()
+    readers = (model.predict, lambda sentences: pipeline([s.text for s in sentences]))
+    for read in readers:
+        read(pool[:32])
+    # In turns, since the speed of a shared machine drifts.
+    turns = [[seconds(partial(read, pool[n::3])) for read in readers] for n in range(3)]
+    speeds = (count_tokens(pool) / sum(spent) for spent in zip(*turns, strict=True))
+    _row("scoring", "pipeline, batch 32", *speeds)
 
 
 def _row(job: str, baseline: str, ours: float, theirs: float) -> None:

@@ -9,15 +9,11 @@ from torch import Tensor, nn
 
 from ls_partial_al._encoders.devices import has_fast_bfloat16
 from ls_partial_al._encoders.packing import Layout, lay_out
-from ls_partial_al._encoders.pretrained import load_tokenizer, load_transformer
+from ls_partial_al._encoders.pieces import pieces_of
+from ls_partial_al._encoders.pretrained import load_transformer
 from ls_partial_al._encoders.private_layers import PrivateLayers
 from ls_partial_al._encoders.unpadded import MODEL_TYPES, read_unpadded
 from ls_partial_al._encoders.windows import cut_windows
-
-# The tail of a URL or a hash tells nothing, and would crowd its neighbours out of the window.
-_MAX_PIECES_A_WORD = 24
-# A stream of text never runs out of new words.
-_MAX_WORDS_REMEMBERED = 200_000
 
 
 class Route(NamedTuple):
@@ -38,23 +34,21 @@ class WordEncoder(nn.Module):
     ) -> None:
         """Above `shared_layers` there is a second stack of layers, for the second level."""
         super().__init__()
-        self.tokenizer = load_tokenizer(name)
+        self._pieces = pieces = pieces_of(name)
+        self.tokenizer = pieces.tokenizer
         self.transformer = load_transformer(name, layers).eval()
         self.private = PrivateLayers()
         if shared_layers is not None:
             self.private = PrivateLayers.above(self.transformer, shared_layers)
         self._mixed_precision = mixed_precision
-        self._pieces: dict[str, list[int]] = {}
-        self._pad_id: int = self.tokenizer.pad_token_id or 0
-        self._opening, self._closing = self._special_pieces()
         # RoBERTa spends two of its positions on padding.
         positions = getattr(self.transformer.config, "max_position_embeddings", 0) - 2
         window = min(
             window, self.tokenizer.model_max_length, positions if positions > 0 else window
         )
-        self._room: int = window - len(self._opening) - len(self._closing)
+        self._room: int = window - len(pieces.opening) - len(pieces.closing)
         with torch.no_grad():
-            probe = [self._wrap(self._split(words)) for words in (["a", "b", "c"] * 3, "de", "f")]
+            probe = list(map(pieces.wrap, pieces.split(["abcabcabc", "de", "f"], 1)))
             expected = self._probe(Route(), probe)
             self.width: int = expected.shape[-1]
             self.route = self._fastest_route(probe, expected)
@@ -68,15 +62,14 @@ class WordEncoder(nn.Module):
         sequences: list[list[int]] = []
         first_pieces: list[int] = []
         offset = 0
-        for words in sentences:
-            pieces = self._split(words)
+        for pieces in self._pieces.split(sentences, self._room):
             for window in cut_windows([len(word) for word in pieces], self._room):
-                at = offset + len(self._opening)
+                at = offset + len(self._pieces.opening)
                 for word in window.reads:
                     if word in window.owns:
                         first_pieces.append(at)
                     at += len(pieces[word])
-                sequences.append(self._wrap(pieces[window.reads.start : window.reads.stop]))
+                sequences.append(self._pieces.wrap(pieces[window.reads.start : window.reads.stop]))
                 offset += len(sequences[-1])
 
         in_bfloat16 = self._mixed_precision and has_fast_bfloat16(self.device)
@@ -114,7 +107,7 @@ class WordEncoder(nn.Module):
         return self.private.both(self.transformer, read) if self.private else [read()]
 
     def _inputs(self, route: Route, layout: Layout) -> dict[str, Tensor]:
-        ids = layout.in_rows(layout.ids, self._pad_id)
+        ids = layout.in_rows(layout.ids, self._pieces.pad_id)
         if route.name == "padded":
             return {"input_ids": ids, "attention_mask": (layout.owners >= 0).long()}
         return {
@@ -122,31 +115,6 @@ class WordEncoder(nn.Module):
             "attention_mask": layout.blindness(torch.float32),
             "position_ids": layout.in_rows(layout.positions, 0) + route.first_position,
         }
-
-    def _split(self, words: Sequence[str]) -> list[list[int]]:
-        if len(self._pieces) > _MAX_WORDS_REMEMBERED:
-            self._pieces.clear()
-        if new := list({word for word in words if word not in self._pieces}):
-            encoded = self.tokenizer(
-                [[word] for word in new],
-                is_split_into_words=True,
-                add_special_tokens=False,
-                split_special_tokens=True,
-            )["input_ids"]
-            # Some tokenizers drop a word whole, such as a lone zero-width space.
-            nothing = [self.tokenizer.unk_token_id or 0]
-            for word, ids in zip(new, encoded, strict=True):
-                self._pieces[word] = ids[: min(_MAX_PIECES_A_WORD, self._room)] or nothing
-        return [self._pieces[word] for word in words]
-
-    def _wrap(self, pieces: Sequence[Sequence[int]]) -> list[int]:
-        return [*self._opening, *(piece for word in pieces for piece in word), *self._closing]
-
-    def _special_pieces(self) -> tuple[list[int], list[int]]:
-        encoded = self.tokenizer("a", return_special_tokens_mask=True)
-        ids = encoded["input_ids"]
-        plain = [n for n, special in enumerate(encoded["special_tokens_mask"]) if not special]
-        return ids[: plain[0]], ids[plain[-1] + 1 :]
 
     def _probe(self, route: Route, sequences: list[list[int]]) -> Tensor:
         return self._read(route, sequences, range(sum(map(len, sequences))))[0]
@@ -158,7 +126,7 @@ class WordEncoder(nn.Module):
         local = ("local_attention", "sliding_window", "attention_window", "block_size")
         if any(getattr(config, name, None) for name in local):
             return Route()
-        firsts = 0, self._pad_id + 1
+        firsts = 0, self._pieces.pad_id + 1
         routes = [Route("unpadded", first) for first in firsts if config.model_type in MODEL_TYPES]
         for route in (*routes, *(Route("packed", first) for first in firsts)):
             try:

@@ -24,6 +24,12 @@ def load_sentence(body: str) -> Sentence:
     return sentence_from_json(json.loads(body), cycles=True)
 
 
+def load_text(body: str) -> Sentence:
+    """A row of `sentences`, which was checked on its way in. A round reads many thousands."""
+    fields = json.loads(body)
+    return Sentence(fields["text"], tuple(map(tuple, fields["tokens"])))
+
+
 def dump_request(request: Request) -> str:
     body = {
         "sentence": sentence_to_json(request.sentence),

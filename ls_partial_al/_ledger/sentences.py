@@ -4,7 +4,13 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Literal
 
-from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_sentence, load_sentence
+from ls_partial_al._ledger.bodies import (
+    SENTENCE_ID,
+    digest,
+    dump_sentence,
+    load_sentence,
+    load_text,
+)
 from ls_partial_al._ledger.database import Table
 from ls_partial_al._records.sentence import Sentence
 
@@ -52,7 +58,7 @@ class Sentences(Table):
 
     def find(self, text: str) -> Sentence | None:
         body = self._db.value("SELECT body FROM sentences WHERE digest = ?", digest(text))
-        return load_sentence(body) if body else None
+        return load_text(body) if body else None
 
     def role(self, text: str) -> Role:
         role: Role = self._db.value("SELECT role FROM sentences WHERE digest = ?", digest(text))
@@ -74,7 +80,7 @@ class Sentences(Table):
         )
         for after, last in ((first_lot, 1.0), (-1.0, first_lot)):
             while rows := self._db.run(query, after, last, *roles).fetchall():
-                yield from (load_sentence(body) for _, body in rows)
+                yield from (load_text(body) for _, body in rows)
                 after = rows[-1][0]
 
     def outside_dev(self, first_lot: float) -> Iterator[Sentence]:
@@ -83,7 +89,7 @@ class Sentences(Table):
         run = "SELECT body, lot FROM sentences WHERE taken = {} AND lot >= ?1 AND role != 'dev'"
         query = f"{run.format(0)} UNION ALL {run.format(1)} ORDER BY lot"
         with closing(self._db.run(query, first_lot)) as rows:
-            yield from (load_sentence(body) for body, _ in rows)
+            yield from (load_text(body) for body, _ in rows)
 
     def is_taken(self, text: str) -> bool:
         return bool(self._db.value("SELECT taken FROM sentences WHERE digest = ?", digest(text)))
