@@ -16,11 +16,9 @@ from ls_partial_al._studio.sync import Sync
 from ls_partial_al._studio.web import listening
 from tests.support import eventually
 
-NEIGHBOURS = ['=1+1 <b>$text</b> &amp; "before"', "<img src=x> $pal_before {{idx}} after"]
 
-
-def in_a_document(sentence):
-    before, after = (Sentence(text, tokenize(text)) for text in NEIGHBOURS)
+def in_a_document(sentence, neighbours):
+    before, after = (Sentence(text, tokenize(text)) for text in neighbours)
     return [replace(each, extra={"doc_id": "d"}) for each in (before, sentence, after)]
 
 

@@ -11,10 +11,11 @@ from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, Span
 from ls_partial_al._records.tokenizer import tokenize
 from ls_partial_al._settings import Schema, preset_settings
-from tests.live.syncing import NEIGHBOURS, connected, in_a_document
+from tests.live.syncing import connected, in_a_document
 from tests.support import eventually, markup
 
 pytestmark = pytest.mark.studio
+NEIGHBOURS = ['=1+1 <b>$text</b> &amp; "before"', "<img src=x> $pal_before {{idx}} after"]
 
 
 def exported(cli, folder):
@@ -114,7 +115,8 @@ def test_many_odd_labels_emoji_and_every_kind_of_answer(demo, stream_of, tmp_pat
     ]
     settings = preset_settings(Schema("ner", labels), "cpu")
     with Campaign.creating(tmp_path / "odd", settings) as campaign:
-        take_in(campaign, [*in_a_document(requests[0].sentence), requests[1].sentence], "pool")
+        document = in_a_document(requests[0].sentence, NEIGHBOURS)
+        take_in(campaign, [*document, requests[1].sentence], "pool")
         open_round(campaign, Round(1), requests)
         with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
             assert stream.says('R&D <b>"x"') and stream.says("cost $text")

@@ -15,10 +15,11 @@ from ls_partial_al._records.request import Request
 from ls_partial_al._settings import preset_settings
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import is_complete
-from tests.live.syncing import NEIGHBOURS, connected, in_a_document
+from tests.live.syncing import connected, in_a_document
 from tests.support import arcs, links, markup, request_on, written
 
 pytestmark = pytest.mark.studio
+NEIGHBOURS = ["It had been a long week.", "Nobody was surprised."]
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def working(demo, stream_of, tmp_path, with_key, cli):
         folder = tmp_path / task.schema.task
         with Campaign.creating(folder, preset_settings(task.schema, "cpu")) as campaign:
             first, *others = (request.sentence for request in requests)
-            take_in(campaign, [*in_a_document(first), *others], "pool")
+            take_in(campaign, [*in_a_document(first, NEIGHBOURS), *others], "pool")
             for neighbour in NEIGHBOURS:
                 campaign.ledger.sentences.take(neighbour)
             open_round(campaign, Round(1), requests)
@@ -147,14 +148,15 @@ def test_relations(working):
             task,
             guess,
             ("Porto", []),
-            ("Ines Varga", "Corvo", [odd, None]),
+            ("Ines Varga", "Corvo", ["works_for", None]),
             ("Tom Reed", "Corvo", ["works_for", None]),
             ("Corvo", "Porto", ["part_of", None]),
         ),
         blank(task, whole),
+        request_on(task, written("relations", "[Cy|PER] $text <b> [Di|PER]"), ("Cy", "Di", [odd])),
     ]
     with working(task, requests) as (stream, exported):
-        assert stream.says("How does yellow relate to blue?") and stream.says(odd)
+        assert stream.says("How does yellow relate to blue?")
         guessed_link = stream.page.locator(".guesses i:visible").first
         assert guessed_link.get_attribute("data-text") == "Tom Reed → lives_in → Porto"
         stream.press("Alt+.", "3", "q", "s")
@@ -181,7 +183,12 @@ def test_relations(working):
             stream.click(0, word)
         stream.finish()
 
-        answer, in_full = exported()
+        assert stream.says(odd)
+        stream.press("q")
+        stream.finish()
+
+        answer, in_full, oddly_named = exported()
+    assert links(oddly_named) == [f"Cy {odd} Di"]
     assert markup(answer) == (
         "[Ines Varga|PER] _joined [Corvo Labs|ORG] _in [Porto|LOC] _, _where [_Tom _Reed|~PER] "
         "_and [Ana|PER] _live _."
@@ -189,7 +196,7 @@ def test_relations(working):
     assert links(answer) == [
         "Ana lives_in Porto",
         "Corvo Labs based_in Porto",
-        f"Ines Varga {odd} Corvo Labs",
+        "Ines Varga works_for Corvo Labs",
         "Tom Reed - Corvo Labs",
     ]
     assert (markup(in_full), links(in_full)) == (markup(whole), links(whole))
