@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -27,12 +28,18 @@ def main() -> None:
     parser.add_argument("task", choices=TASKS)
     for name in ("train", "dev", "test", "folder"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--tokens", type=int, default=20_000, help="answered")
+    parser.add_argument("--tokens", type=int, default=20_000, help="answered in all")
+    parser.add_argument(
+        "--rounds", type=int, default=1, help="that they are answered in; the seed is the first"
+    )
     parser.add_argument("--add", type=int, default=0, help="made-up sentences for the pool")
     parser.add_argument("--import-only", action="store_true")
     arguments = parser.parse_args()
+    if arguments.add and arguments.rounds > 1:
+        parser.error("made-up sentences have no gold to answer from, so --add takes one round")
+    tokens = arguments.tokens // arguments.rounds
     gold, folder = read_sentences(arguments.train), arguments.folder
-    settings = seed_settings(arguments.task, gold, arguments.tokens)
+    settings = seed_settings(arguments.task, gold, tokens)
     print(describe(find_device("auto")))
 
     with Campaign.creating(folder, settings) as campaign:
@@ -40,7 +47,7 @@ def main() -> None:
         take_in(campaign, dev, "dev")
         take_in(campaign, gold, "pool")
         # Before the made-up sentences come, which no one could answer.
-        open_round(campaign, Round(0), random_requests(campaign, arguments.tokens))
+        open_round(campaign, Round(0), random_requests(campaign, tokens))
         if arguments.add:
             _add_sentences(folder, gold, arguments.add)
         print(f"pool: {campaign.ledger.sentences.count():,} sentences", flush=True)
@@ -48,8 +55,11 @@ def main() -> None:
         return
 
     with served(folder) as running:
-        _time_round(running, gold)
-    model = load_model(campaign.model_folder(1), "auto")
+        for number in range(1, arguments.rounds):
+            running.answer_all(gold)
+            running.wait_for(partial(running.has_round, number))
+        teacher = _time_round(running, gold, arguments.rounds)
+    model = load_model(campaign.model_folder(teacher), "auto")
     print(f"test score: {model.score(read_sentences(arguments.test)):.2f}")
 
 
@@ -74,7 +84,8 @@ def _crossed(gold: Sequence[Sentence]) -> Iterator[str]:
             yield text
 
 
-def _time_round(running: Served, gold: Sequence[Sentence]) -> None:
+def _time_round(running: Served, gold: Sequence[Sentence], number: int) -> int:
+    """Returns the version of the model that chose the questions."""
     ledger, peak = running.campaign.ledger, 0
 
     def weighing(is_done: object) -> object:
@@ -82,26 +93,30 @@ def _time_round(running: Served, gold: Sequence[Sentence]) -> None:
         peak = max(peak, sum(child.memory_info().rss for child in running.server.children()))
         return is_done
 
-    # In a campaign the worker has long been up. Here it is once it uses no more time.
-    running.wait_for(running.server.children)
-    (worker,) = running.server.children()
-    running.wait_for(lambda: worker.cpu_percent(interval=2) < 10)
+    if number == 1:
+        # In a campaign the worker has long been up. Here it is once it uses no more time.
+        running.wait_for(running.server.children)
+        (worker,) = running.server.children()
+        running.wait_for(lambda: worker.cpu_percent(interval=2) < 10)
     running.answer_all(gold)
     started = time.perf_counter()
-    running.wait_for(lambda: weighing(running.has_round(1)))
+    running.wait_for(lambda: weighing(running.has_round(number)))
     spent, answered = time.perf_counter() - started, running.campaign.knowledge().train
+    teacher = ledger.models.latest_teacher()
+    assert teacher
     print(
         f"round on {count_tokens(answered):,} answered tokens: {spent:.1f} s, "
-        f"of which training {ledger.models.all()[0].seconds} s"
+        f"of which training {teacher.seconds} s"
     )
 
     def is_self_training() -> bool:
         activity = ledger.notes.get("activity") or {"job": None}
         is_under_way = activity["job"] == "self-training" and activity["percent"] >= 10
-        return is_under_way or len(ledger.models.all()) > 1
+        return is_under_way or ledger.models.student_of(teacher) is not None
 
     running.wait_for(lambda: weighing(is_self_training()))
     print(f"worker's peak memory, a tenth into self-training: {peak / 1e9:.2f} GB", flush=True)
+    return teacher.version
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from ls_partial_al._tasks import schema_of
 
 
 def seed_settings(task: str, gold: Sequence[Sentence], seed_tokens: int) -> Settings:
-    """The default preset, with the round after the seed as large as rounds get."""
+    """The default preset, with all rounds after the seed as large as rounds get."""
     preset = "cpu" if find_device("auto").type == "cpu" else "gpu"
     settings = preset_settings(schema_of(task, gold), preset)
     rounds = replace(

@@ -62,6 +62,7 @@ class Backend:
         with Campaign(folder) as campaign:
             self.schema = campaign.settings.schema
         self.folder, self.screen = folder, make_screen(self.schema)
+        self._threads = threading.local()
 
     def predict(
         self, tasks: Sequence[dict[str, Any]], context: Any = None, **kwargs: Any
@@ -69,11 +70,18 @@ class Backend:
         """What the task's round stored: an open task's questions never change."""
         if tasks and (config := self._plain_config(tasks[0])):
             return plain_predictions(self.folder, config, tasks)
-        with Ledger(self.folder / LEDGER_FILE) as ledger:
-            by_text_too, served = self.screen.goes_by_text, tasks[:_MOST_TASKS]
-            requests = [request_shown_by(ledger, task.get("data"), by_text_too) for task in served]
+        ledger, by_text_too = self._ledger(), self.screen.goes_by_text
+        served = tasks[:_MOST_TASKS]
+        requests = [request_shown_by(ledger, task.get("data"), by_text_too) for task in served]
         replies: list[Reply] = [prediction(self.screen, request) for request in requests]
         return replies + [[] for _ in tasks[_MOST_TASKS:]]
+
+    def _ledger(self) -> Ledger:
+        """This thread's. To open one takes longer than all the rest of a request."""
+        if not hasattr(self._threads, "ledger"):
+            self._threads.ledger = Ledger(self.folder / LEDGER_FILE)
+        ledger: Ledger = self._threads.ledger
+        return ledger
 
     def _plain_config(self, task: dict[str, Any]) -> PlainConfig | None:
         """None unless the task is of the user's own project. Ours cost no look at a file."""
