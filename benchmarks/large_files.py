@@ -19,7 +19,7 @@ SCHEMA = Schema("ner", ("PER", "ORG", "LOC", "MISC"))
 _MEASURE = """import os, subprocess, sys
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-print(usage.ru_maxrss)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 sys.exit(status != 0)"""
 
 
@@ -58,8 +58,10 @@ def _measure(name: str, command: list[object]) -> None:
     done = subprocess.run(list(map(str, run)), capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
-    kilobytes = int(done.stdout) / (1024 if sys.platform == "darwin" else 1)
-    print(f"{name}: {time.perf_counter() - start:.1f} s, {kilobytes / 1024:.0f} MB", flush=True)
+    busy, peak = map(float, done.stdout.split())
+    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    seconds = time.perf_counter() - start
+    print(f"{name}: {seconds:.1f} s, {busy:.1f} s of CPU, {megabytes:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

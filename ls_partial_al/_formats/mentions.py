@@ -6,7 +6,6 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any, Literal
 
-from ls_partial_al._formats.documents import DOCUMENT_KEY as DOCUMENT_KEY
 from ls_partial_al._formats.json_records import Field
 from ls_partial_al._formats.jsonl import names_labels
 from ls_partial_al._formats.names import UniqueNames

@@ -25,6 +25,8 @@ class _Scratch:
 class Tally(_Scratch):
     def __init__(self) -> None:
         super().__init__("tally (key BLOB PRIMARY KEY, count INTEGER) WITHOUT ROWID")
+        # 8 MB, since its keys come in no order.
+        self._db.execute("PRAGMA cache_size = -8192")
 
     def add(self, key: str) -> int:
         """How often the key has come, this time included."""
