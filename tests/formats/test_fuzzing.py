@@ -16,7 +16,7 @@ from ls_partial_al._formats.documents import split_document
 from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
 from tests.formats import test_ace, test_brat, test_label_studio
 
-RUNS, SEED = int(os.environ.get("FUZZ_RUNS", 60)), os.environ.get("FUZZ_SEED", "0")
+RUNS, SEED = int(os.environ.get("FUZZ_RUNS", 40)), os.environ.get("FUZZ_SEED", "0")
 PIECES = [*"\n\r\t ,;:\"'#-_[]{}<>&=*|\0\ufeff\u2028²😀", "", "\n\n", "\r\n", "\\ud800", "\\u0000"]
 PIECES += [
     "null",

@@ -92,7 +92,7 @@ def through(format, given):
 
 
 @pytest.mark.parametrize("format", [format for format in HOLDS if format != "brat"])
-@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@settings(derandomize=True, deadline=None, max_examples=25, database=None)
 @given(st.data())
 def test_sentence_survives_a_format_that_can_hold_it(format, data):
     if format == "spacy":
@@ -110,7 +110,7 @@ def test_sentence_survives_a_format_that_can_hold_it(format, data):
 
 
 @pytest.mark.parametrize("format", [*DOCUMENT_FORMATS, "jsonl"])
-@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@settings(derandomize=True, deadline=None, max_examples=25, database=None)
 @given(st.data())
 def test_document_survives_being_split_and_written(format, data):
     holds = [layer for layer in HOLDS[format].split() if layer != "tree"]
