@@ -40,21 +40,16 @@ class Sentences(Table):
             ).rowcount
         )
 
-    def count_copies(self, text: str) -> int:
+    def count_copies(self, text: str | None = None) -> int:
+        if text is None:
+            return int(self._db.value("SELECT count(*) FROM copies"))
         query = f"SELECT count(*) FROM copies WHERE sentence = {SENTENCE_ID}"
         return int(self._db.value(query, digest(text)))
 
-    def last_copy(self) -> int:
-        """Its number, which is also their count: none is ever deleted."""
-        return int(self._db.value("SELECT max(id) FROM copies") or 0)
-
-    def copies(self, last: int | None = None) -> Iterator[Sentence]:
-        """The corpus as it was imported. By pages: one long read would let the log grow."""
-        query = f"SELECT id, body FROM copies WHERE id > ? AND id <= ? ORDER BY id LIMIT {_PAGE}"
-        after, last = 0, self.last_copy() if last is None else last
-        while rows := self._db.run(query, after, last).fetchall():
-            yield from (load_sentence(body) for _, body in rows)
-            after = rows[-1][0]
+    def copies(self) -> Iterator[Sentence]:
+        """The corpus as it was imported. What changes during the reading does not show in it."""
+        with closing(self._db.run("SELECT body FROM copies ORDER BY id")) as rows:
+            yield from (load_sentence(body) for (body,) in rows)
 
     def find(self, text: str) -> Sentence | None:
         body = self._db.value("SELECT body FROM sentences WHERE digest = ?", digest(text))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, tee
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import place_of
@@ -49,18 +49,17 @@ def completed_corpus(
     known = _undisputed(campaign, knowledge)
     whole = {text: s for text, s in known.items() if is_complete(campaign.task, s)}
     stored = campaign.ledger.sentences
-    # Two passes side by side, over the same copies even if an import ends between them.
-    last = stored.last_copy()
+    copies, ahead = tee(stored.copies())
     # Without ids, so that copies near each other are read once.
     gaps = (
         known.get(copy.text) or Sentence(copy.text, copy.tokens)
-        for copy in stored.copies(last)
+        for copy in ahead
         if copy.text not in whole
     )
-    count = last - sum(map(stored.count_copies, whole))
+    count = stored.count_copies() - sum(map(stored.count_copies, whole))
     completer = Completer(campaign.model_folder(record.version), device, ray_address)
     with closing(completer.complete(gaps, count, progress)) as completed:
-        for copy in stored.copies(last):
+        for copy in copies:
             yield _as_copy(whole.get(copy.text) or next(completed), copy)
 
 

@@ -232,6 +232,18 @@ def test_status_names_rare_labels_and_a_search_queues_sentences(new_campaign):
     assert status(campaign)["open_questions"] == 3
 
 
+def test_an_export_is_of_one_moment_while_the_corpus_changes(seeded, gold, monkeypatch):
+    monkeypatch.setattr("ls_partial_al._learning.completion._SHARD_WORDS", 50)
+    next_round(seeded)
+    seeded.ledger.documents.place("story", [replace(gold[-1], id="first")])
+    expected = list(completed_corpus(seeded, "cpu", Progress()))
+    stream = completed_corpus(seeded, "cpu", Progress())
+    first = next(stream)
+    with Campaign(seeded.folder) as other:
+        other.ledger.documents.place("story", [replace(gold[-2], id="second")])
+    assert [first, *stream] == expected and expected[-1].id == "first"
+
+
 def test_the_completed_corpus_keeps_every_answer_and_marks_the_rest(seeded, gold):
     next_round(seeded)
     answer_from_gold(seeded, gold)

@@ -19,9 +19,10 @@ from ls_partial_al._studio.client import Studio
 from ls_partial_al._studio.connection import Connection, Source, load_connection, save_connection
 from ls_partial_al._studio.plain import predictions
 from ls_partial_al._studio.plain.config import read_config
+from ls_partial_al._studio.plain.tasks import read_document
 from ls_partial_al._studio.references import referenced_text
 from ls_partial_al._studio.web import create_app
-from tests.support import SCHEMA
+from tests.support import SCHEMA, markup
 
 CONFIG = """<View>
   <Labels name="who" toName="body"><View><Label value="Person" alias="PER"/></View></Labels>
@@ -151,3 +152,13 @@ def test_text_by_reference_comes_from_label_studio_or_is_refused(files, monkeypa
         with pytest.raises(UserError, match="only files that Label Studio itself holds"):
             referenced_text(studio, address)
     assert len(asked) == 6
+
+
+def test_a_sentence_that_is_marked_in_one_of_its_two_places_keeps_its_label():
+    text = "Ada left. Rain fell. Ada left."
+    value = {"start": 0, "end": 3, "labels": ["PER"]}
+    region = {"type": "labels", "from_name": "who", "to_name": "body", "value": value}
+    annotations = [{"id": 1, "result": [region], "created_at": "2026-01-01T00:00:00Z"}]
+    task = {"id": 1, "data": {"story": {"body": text}}, "annotations": annotations}
+    (answers,) = read_document(task, text, read_config(CONFIG, SCHEMA), "source/").annotations
+    assert [markup(answer.sentence) for answer in answers] == ["[Ada|PER] left .", "Rain fell ."]

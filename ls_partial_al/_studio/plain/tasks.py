@@ -1,6 +1,7 @@
 """One task of the user's own project, as sentences and complete answers."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -88,8 +89,14 @@ def _answers(
     annotation: Mapping[str, Any], sentences: Sequence[Sentence], config: PlainConfig, name: str
 ) -> Iterator[Answer]:
     blank = blank_answer(f"{name}{annotation['id']}", annotation)
-    for number, sentence in enumerate(sentences):
-        spans = [(span.start, span.end, span.label) for span in sentence.spans or ()]
+    marked = [[(s.start, s.end, s.label) for s in sentence.spans or ()] for sentence in sentences]
+    by_text = defaultdict(list)
+    for sentence, spans in zip(sentences, marked, strict=True):
+        by_text[sentence.text].append(set(spans))
+    for number, (sentence, spans) in enumerate(zip(sentences, marked, strict=True)):
+        # Copies of a text share one answer. Whoever marks only one of them denies nothing.
+        if any(set(spans) < other for other in by_text[sentence.text]):
+            continue
         offered = dict.fromkeys([*config.controls, *(label for _, _, label in spans)])
         yield replace(
             blank,
