@@ -91,8 +91,9 @@ def test_damaged_file_gives_sound_sentences_or_a_clear_error(kind, tmp_path, wri
     files = samples().get(kind) or {"a": written([*parts, graph, tree, parts[0]], kind)}
     chance = random.Random(f"{SEED}/{kind}")
     read = 0
-    for _ in range(RUNS):
-        target = chance.choice(list(files))
+    for run in range(RUNS):
+        # The first run is undamaged, which shows that the sample itself is read.
+        target = chance.choice(list(files)) if run else None
         for name, text in files.items():
             (tmp_path / name).write_bytes(
                 damaged(text, chance) if name == target else text.encode()
