@@ -54,13 +54,23 @@ def main() -> None:
         started = time.perf_counter()
         driver = subprocess.Popen([*command, "-o", shared, "--ray", address])
         time.sleep(spent * 0.6)
-        children = psutil.Process().children(recursive=True)
-        next(child for child in children if "ray::_run" in "".join(child.cmdline())).kill()
+        while not (busy := _busy_workers()):
+            if driver.poll() is not None:
+                sys.exit("The run ended before a worker could be killed. Give a larger corpus.")
+            time.sleep(0.1)
+        busy[0].kill()
         if driver.wait():
             sys.exit("The run on the cluster failed.")
         print(f"two workers, one of them killed: {time.perf_counter() - started:.0f} s")
     both = list(zip(*(path.read_bytes().splitlines() for path in (alone, shared)), strict=True))
-    print(f"sentences that differ: {sum(one != other for one, other in both)} of {len(both)}")
+    different = sum(one != other for one, other in both)
+    print(f"sentences that differ: {different} of {len(both)}")
+    sys.exit(bool(different))
+
+
+def _busy_workers() -> list[psutil.Process]:
+    children = psutil.Process().children(recursive=True)
+    return [child for child in children if "ray::_run" in "".join(child.cmdline())]
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -33,6 +34,7 @@ def main() -> None:
         "--rounds", type=int, default=1, help="that they are answered in; the seed is the first"
     )
     parser.add_argument("--add", type=int, default=0, help="made-up sentences for the pool")
+    parser.add_argument("--self-train", action="store_true", help="weigh the worker through it too")
     parser.add_argument("--import-only", action="store_true")
     arguments = parser.parse_args()
     if arguments.add and arguments.rounds > 1:
@@ -40,6 +42,8 @@ def main() -> None:
     tokens = arguments.tokens // arguments.rounds
     gold, folder = read_sentences(arguments.train), arguments.folder
     settings = seed_settings(arguments.task, gold, tokens)
+    if not arguments.self_train:
+        settings = replace(settings, training=replace(settings.training, self_training="off"))
     print(describe(find_device("auto")))
 
     with Campaign.creating(folder, settings) as campaign:
@@ -109,13 +113,9 @@ def _time_round(running: Served, gold: Sequence[Sentence], number: int) -> int:
         f"of which training {teacher.seconds} s"
     )
 
-    def is_self_training() -> bool:
-        activity = ledger.notes.get("activity") or {"job": None}
-        is_under_way = activity["job"] == "self-training" and activity["percent"] >= 10
-        return is_under_way or ledger.models.student_of(teacher) is not None
-
-    running.wait_for(lambda: weighing(is_self_training()))
-    print(f"worker's peak memory, a tenth into self-training: {peak / 1e9:.2f} GB", flush=True)
+    if running.campaign.settings.training.self_training != "off":
+        running.wait_for(lambda: weighing(ledger.models.student_of(teacher)))
+    print(f"worker's peak memory: {peak / 1e9:.2f} GB", flush=True)
     return teacher.version
 
 

@@ -1,11 +1,13 @@
 """Token classification as transformers offers it."""
 
+import copy
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from typing import Any
 
+import torch
 import transformers
 
 from benchmarks.speed.clock import seconds
@@ -60,14 +62,15 @@ class Baseline:
         self._model = trainer.accelerator.unwrap_model(self._model, keep_fp32_wrapper=False)
         return float(trainer.words / spent)
 
-    def pipeline(self) -> Any:
-        return transformers.pipeline(
+    def reader(self, dtype: torch.dtype) -> Callable[[Sequence[Sentence]], object]:
+        pipeline = transformers.pipeline(
             "token-classification",
-            self._model.eval(),
+            copy.deepcopy(self._model).to(dtype).eval(),
             tokenizer=self._tokenizer,
             batch_size=32,
             device=self._model.device,
         )
+        return lambda sentences: pipeline([sentence.text for sentence in sentences])
 
     def _example(self, sentence: Sentence, tags: Sequence[int]) -> dict[str, Any]:
         encoded = self._tokenizer(sentence.words, is_split_into_words=True, truncation=True)

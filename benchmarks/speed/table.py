@@ -50,7 +50,9 @@ def main() -> None:
     _row("tree, partition and gradient", "torch-struct", *tree_speeds(batches, device))
     shares["tree"] = [part / spent for part in structure_seconds(model, batches)]
 
-    print("\n| share of a training step | structure layer | with its scorer |\n| --- | --- | --- |")
+    print(
+        "\n| share of a step on answers | structure layer | with its scorer |\n| --- | --- | --- |"
+    )
     for name, (alone, with_scorer) in shares.items():
         print(f"| {name} | {alone:.1%} | {with_scorer:.1%} |")
 
@@ -70,28 +72,29 @@ def _trained(
 
 def _against_transformers(model: Model, gold: Sequence[Sentence], ours: float) -> None:
     baseline, device = Baseline(model.task, model.settings, gold), model.encoder.device
-    baseline.training_speed(2)
-    _row("training", "`Trainer`, default", ours, baseline.training_speed(_STEPS))
-    tuned = baseline.training_speed(
-        _STEPS,
-        per_device_train_batch_size=round(
-            model.settings.step_words * len(gold) / count_tokens(gold)
-        ),
-        train_sampling_strategy="group_by_length",
-        bf16=has_fast_bfloat16(device),
-    )
-    _row("training", "`Trainer`, tuned", ours, tuned)
+    sentences = round(model.settings.step_words * len(gold) / count_tokens(gold))
+    tuned = {
+        "per_device_train_batch_size": sentences,
+        "train_sampling_strategy": "group_by_length",
+        "bf16": has_fast_bfloat16(device),
+    }
+    for name, arguments in (("default", {}), ("tuned", tuned)):
+        baseline.training_speed(2, **arguments)
+        _row("training", f"`Trainer`, {name}", ours, baseline.training_speed(_STEPS, **arguments))
 
     shuffled = random.Random(0).sample(gold, len(gold))
     pool = first_tokens((sentence.unlabelled() for sentence in shuffled), _POOL_WORDS[device.type])
-    pipeline = baseline.pipeline()
-    readers = (model.predict, lambda sentences: pipeline([s.text for s in sentences]))
-    for read in readers:
+    readers = {"pipeline, batch 32": baseline.reader(torch.float32)}
+    if has_fast_bfloat16(device):
+        readers["the same in bfloat16"] = baseline.reader(torch.bfloat16)
+    everyone = model.predict, *readers.values()
+    for read in everyone:
         read(pool[:32])
     # In turns, since the speed of a shared machine drifts.
-    turns = [[seconds(partial(read, pool[n::3])) for read in readers] for n in range(3)]
-    speeds = (count_tokens(pool) / sum(spent) for spent in zip(*turns, strict=True))
-    _row("scoring", "pipeline, batch 32", *speeds)
+    turns = [[seconds(partial(read, pool[n::3])) for read in everyone] for n in range(3)]
+    scoring, *theirs = (count_tokens(pool) / sum(spent) for spent in zip(*turns, strict=True))
+    for name, speed in zip(readers, theirs, strict=True):
+        _row("scoring", name, scoring, speed)
 
 
 def _row(job: str, baseline: str, ours: float, theirs: float) -> None:

@@ -96,7 +96,9 @@ def _annotate(arguments: argparse.Namespace) -> None:
     sentences = options.stream_input(arguments, arguments.file)
     if arguments.ignore_labels:
         sentences = (sentence.unlabelled() for sentence in sentences)
-    source_format = arguments.source_format or detect_format(arguments.file, arguments.encoding)
+    source_format = arguments.source_format or detect_format(
+        arguments.file, arguments.encoding, arguments.text_field
+    )
 
     from ls_partial_al._learning.completion import Completer
     from ls_partial_al._learning.store import read_card

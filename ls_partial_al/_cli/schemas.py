@@ -40,6 +40,9 @@ def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Sc
     schema = schema_of(
         arguments.task, corpus, read_rules(arguments.schema) if arguments.schema else ()
     )
+    if arguments.schema and not schema.link_rules:
+        cause = f"--schema gives rules for links, and the task {arguments.task} has none."
+        raise UserError(cause, "Leave it out, or use --task relations or events.")
     given = {name: labels for name in LABEL_OPTIONS if (labels := getattr(arguments, name, None))}
     if arguments.task == "parse" and "labels" in given:
         # Every tree needs it, and it is easily forgotten.

@@ -9,4 +9,4 @@ def dropout(values: Tensor, rate: float) -> Tensor:
     draws = torch.empty(-(-values.numel() // 8), dtype=torch.int64).random_(-(2**63), None)
     dropped_of_256 = min(255, round(rate * 256))
     kept = draws.view(torch.uint8)[: values.numel()].view(values.shape).ge_(dropped_of_256)
-    return values * kept.to(values.dtype).mul_(256 / (256 - dropped_of_256))
+    return (values * kept.to(values.dtype)).mul_(256 / (256 - dropped_of_256))

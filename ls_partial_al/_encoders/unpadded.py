@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ls_partial_al._encoders.dropout import dropout
 from ls_partial_al._encoders.packing import Layout
@@ -79,9 +80,11 @@ class _Stack:
             scores = (query @ key.transpose(2, 3)) * query.shape[3] ** -0.5 + self._blindness
             attended: Tensor = dropout(scores.softmax(3), rate) @ value
         else:
-            attended = nn.functional.scaled_dot_product_attention(
-                query, key, value, self._blindness, rate
-            )
+            # Not cuDNN's, which plans anew for each shape.
+            with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
+                attended = nn.functional.scaled_dot_product_attention(
+                    query, key, value, self._blindness, rate
+                )
         return attended.transpose(1, 2).reshape(len(self._sources), -1)
 
 

@@ -18,13 +18,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_partial_al import __version__
-from ls_partial_al._errors import Failure, UserError
+from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import load_model, model_files
 from ls_partial_al._process import prepare_process
 
 _Shard = TypeVar("_Shard")
 _RETRIES = 5
+_PATIENCE_SECONDS = 120
 # In a worker: the model of the job that it last worked on.
 _loaded: dict[str, Model] = {}
 
@@ -59,9 +60,18 @@ def on_cluster(
             waiting.append(task.remote(job, work, shard))
             slots = ray.cluster_resources().get("GPU" if on_gpus else "CPU", 1)
             while len(waiting) > 2 * slots:
-                yield ray.get(waiting.popleft())
+                yield _result(ray, waiting.popleft())
         while waiting:
-            yield ray.get(waiting.popleft())
+            yield _result(ray, waiting.popleft())
+
+
+def _result(ray: Any, task: Any) -> Any:
+    while not ray.wait([task], timeout=_PATIENCE_SECONDS)[0]:
+        log.warning(
+            "Still waiting for the cluster. A shard needs a free core, and a free GPU if the "
+            "cluster has any and --device is not cpu. `ray status` shows what is free."
+        )
+    return ray.get(task)
 
 
 def _run(job: _Job, work: Callable[[Model, _Shard], _Shard], shard: _Shard) -> _Shard:

@@ -43,8 +43,8 @@ class Database:
                 place=str(path),
             )
         self.run("PRAGMA foreign_keys = ON")
-        # Up to 128 MB. An import writes all over two indexes, which must not go to disk each time.
-        self.run("PRAGMA cache_size = -131072")
+        # Up to 32 MB. An import writes all over two indexes, which must not go to disk each time.
+        self.run("PRAGMA cache_size = -32768")
 
     def run(self, statement: str, *values: Any) -> sqlite3.Cursor:
         return self._connection.execute(statement, values)

@@ -48,8 +48,9 @@ class Sentences(Table):
 
     def copies(self) -> Iterator[Sentence]:
         """The corpus as it was imported. What changes during the reading does not show in it."""
-        with closing(self._db.run("SELECT body FROM copies ORDER BY id")) as rows:
-            yield from (load_sentence(body) for (body,) in rows)
+        # Not closed here: an export that fails may drop this after the ledger is closed.
+        for (body,) in self._db.run("SELECT body FROM copies ORDER BY id"):
+            yield load_sentence(body)
 
     def find(self, text: str) -> Sentence | None:
         body = self._db.value("SELECT body FROM sentences WHERE digest = ?", digest(text))

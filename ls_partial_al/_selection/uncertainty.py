@@ -9,7 +9,7 @@ from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Task
 def margins(marginals: Marginals) -> PerPart:
     """The best marginal less the second best."""
     ordered = np.sort(marginals, axis=1)
-    return ordered[:, -1] - ordered[:, -2:-1].sum(1)
+    return np.asarray(ordered[:, -1] - ordered[:, -2:-1].sum(1))
 
 
 def part_uncertainty(marginals: Marginals, acquisition: Acquisition) -> PerPart:

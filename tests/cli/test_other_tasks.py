@@ -76,6 +76,7 @@ def test_init_takes_a_schema_and_gives_trees_their_root(cli, files):
         ("init c --task relations --labels A", "", "needs link labels"),
         ("init c --task events --labels A --link-labels r", "", "needs trigger labels"),
         ("init c --task ner --labels A --link-labels r", "", "takes no link labels"),
+        ("init c --task ner --labels A", "[links.x]", "the task ner has none"),
         ("init c --task relations --labels link:A --link-labels r", "", "are taken"),
         (
             "train --task events --train relations --dev relations --out m",

@@ -119,6 +119,6 @@ def test_packed_rows_hold_each_sequence_whole_and_are_half_full_at_least(sequenc
 
 def test_dropout_drops_its_share_at_every_place_and_keeps_the_mean():
     torch.manual_seed(0)
-    dropped = dropout(torch.ones(20_001, 8), 0.1)
+    dropped = dropout(torch.ones(20_001, 8, dtype=torch.bfloat16), 0.1).float()
     assert_close((dropped == 0).float().mean(0), torch.full((8,), 0.1), atol=0.01, rtol=0)
-    assert dropped.mean().item() == pytest.approx(1, abs=0.003)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.005)

@@ -1,7 +1,9 @@
+import gc
 import os
 import signal
 import socket
 from itertools import cycle, islice
+from unittest.mock import Mock
 
 import pytest
 
@@ -70,3 +72,17 @@ def test_a_cluster_that_is_not_there_is_explained(cli, model, text):
         for address in (f"127.0.0.1:{silent.getsockname()[1]}", "no port"):
             refusal = cli("annotate", model, text, "--ray", address, expect=2)
             assert "no Ray cluster" in refusal.err and not refusal.out
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_an_export_that_is_cut_short_says_so_and_leaves_the_old_file(
+    cli, new_campaign, gold, text, monkeypatch
+):
+    campaign, before = new_campaign(), text.read_text()
+    next_round(campaign)
+    answer_from_gold(campaign, gold)
+    next_round(campaign)
+    monkeypatch.setattr(completion, "complete_shard", Mock(side_effect=KeyboardInterrupt))
+    ended = cli("export", campaign.folder, "--fill=model", "--to=jsonl", "-o", text, expect=1)
+    gc.collect()
+    assert ended.err.endswith("interrupted.\n") and text.read_text() == before
