@@ -1,7 +1,4 @@
-"""Time and peak memory of `convert` and `import`, for a CoNLL file and for ten times as much.
-
-python -m benchmarks.large_files ../shared/data/conll2003/train.txt.gz
-"""
+"""Time and peak memory of `convert` and `import`, for a CoNLL file and for ten times as much."""
 
 import argparse
 import gzip
