@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ls_partial_al._errors import UserError
 from ls_partial_al._learning.recipes import train_teacher
 from ls_partial_al._learning.trainer import Run
 from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
@@ -74,6 +75,11 @@ def active(
                 if latest and latest.number >= rounds:
                     break
                 if not (opened := advance(campaign, learner, _PROGRESS, insist=True)):
+                    if latest is None:
+                        raise UserError(
+                            "every sentence of --train is in the dev set, so none is left to ask.",
+                            "Name another file for --dev.",
+                        )
                     break
                 latest = opened.round
                 ledger.notes.set("selection", _selection(campaign.task, opened, gold))

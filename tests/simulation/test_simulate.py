@@ -47,3 +47,13 @@ def test_a_run_repeats_and_goes_on_where_it_stopped(simulate):
     assert without_time(resumed) == without_time(whole)
     refusal, kept = simulate("b", "--ratio=0.5", expect=2)
     assert "other data or settings" in refusal.err and kept == resumed
+
+
+def test_a_pool_that_the_dev_set_takes_whole_is_refused(cli, tmp_path, gold, tiny_encoder):
+    write_sentences(gold[:10], "jsonl", tmp_path / "gold")
+    splits = [f"--{name}={tmp_path / 'gold'}" for name in ("train", "dev", "test")]
+    out = tmp_path / "out"
+    refusal = cli(
+        "simulate", "--task=ner", "--encoder", tiny_encoder, *splits, "--out", out, expect=2
+    )
+    assert "none is left to ask" in refusal.err and not (out / "report.html").exists()
