@@ -30,6 +30,10 @@ _NOT_WESTERN = re.compile(
     rb"|[A-Za-z][\x83\x86-\x89\xa1\xa4-\xa8\xac\xaf\xb1\xb3\xb6\xb8\xb9\xbc-\xbf][a-z]"
 )
 _BEGINNING_CHARACTERS = 2**18
+_USUAL_ENCODINGS = (
+    "often cp1250 for Central European text, cp1251 for Cyrillic, cp1252 for Western European, "
+    "cp932 for Japanese and gb18030 for Chinese"
+)
 
 
 @dataclass(frozen=True)
@@ -159,7 +163,7 @@ def _check_text(file: TextFile) -> bool:
             name = file.encoding.upper().removesuffix("-SIG")
             fault = (
                 f"the byte 0x{error.object[error.start]:02x} is not valid {name}.",
-                "Save the file as UTF-8, or name its encoding, as in --encoding cp1252.",
+                f"Save the file as UTF-8, or give --encoding its name: {_USUAL_ENCODINGS}.",
             )
         except UnicodeError:
             text, fault = "", (f"this is not {file.encoding}.", "Give --encoding another name.")

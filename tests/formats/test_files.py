@@ -53,7 +53,7 @@ def test_western_encoding_is_read_with_a_warning(saved, caplog, encoding):
 def test_other_encoding_is_read_only_when_named(saved, refusal, text, encoding):
     path = saved(f"Go on\r\n{text}".encode(encoding))
     assert "line 2: the byte 0x" in refusal(path)
-    assert "--encoding" in refusal(path)
+    assert "--encoding" in refusal(path) and encoding in refusal(path)
     assert read_sentences(path, encoding=encoding)[1].text == text
 
 
