@@ -7,6 +7,8 @@ from itertools import pairwise
 _LINE = re.compile(r"[^\r\n]+")
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 _CLOSED = re.compile(r"""[.!?:…。！？]["'”’)\]」』]*$""")
+# In Japanese, a particle after a quotation carries the sentence on.
+_QUOTED_ON = re.compile(r"[」』](?:と|って)")
 _WRAPPED_WIDTH = 50
 # The library's time grows with the square of a Chinese text's length.
 _WINDOW = 3000
@@ -51,5 +53,7 @@ def _ends_in(block: str) -> Iterator[int]:
 
 def _may_part(text: str, offset: int) -> bool:
     """Only scripts without spaces end a sentence without one."""
+    if _QUOTED_ON.match(text, offset - 1):
+        return False
     around = text[offset - 1 : offset + 1]
     return not around.isascii() or around != around.strip()

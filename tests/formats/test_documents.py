@@ -25,6 +25,7 @@ def document(text, *spans, **fields):
         " |Dr. Li paid $3.50 in the U.S. today.| |Did she?|\r\n\r\n|👩‍🔬 Yes!|\n",
         "|李明在北京工作。||他说：“好。”||你呢？|",
         "|田中さんは東京に行きました。||明日は雨です。|",
+        "|田中さんは「大阪へ行きます。」と言った。||明日は雨です。|",
         "|A heading|\n|The first line.|\r\n|No full stop|\n|The end|",
         "|This paragraph was\r\nwrapped by an editor.| |It goes\r\non here.|\r\n",
         "|See example.org/a?b=1 for more.| |Thanks.|",
