@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats import detect_format, write_sentences
+from ls_partial_al._formats import WRITABLE_FORMATS, detect_format, write_sentences
 from ls_partial_al._formats.scratch import Spool
 
 # Besides jsonl, the formats that can hold a task's labels.
@@ -116,6 +116,12 @@ def _annotate(arguments: argparse.Namespace) -> None:
             log.warning("%s: %s The model labels those anew.", sentence.place, dispute.reason)
     keeps_format = source_format in _HOLDING[task.schema.task]
     target_format = arguments.to or (source_format if keeps_format else "jsonl")
+    suffix = arguments.output.suffix[1:].lower() if arguments.output else ""
+    if not arguments.to and suffix in WRITABLE_FORMATS and suffix != target_format:
+        log.warning(
+            "%s is written as %s. For %s, add --to %s.",
+            *(arguments.output, target_format, suffix, suffix),
+        )
     completer = Completer(arguments.model, arguments.device, arguments.ray)
     completed = completer.complete(spool, count, Progress(shown=True))
     write_sentences(completed, target_format, arguments.output)

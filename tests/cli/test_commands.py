@@ -101,7 +101,8 @@ def test_train_annotate_evaluate(cli, files, tiny_encoder, settings, monkeypatch
     assert 0 < scores["score"] == pytest.approx(float(dev_score), abs=0.005)
 
     write_sentences([sentence("[the|EVENT] _rest")], "jsonl", files / "part.jsonl")
-    cli("annotate", "m", "part.jsonl", "-o", "whole.jsonl")
+    assert "add --to csv" in cli("annotate", "m", "part.jsonl", "-o", "whole.csv").err
+    assert "--to" not in cli("annotate", "m", "part.jsonl", "-o", "whole.jsonl").err
     (whole,) = read_sentences(files / "whole.jsonl")
     assert markup(whole).startswith("[the|EVENT] ") and not whole.unknown_tokens
 
