@@ -21,7 +21,8 @@ class Demo:
 
     def start(self):
         command = [sys.executable, "-m", "ls_partial_al", "demo", "--dir", self.folder]
-        command += ["--encoder", SMALL_ENCODER, "--layers", "2", "--steps", "80", "--preset", "cpu"]
+        # With fewer layers the model may be sure of no entity in the whole first batch.
+        command += ["--encoder", SMALL_ENCODER, "--layers", "4", "--steps", "80", "--preset", "cpu"]
         self.output = self.output.with_stem(self.output.stem + "+")
         with self.output.open("w") as output:
             self.process = subprocess.Popen(command, stdout=output, stderr=output)
