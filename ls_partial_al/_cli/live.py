@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
@@ -182,7 +183,11 @@ def _connect(arguments: argparse.Namespace) -> None:
     connection = connect(folder, Studio(url, key), arguments.project, backend_url)
     print(f"{url}/projects/{connection.project_id}/data")
     if not running:
-        log.info("Connected. For Label Studio to find it at %s, now run `serve`.", backend_url)
+        given = urlsplit(backend_url).port
+        command = f"serve {folder}" + (f" --port {given}" if given not in (None, 9090) else "")
+        log.info(
+            "Connected. For Label Studio to find it at %s, now run `%s`.", backend_url, command
+        )
 
 
 def _serve(arguments: argparse.Namespace) -> None:
