@@ -12,6 +12,7 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._records.sentence import Sentence
 
 _PORT = options.whole_number(1, 65535)
+_SERVE_PORT = 9090
 
 
 def register(commands: options.Commands) -> None:
@@ -46,13 +47,16 @@ def register(commands: options.Commands) -> None:
     parser.add_argument(
         "--backend-url",
         metavar="URL",
-        help="where Label Studio reaches `serve`; default: where it listens, or port 9090",
+        help="where Label Studio reaches `serve`; "
+        f"default: where it listens, or port {_SERVE_PORT}",
     )
 
     parser = options.add_command(commands, "serve", _serve, "run the backend and its worker")
     options.add_folder(parser)
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
-    parser.add_argument("--port", type=_PORT, default=9090, metavar="N", help="default: 9090")
+    parser.add_argument(
+        "--port", type=_PORT, default=_SERVE_PORT, metavar="N", help="default: %(default)s"
+    )
     parser.add_argument(
         "--no-auth", action="store_true", help="listen beyond this machine without a password"
     )
@@ -172,7 +176,7 @@ def _connect(arguments: argparse.Namespace) -> None:
     folder = arguments.folder
     with Campaign(folder) as campaign:
         running = is_running(folder, "server")
-        port = (running and campaign.ledger.notes.get("port")) or 9090
+        port = (running and campaign.ledger.notes.get("port")) or _SERVE_PORT
     url, key = checked_url(arguments.url, "--url"), key_from_environment()
     if not (running or arguments.backend_url or is_free(port)):
         raise UserError(
@@ -183,8 +187,9 @@ def _connect(arguments: argparse.Namespace) -> None:
     connection = connect(folder, Studio(url, key), arguments.project, backend_url)
     print(f"{url}/projects/{connection.project_id}/data")
     if not running:
-        given = urlsplit(backend_url).port
-        command = f"serve {folder}" + (f" --port {given}" if given not in (None, 9090) else "")
+        command = f"serve {folder}"
+        if (given := urlsplit(backend_url).port) not in (None, _SERVE_PORT):
+            command += f" --port {given}"
         log.info(
             "Connected. For Label Studio to find it at %s, now run `%s`.", backend_url, command
         )
