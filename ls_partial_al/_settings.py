@@ -7,14 +7,14 @@ from typing import Any, Literal
 SelfTraining = Literal["off", "two-stage", "three-stage"]
 # Random sentences in full; uncertain sentences in full; their uncertain parts.
 Strategy = Literal["rand", "fa", "pa"]
-Acquisition = Literal["margin", "least-confidence", "entropy"]
+Acquisition = Literal["margin", "least-confidence", "entropy", "bald"]
 
 
 # Before a trigger's or a link's label, wherever all of a schema's labels stand in one list.
 TRIGGER, LINK = "trigger:", "link:"
 
 
-def _bounded(default: Any, least: float, most: float = inf, added: bool = False) -> Any:
+def bounded(default: Any, least: float, most: float = inf, added: bool = False) -> Any:
     return field(default=default, metadata={"bounds": (least, most), "added": added})
 
 
@@ -65,50 +65,54 @@ class Schema(_Fingerprinted):
 @dataclass(frozen=True, repr=False)
 class TrainingSettings(_Fingerprinted):
     encoder: str = "FacebookAI/roberta-base"
-    layers: int = _bounded(0, 0)  # 0 keeps them all
-    shared_layers: int = _bounded(6, 0, added=True)  # above them, links have their own
-    window: int = _bounded(256, 16)  # sub-words
+    layers: int = bounded(0, 0)  # 0 keeps them all
+    shared_layers: int = bounded(6, 0, added=True)  # above them, links have their own
+    window: int = bounded(256, 16)  # sub-words
     freeze_embeddings: bool = True
-    learning_rate: float = _bounded(5e-5, 1e-9, 1)
-    head_rate_factor: float = _bounded(10.0, 1e-3)
-    warm_up: float = _bounded(0.1, 0, 0.9)
-    final_rate_factor: float = _bounded(0.0, 0, 1)
-    step_words: int = _bounded(1000, 1)
-    steps: int = _bounded(0, 0)  # 0 follows the amount of answers, by the next three
-    epochs: float = _bounded(10.0, 0)
-    words_at_10k: int = _bounded(300_000, 0)
-    min_steps: int = _bounded(200, 1)
-    check_every: int = _bounded(0, 0)  # steps between dev checks; 0 keeps the last weights
+    learning_rate: float = bounded(5e-5, 1e-9, 1)
+    head_rate_factor: float = bounded(10.0, 1e-3)
+    warm_up: float = bounded(0.1, 0, 0.9)
+    final_rate_factor: float = bounded(0.0, 0, 1)
+    step_words: int = bounded(1000, 1)
+    steps: int = bounded(0, 0)  # 0 follows the amount of answers, by the next three
+    epochs: float = bounded(10.0, 0)
+    words_at_10k: int = bounded(300_000, 0)
+    min_steps: int = bounded(200, 1)
+    check_every: int = bounded(0, 0)  # steps between dev checks; 0 keeps the last weights
     self_training: SelfTraining = "two-stage"
-    student_factor: float = _bounded(1.5, 0.1)
-    distil_tokens: int = _bounded(500_000, 0)  # the most unanswered text that a student draws on
+    student_factor: float = bounded(1.5, 0.1)
+    distil_tokens: int = bounded(500_000, 0)  # the most unanswered text that a student draws on
     mixed_precision: bool = True
     device: str = "auto"
-    seed: int = _bounded(0, 0, 2**31)
+    seed: int = bounded(0, 0, 2**31)
+    start_from: str = _added("")  # a model's folder, in place of the pretrained encoder
 
 
 @dataclass(frozen=True, repr=False)
 class RoundSettings(_Fingerprinted):
-    seed_tokens: int = _bounded(600, 1)
-    batch_tokens: int = _bounded(700, 1)
-    batch_growth: float = _bounded(1.4, 1, 10)
-    max_batch_tokens: int = _bounded(4000, 1)
-    candidate_tokens: int = _bounded(0, 0)  # 0 scores the whole pool, up to the next
+    seed_tokens: int = bounded(600, 1)
+    batch_tokens: int = bounded(700, 1)
+    batch_growth: float = bounded(1.4, 1, 10)
+    max_batch_tokens: int = bounded(4000, 1)
+    candidate_tokens: int = bounded(0, 0)  # 0 scores the whole pool, up to the next
     # 0 is no limit. In a simulation the preset alone sets it, and its name is in the fingerprint.
     whole_pool_tokens: int = field(default=250_000, repr=False, metadata={"bounds": (0, inf)})
     strategy: Strategy = "pa"
     acquisition: Acquisition = "margin"
-    ratio: float = _bounded(0.0, 0, 1)  # 0 adapts it
-    link_weight: float = _bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
+    ratio: float = bounded(0.0, 0, 1)  # 0 adapts it
+    length_prior: float = bounded(0.0, 0, added=True)  # sure words added to a sentence's mean
+    distinct: bool = _added(False)  # near-duplicates wait until the rest is asked
+    diverse_seed: bool = _added(False)
+    link_weight: float = bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
     whole_units: bool = True  # ask about a whole mention, not the token in doubt
-    most_screens: int = _bounded(0, 0, added=True)  # past it, ask in full; 0 is no limit
-    spot_check_share: float = _bounded(0.05, 0, 0.5)
-    dev_share: float = _bounded(0.1, 0, 0.5)
-    dev_tokens: int = _bounded(4000, 0)
-    dev_tokens_per_round: int = _bounded(250, 0)
-    closing_share: float = _bounded(0.8, 0.01, 1)
-    queue_floor: int = _bounded(12, 0)  # sentences
-    rare_label_count: int = _bounded(10, 0)
+    most_screens: int = bounded(0, 0, added=True)  # past it, ask in full; 0 is no limit
+    spot_check_share: float = bounded(0.05, 0, 0.5)
+    dev_share: float = bounded(0.1, 0, 0.5)
+    dev_tokens: int = bounded(4000, 0)
+    dev_tokens_per_round: int = bounded(250, 0)
+    closing_share: float = bounded(0.8, 0.01, 1)
+    queue_floor: int = bounded(12, 0)  # sentences
+    rare_label_count: int = bounded(10, 0)
 
 
 @dataclass(frozen=True)

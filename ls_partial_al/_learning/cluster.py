@@ -48,8 +48,8 @@ def on_cluster(
 ) -> Generator[_Shard, None, None]:
     """The results in order. Ray gives the shard of a worker that dies to another."""
     # Ray prints its warnings to standard output, where the corpus goes once it is complete.
-    with redirect_stdout(sys.stderr), _connected(address) as ray:
-        on_gpus = _wants_gpus(device, ray.cluster_resources())
+    with redirect_stdout(sys.stderr), connected(address) as ray:
+        on_gpus = wants_gpus(device, ray.cluster_resources())
         files = {name: np.fromfile(folder / name, np.uint8) for name in model_files(folder)}
         job = ray.put(_Job(uuid.uuid4().hex, __version__, "cuda" if on_gpus else "cpu", files))
         del files
@@ -91,7 +91,7 @@ def _run(job: _Job, work: Callable[[Model, _Shard], _Shard], shard: _Shard) -> _
     return work(_loaded[job.key], shard)
 
 
-def _wants_gpus(device: str, resources: Mapping[str, float]) -> bool:
+def wants_gpus(device: str, resources: Mapping[str, float]) -> bool:
     available = ["auto", "cpu", *["cuda"] * ("GPU" in resources)]
     if device not in available:
         raise UserError(
@@ -101,7 +101,7 @@ def _wants_gpus(device: str, resources: Mapping[str, float]) -> bool:
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[Any]:
+def connected(address: str) -> Iterator[Any]:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray

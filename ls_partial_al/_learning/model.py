@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._learning.batches import similar_lengths
+from ls_partial_al._learning.disagreement import DROPOUT_PASSES, Disagreement
 from ls_partial_al._learning.losses import distillation, marginal_nll
 from ls_partial_al._learning.memory import Splitter, too_little_memory
 from ls_partial_al._process import release_freed_memory
@@ -18,7 +20,7 @@ from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence, count_tokens, token_batches
 from ls_partial_al._settings import TrainingSettings
 from ls_partial_al._structures.base import Structure
-from ls_partial_al._tasks.base import Marginals, Prediction, Stage, Task
+from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Stage, Task
 
 # The words read at once: enough to keep the device busy.
 _READING_WORDS = {"cpu": 1200, "cuda": 8000}
@@ -32,6 +34,15 @@ class _Group(NamedTuple):
     rows: list[int]
     sentences: list[Sentence]
     words: _Vectors
+
+
+class _Question(NamedTuple):
+    """What one stage is given of a group."""
+
+    stage: Stage
+    frames: list[Sentence]
+    allowed: Tensor
+    parts: list[int]
 
 
 class Model(nn.Module):
@@ -83,7 +94,10 @@ class Model(nn.Module):
 
     @torch.no_grad()
     def predict(
-        self, sentences: Sequence[Sentence], progress: Progress | None = None
+        self,
+        sentences: Sequence[Sentence],
+        progress: Progress | None = None,
+        with_disagreement: bool = False,
     ) -> list[Prediction]:
         """Complete each sentence. The labels that it has are constraints."""
         self.eval()
@@ -92,13 +106,14 @@ class Model(nn.Module):
         batch_words = _READING_WORDS[self.encoder.device.type]
         no_parts = {stage.name: np.empty((0, 1)) for stage in self.task.stages}
         predictions = [Prediction(sentence, no_parts) for sentence in sentences]
+
+        def infer(pieces: list[list[Sentence]]) -> list[Prediction]:
+            return [p for piece in pieces for p in self._infer(piece, with_disagreement)]
+
         with (progress or Progress()).bar("reading", count_tokens(sentences), "word") as advance:
             for members in token_batches(by_length, batch_words, sentences.__getitem__):
                 batch = [sentences[n] for n in members]
-                inferred = self._splitter.run(
-                    batch, lambda pieces: [p for piece in pieces for p in self._infer(piece)]
-                )
-                for n, prediction in zip(members, inferred, strict=True):
+                for n, prediction in zip(members, self._splitter.run(batch, infer), strict=True):
                     predictions[n] = prediction
                 advance(count_tokens(batch))
         return predictions
@@ -116,19 +131,50 @@ class Model(nn.Module):
             marginals[stage.name] = full
         return Prediction(completed, marginals, kept)
 
-    def _infer(self, batch: Sequence[Sentence]) -> list[Prediction]:
+    def _infer(self, batch: Sequence[Sentence], with_disagreement: bool) -> list[Prediction]:
         """Stage by stage, each on the sentences as the one before completed them."""
         predictions = {}
+        questions: list[list[_Question]] = []
         for rows, frames, words in self._groups(batch):
             by_stage = []
+            questions.append([])
             for stage in self.task.stages:
                 allowed, parts = self._allowed(stage, frames)
+                questions[-1].append(_Question(stage, frames, allowed, parts))
                 informed = self._structure(stage, words, frames).given(allowed)
                 frames, marginals = _complete(stage, frames, informed, parts)
                 by_stage.append(marginals)
             for row, completed, *own in zip(rows, frames, *by_stage, strict=True):
                 predictions[row] = self._prediction(completed, own)
+        if with_disagreement:
+            for row, by_name in self._disagreement(batch, questions).items():
+                predictions[row] = replace(predictions[row], disagreement=by_name)
         return [predictions[row] for row in range(len(batch))]
+
+    def _disagreement(
+        self, batch: Sequence[Sentence], questions: Sequence[Sequence[_Question]]
+    ) -> dict[int, dict[str, PerPart]]:
+        """BALD. Every pass is put the same questions, so that its pairs are the same pairs."""
+        tallies = [[Disagreement() for _ in group] for group in questions]
+        torch.manual_seed(self.settings.seed)
+        try:
+            self.train()
+            for _ in range(DROPOUT_PASSES):
+                groups = list(self._groups(batch))
+                for group, asked, own in zip(groups, questions, tallies, strict=True):
+                    for (stage, frames, allowed, _parts), tally in zip(asked, own, strict=True):
+                        structure = self._structure(stage, group.words, frames)
+                        tally.add(structure.given(allowed).marginals())
+        finally:
+            self.eval()
+        found: dict[int, dict[str, PerPart]] = {row: {} for row in range(len(batch))}
+        for group, asked, own in zip(groups, questions, tallies, strict=True):
+            for question, tally in zip(asked, own, strict=True):
+                for row, values, count in zip(
+                    group.rows, tally.by_part(), question.parts, strict=True
+                ):
+                    found[row][question.stage.name] = values[:count]
+        return found
 
     def _groups(self, batch: Sequence[Sentence]) -> Iterator[_Group]:
         words = self.encoder([sentence.words for sentence in batch])

@@ -1,4 +1,4 @@
-"""The trainings of a round. Each starts from the pretrained weights, which beats updating."""
+"""The trainings of a round. Each starts afresh, which beats updating the last model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 from ls_partial_al._learning.batches import schedule_for
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.trainer import Lesson, Run, fit
+from ls_partial_al._learning.transfer import starting_model
 from ls_partial_al._records.sentence import Sentence, count_tokens
 from ls_partial_al._settings import TrainingSettings
 from ls_partial_al._tasks.base import Task, is_complete
@@ -16,7 +17,7 @@ def train_teacher(
 ) -> Model:
     """Marginal likelihood on full and partial answers."""
     schedule = schedule_for(settings, count_tokens(answered))
-    return fit(Model(task, settings), [Lesson(answered)], schedule, run, "training")
+    return fit(starting_model(task, settings), [Lesson(answered)], schedule, run, "training")
 
 
 def train_student(
@@ -33,8 +34,8 @@ def train_student(
         own_run = replace(run, feeds_another=True)
         lessons = [Lesson(answered, teacher)]
         schedule = schedule_for(settings, words)
-        teacher = fit(Model(task, settings), lessons, schedule, own_run, "completing")
+        teacher = fit(starting_model(task, settings), lessons, schedule, own_run, "completing")
         on_answers = Lesson(answered, teacher)
     lessons = [on_answers, Lesson([*answered, *(s for s in unanswered if s.tokens)], teacher)]
     schedule = schedule_for(settings, words, settings.student_factor)
-    return fit(Model(task, settings), lessons, schedule, run, "self-training")
+    return fit(starting_model(task, settings), lessons, schedule, run, "self-training")

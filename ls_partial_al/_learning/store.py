@@ -56,13 +56,17 @@ def save_model(model: Model, folder: Path) -> None:
 def load_model(folder: Path, device: str) -> Model:
     schema, trained_with = read_card(folder)
     with _explained(folder):
-        settings = replace(trained_with, encoder=str(folder / _ENCODER), device=device)
+        settings = replace(trained_with, encoder=encoder_of(folder), device=device)
         model = Model(make_task(schema), settings)
         model.heads.load_state_dict(load_file(folder / _HEADS))
         if model.encoder.private:
             model.encoder.private.load_state_dict(load_file(folder / _ENCODER / _PRIVATE))
     model.settings = replace(trained_with, device=device)
     return model.eval()
+
+
+def encoder_of(folder: Path) -> str:
+    return str(folder / _ENCODER)
 
 
 def read_card(folder: Path) -> tuple[Schema, TrainingSettings]:

@@ -1,15 +1,13 @@
 """`campaign.toml`: the schema, a preset, and whatever the user sets over it."""
 
-import difflib
 import json
-import re
-import tomllib
-from collections.abc import Collection, Mapping
-from dataclasses import Field, asdict, fields, replace
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar, get_args
+from typing import Any, TypeVar
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._loop.toml_file import TomlFile
 from ls_partial_al._settings import (
     PRESETS,
     LinkRule,
@@ -23,7 +21,6 @@ from ls_partial_al._tasks import check_schema
 
 FORMAT_VERSION = 1
 _Section = TypeVar("_Section", TrainingSettings, RoundSettings)
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
 def write_settings(settings: Settings, path: Path) -> None:
@@ -74,37 +71,17 @@ def read_rules(path: Path) -> tuple[LinkRule, ...]:
     )
 
 
-class _Reader:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            self._text = path.read_text(encoding="utf-8-sig")
-            self._values = tomllib.loads(self._text)
-        except OSError as error:
-            cause = f"the file cannot be read ({error.strerror})."
-            raise UserError(cause, "Check the path.", place=str(path)) from error
-        except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-            raise UserError(
-                f"this is not valid TOML: {error}.",
-                "Fix it there, and save the file as UTF-8.",
-                place=str(path),
-            ) from error
-
+class _Reader(TomlFile):
     def settings(self) -> Settings:
-        values = self._values
-        version = values.get("format_version", FORMAT_VERSION)
-        if version != FORMAT_VERSION:
-            cause = f"the file has format {version!r}; this release reads {FORMAT_VERSION}."
-            is_newer = isinstance(version, int) and version > FORMAT_VERSION
-            remedy = "Upgrade ls-partial-al." if is_newer else "Write format_version = 1."
-            self._refuse("format_version", cause, remedy)
+        values = self.values
+        self.check_version(FORMAT_VERSION)
         lists = ["labels", "trigger_labels", "link_labels"]
         sections = ["links", "training", "rounds"]
-        self._check_keys(values, ["format_version", "task", *lists, "preset", *sections])
+        self.check_keys(values, ["format_version", "task", *lists, "preset", *sections])
         labels, triggers, links = (self._names(values, key) for key in lists)
         preset = values.get("preset")
         if not isinstance(preset, str) or preset not in PRESETS:
-            self._refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
+            self.refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
         schema = Schema(str(values.get("task", "")), labels, triggers, links, self.rules())
         try:
             check_schema(schema)
@@ -116,20 +93,20 @@ class _Reader:
                     rule.label for rule in schema.link_rules if f"'{rule.label}'" in error.cause
                 ]
                 key = f"links.{named[0]}" if named else key
-            self._refuse(key, error.cause, error.remedy)
+            self.refuse(key, error.cause, error.remedy)
         base = preset_settings(schema, preset)
         training, rounds = self._section("training", base.training), base.rounds
         return Settings(schema, preset, training, self._section("rounds", rounds))
 
     def rules(self) -> tuple[LinkRule, ...]:
-        given, rules = self._values.get("links", {}), []
+        given, rules = self.values.get("links", {}), []
         if not isinstance(given, dict) or not all(isinstance(r, dict) for r in given.values()):
-            self._refuse("links", "each link needs its own section.", "Write [links.LABEL].")
+            self.refuse("links", "each link needs its own section.", "Write [links.LABEL].")
         for label, rule in given.items():
-            self._check_keys(rule, ["from", "to", "symmetric"])
+            self.check_keys(rule, ["from", "to", "symmetric"])
             if not isinstance(symmetric := rule.get("symmetric", False), bool):
                 cause = f"symmetric cannot be {symmetric!r}."
-                self._refuse("symmetric", cause, "Give true or false.")
+                self.refuse("symmetric", cause, "Give true or false.")
             rules.append(
                 LinkRule(label, self._names(rule, "from"), self._names(rule, "to"), symmetric)
             )
@@ -138,39 +115,15 @@ class _Reader:
     def _names(self, section: Mapping[str, Any], key: str) -> tuple[str, ...]:
         names = section.get(key, [])
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-            self._refuse(key, f"{key} must be a list.", f'Write {key} = ["PER", "ORG"].')
+            self.refuse(key, f"{key} must be a list.", f'Write {key} = ["PER", "ORG"].')
         return tuple(names)
 
     def _section(self, name: str, preset: _Section) -> _Section:
-        given = self._values.get(name, {})
+        given = self.values.get(name, {})
         if not isinstance(given, dict):
-            self._refuse(name, f"{name} must be a section.", f"Write [{name}].")
+            self.refuse(name, f"{name} must be a section.", f"Write [{name}].")
         known = {field.name: field for field in fields(preset)}
-        self._check_keys(given, known)
+        self.check_keys(given, known)
         for key, value in given.items():
-            self._check_value(known[key], value)
+            self.check_value(known[key], value)
         return replace(preset, **given)
-
-    def _check_keys(self, given: Mapping[str, Any], known: Collection[str]) -> None:
-        for key in given.keys() - known:
-            near = difflib.get_close_matches(key, known, n=1)
-            remedy = f"Did you mean {near[0]}?" if near else f"Use one of: {', '.join(known)}."
-            self._refuse(key, f"there is no setting '{key}' here.", remedy)
-
-    def _check_value(self, field: Field[Any], value: Any) -> None:
-        if choices := get_args(field.type):
-            fits, wanted = value in choices, f"one of {', '.join(map(repr, choices))}"
-        else:
-            kind: Any = field.type
-            fits, wanted = type(value) in (kind, int if kind is float else kind), _KINDS[kind]
-            if bounds := field.metadata.get("bounds"):
-                fits = fits and bounds[0] <= value <= min(bounds[1], 1e12)
-                wanted += f" from {bounds[0]}" + (f" to {bounds[1]}" * (bounds[1] < 1e12))
-        if not fits:
-            self._refuse(field.name, f"{field.name} cannot be {value!r}.", f"Give {wanted}.")
-
-    def _refuse(self, key: str, cause: str, remedy: str) -> NoReturn:
-        bare = self._text.replace('"', "")
-        found = re.search(rf"^[ \t\[]*{re.escape(key)}\b", bare, re.MULTILINE)
-        line = f", line {bare.count(chr(10), 0, found.start()) + 1}" if found else ""
-        raise UserError(cause, remedy, place=f"{self._path}{line}")

@@ -46,8 +46,9 @@ def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Reque
         for known, asked in _finished(campaign, "second_stage_to", last_answer)
         if all(r.purpose == "selected" and r.questions is not None for r in asked)
     ]
-    batch = model().predict([known for known, _ in finished]) if finished else []
     settings = replace(campaign.settings.rounds, spot_check_share=0.0)
+    answered = [known for known, _ in finished]
+    batch = model().predict(answered, None, settings.acquisition == "bald") if answered else []
     chosen: list[list[Question]] = [[] for _ in finished]
     for stage in later_stages:
         new = [

@@ -74,8 +74,9 @@ def batch_tokens(settings: RoundSettings, number: int) -> int:
 
 
 def _open_at_random(campaign: Campaign, planned: Round, tokens: int) -> Opened | None:
+    diverse = campaign.settings.rounds.diverse_seed and planned.number == 0
     with campaign.ledger.transaction():
-        opened = open_round(campaign, planned, random_requests(campaign, tokens))
+        opened = open_round(campaign, planned, random_requests(campaign, tokens, diverse))
     return Opened(opened) if opened else None
 
 
@@ -92,7 +93,8 @@ def _open_by_doubt(
     chance = random.Random(f"{campaign.settings.training.seed}/{number}")
     on_dev = learner.on_dev(teacher, dev)
     estimators = {stage.name: ErrorEstimator(stage, on_dev, dev) for stage in task.stages}
-    scored = learner.model(teacher).predict(_candidates(campaign, tokens, number), progress)
+    candidates = _candidates(campaign, tokens, number)
+    scored = learner.model(teacher).predict(candidates, progress, settings.acquisition == "bald")
     fallbacks = [
         f"The ratio for {name} is the model's own doubt: {estimator.fallback}."
         for name, estimator in estimators.items()

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ls_partial_al._records.request import Question
 from ls_partial_al._selection.ratio import SAFE_MARGIN
-from ls_partial_al._selection.uncertainty import margins, part_uncertainty
+from ls_partial_al._selection.uncertainty import doubts_of, margins
 from ls_partial_al._settings import RoundSettings
 from ls_partial_al._tasks.base import Prediction, Stage
 
@@ -38,7 +38,7 @@ def choose_questions(
         (row, part): float(doubt)
         for row, prediction in enumerate(batch)
         for marginals in [prediction.marginals[stage.name]]
-        for part, doubt in enumerate(part_uncertainty(marginals, settings.acquisition))
+        for part, doubt in enumerate(doubts_of(prediction, stage.name, settings.acquisition))
         # One possible value means that an earlier answer has settled the part.
         if (marginals[part] > 0).sum() > 1 and (not among or part in among[row])
     }

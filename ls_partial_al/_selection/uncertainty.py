@@ -21,12 +21,21 @@ def part_uncertainty(marginals: Marginals, acquisition: Acquisition) -> PerPart:
     return np.asarray(entropy / np.log(max(2, marginals.shape[1])))
 
 
+def doubts_of(prediction: Prediction, stage: str, acquisition: Acquisition) -> PerPart:
+    marginals = prediction.marginals[stage]
+    if acquisition == "bald" and len(marginals):
+        return prediction.disagreement[stage]
+    return part_uncertainty(marginals, acquisition)
+
+
 def sentence_uncertainty(task: Task, prediction: Prediction, settings: RoundSettings) -> float:
     """The mean over the stages on words, weighed against that over the stages built on them."""
     by_level: dict[int, list[float]] = {}
     for stage in task.stages:
-        doubts = part_uncertainty(prediction.marginals[stage.name], settings.acquisition)
+        doubts = doubts_of(prediction, stage.name, settings.acquisition)
         pooled = stage.pooled(prediction.sentence, doubts) if len(doubts) else 0.0
         by_level.setdefault(stage.level, []).append(pooled)
     means = [sum(doubts) / len(doubts) for doubts in by_level.values()]
-    return (1 - settings.link_weight) * means[0] + settings.link_weight * means[-1]
+    mean = (1 - settings.link_weight) * means[0] + settings.link_weight * means[-1]
+    words = len(prediction.sentence.tokens)
+    return mean * (words / (words + settings.length_prior)) if words else mean

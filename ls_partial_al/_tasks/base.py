@@ -21,6 +21,8 @@ Marginals = NDArray[np.float64]
 PerPart = NDArray[np.float64]
 # A stage's name, and the number of one of its parts.
 PartOf = tuple[str, int]
+# By a weight's name, then by its dimension: what each index there stands for.
+LabelAxes = Mapping[str, Mapping[int, Sequence[object]]]
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Prediction:
     marginals: Mapping[str, Marginals]
     # For a stage that keeps only its likeliest values: which value each marginal is of.
     kept: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)
+    # Where it was measured: how far passes with dropout disagree on each part, from 0 to 1.
+    disagreement: Mapping[str, PerPart] = field(default_factory=dict)
 
     def ranked(self, stage: str) -> tuple[NDArray[np.intp], Marginals]:
         """Each part's values and their marginals, the likeliest first."""
@@ -67,6 +71,9 @@ class Stage(Protocol):
 
     def head(self, width: int) -> "nn.Module":
         """A module from word vectors [sentence, word, width] and sentences to a Structure."""
+
+    def label_axes(self) -> LabelAxes:
+        """The head's weights that go by label, so that a model with other labels can take them."""
 
     def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
         """For each part of `frame`, the values that agree with the labels in `known`."""

@@ -9,7 +9,15 @@ import numpy as np
 from ls_partial_al._records.request import Candidate, Question
 from ls_partial_al._records.sentence import Link, Sentence, Span
 from ls_partial_al._settings import LINK
-from ls_partial_al._tasks.base import Allowed, Marginals, PartOf, PerPart, Prediction, Stage
+from ls_partial_al._tasks.base import (
+    Allowed,
+    LabelAxes,
+    Marginals,
+    PartOf,
+    PerPart,
+    Prediction,
+    Stage,
+)
 from ls_partial_al._tasks.links.graph import Edge, edges_of, pair_of, place_of, with_edges
 from ls_partial_al._tasks.links.mentions import STAGE_OF
 from ls_partial_al._tasks.links.rules import Rules
@@ -34,6 +42,17 @@ class LinkStage(Stage):
         from ls_partial_al._tasks.links.head import LinkHead
 
         return LinkHead(width, self._rules)
+
+    def label_axes(self) -> LabelAxes:
+        values = [None, *self._rules.labels]
+        types = [(kind, label) for kind, labels in self._rules.types.items() for label in labels]
+        return {
+            "biaffine.weight": {1: values},
+            "context.3.weight": {0: values},
+            "context.3.bias": {0: values},
+            "features.0.weight": {0: types},
+            "features.1.weight": {0: types},
+        }
 
     def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
         pairs, answers = self._rules.pairs(frame), self._rules.answers(known)

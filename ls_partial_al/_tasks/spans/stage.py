@@ -8,7 +8,7 @@ import numpy as np
 
 from ls_partial_al._records.request import Question
 from ls_partial_al._records.sentence import Sentence, Span, in_text_order, outermost, overlap
-from ls_partial_al._tasks.base import Allowed, Marginals, Prediction, Stage
+from ls_partial_al._tasks.base import Allowed, LabelAxes, Marginals, Prediction, Stage
 
 if TYPE_CHECKING:
     from torch import nn
@@ -38,6 +38,14 @@ class SpanStage(Stage):
         from ls_partial_al._tasks.spans.head import ChainHead
 
         return ChainHead(width, *self.grammar())
+
+    def label_axes(self) -> LabelAxes:
+        tags = ["O", *((place, label) for label in self._labels for place in "BI")]
+        return {
+            "emit.1.weight": {0: tags},
+            "emit.1.bias": {0: tags},
+            "transitions": {0: tags, 1: tags},
+        }
 
     def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
         allowed = np.ones((len(known.tokens), self._tags), dtype=bool)

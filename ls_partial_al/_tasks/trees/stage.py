@@ -7,7 +7,7 @@ import numpy as np
 
 from ls_partial_al._records.request import Candidate, Question
 from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._tasks.base import Allowed, Marginals, Prediction, Stage
+from ls_partial_al._tasks.base import Allowed, LabelAxes, Marginals, Prediction, Stage
 from ls_partial_al._tasks.trees.arcs import Arc, arcs_of, faults, root_relation, with_arcs, without
 
 if TYPE_CHECKING:
@@ -31,6 +31,9 @@ class TreeStage(Stage):
         from ls_partial_al._tasks.trees.head import TreeHead
 
         return TreeHead(width, len(self._relations), self._numbers.get(self.root or ""))
+
+    def label_axes(self) -> LabelAxes:
+        return {"relations.biaffine.weight": {1: self._relations}}
 
     def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
         words = len(frame.tokens)

@@ -1,0 +1,53 @@
+"""The weights that a training starts from: the pretrained encoder's, or another model's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._learning.model import Model
+from ls_partial_al._learning.store import encoder_of, load_model, read_card
+from ls_partial_al._settings import TrainingSettings
+from ls_partial_al._tasks.base import Task
+
+
+def starting_model(task: Task, settings: TrainingSettings) -> Model:
+    if not settings.start_from:
+        return Model(task, settings)
+    folder = Path(settings.start_from)
+    schema, theirs = read_card(folder)
+    if schema.task != task.schema.task:
+        cause = f"this model is for the task {schema.task}, not {task.schema.task}."
+        raise UserError(cause, "Start from a model of the same task.", place=str(folder))
+    source = load_model(folder, "cpu")
+    settings = replace(
+        settings, encoder=theirs.encoder, layers=theirs.layers, shared_layers=theirs.shared_layers
+    )
+    model = Model(task, replace(settings, encoder=encoder_of(folder)))
+    model.settings = settings
+    model.encoder.private.load_state_dict(source.encoder.private.state_dict())
+    for stage, old_stage in zip(task.stages, source.task.stages, strict=True):
+        old = source.heads[stage.name].state_dict()
+        axes, old_axes = stage.label_axes(), old_stage.label_axes()
+        for name, weight in model.heads[stage.name].state_dict().items():
+            _copy_by_label(old[name], old_axes.get(name, {}), weight, axes.get(name, {}))
+    return model
+
+
+def _copy_by_label(
+    old: Tensor,
+    old_axes: Mapping[int, Sequence[object]],
+    new: Tensor,
+    new_axes: Mapping[int, Sequence[object]],
+) -> None:
+    """A label that the old model lacks keeps its fresh weights."""
+    places = [list(range(size)) for size in new.shape]
+    for dim, labels in new_axes.items():
+        places[dim] = [n for n, label in enumerate(labels) if label in old_axes[dim]]
+        old_places = [old_axes[dim].index(labels[n]) for n in places[dim]]
+        old = old.index_select(dim, torch.tensor(old_places, dtype=torch.long))
+    indices = (torch.tensor(own, dtype=torch.long, device=new.device) for own in places)
+    new[torch.meshgrid(*indices, indexing="ij")] = old.to(new.device)
