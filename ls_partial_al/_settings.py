@@ -5,8 +5,9 @@ from math import inf
 from typing import Any, Literal
 
 SelfTraining = Literal["off", "two-stage", "three-stage"]
-# Random sentences in full; uncertain sentences in full; their uncertain parts.
-Strategy = Literal["rand", "fa", "pa"]
+# Random sentences in full; uncertain sentences in full; their uncertain parts; random parts of
+# random sentences.
+Strategy = Literal["rand", "fa", "pa", "espa"]
 Acquisition = Literal["margin", "least-confidence", "entropy", "bald"]
 
 

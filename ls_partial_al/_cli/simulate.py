@@ -1,40 +1,106 @@
 """The `simulate` command."""
 
 import argparse
-from dataclasses import replace
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError
-from ls_partial_al._settings import Acquisition, Strategy
+from ls_partial_al._records.sentence import Sentence, first_tokens
+from ls_partial_al._settings import Acquisition, RoundSettings, Schema, Settings, TrainingSettings
+from ls_partial_al._simulation.experiment_file import Values, read_experiment
+from ls_partial_al._simulation.plan import (
+    Conditions,
+    Corpus,
+    Experiment,
+    Extent,
+    StrategyName,
+    Variant,
+)
 
-_STRATEGIES = [*(name + st for name in get_args(Strategy) for st in ("", "+st")), "super"]
+_SPLITS = "train", "dev", "test"
+# The options that `checked_settings` reads.
+_TRAINING_OPTIONS = "preset", "encoder", "layers", "steps", "seed", "device"
 
 
 def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "simulate", _simulate, "run the loop against gold")
-    schemas.add_task(parser)
-    for split in ("train", "dev", "test"):
-        parser.add_argument(f"--{split}", type=Path, required=True, metavar="FILE")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    parser.add_argument(
-        "--strategy", action="append", choices=_STRATEGIES, help="repeatable; default: pa+st"
-    )
     number = options.whole_number
     parser.add_argument(
-        "--rounds", type=number(0), default=5, metavar="N", help="after the seed; default: 5"
+        "experiment", nargs="?", type=Path, help="a TOML file of settings, which options override"
     )
+    parser.add_argument("--task", help="ner (any flat spans), parse, relations or events")
+    parser.add_argument("--schema", type=Path, metavar="FILE", help="TOML: rules for links")
+    for split in _SPLITS:
+        parser.add_argument(f"--{split}", type=Path, metavar="FILE")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--strategy",
+        dest="strategies",
+        action="append",
+        choices=get_args(StrategyName),
+        help="repeatable; default: pa+st",
+    )
+    parser.add_argument("--rounds", type=number(0), metavar="N", help="after the seed; default: 5")
     parser.add_argument(
         "--batch-tokens", type=number(1), metavar="N", help="one size for the seed and every batch"
     )
-    parser.add_argument("--seeds", type=number(1), default=1, metavar="N", help="default: 1")
+    parser.add_argument("--seeds", type=number(1), metavar="N", help="default: 1")
+    parser.add_argument("--ratio", type=_ratio, metavar="auto|R", help="the share of parts to ask")
+    parser.add_argument("--acquisition", choices=get_args(Acquisition), help="default: margin")
     parser.add_argument(
-        "--ratio", type=_ratio, default=0.0, metavar="auto|R", help="the share of parts to ask"
+        "--source",
+        type=Path,
+        metavar="FILE",
+        help="start each training from a model of this corpus",
     )
-    parser.add_argument("--acquisition", choices=get_args(Acquisition), default="margin")
+    for split in ("pool", "test"):
+        parser.add_argument(
+            f"--{split}-tokens", type=number(0), metavar="N", help=f"cut the {split} to a sample"
+        )
+    parser.add_argument(
+        "--ray",
+        metavar="ADDRESS",
+        help="spread the runs over a Ray cluster: HOST:PORT, auto to find one, local to start one",
+    )
+
+    group = parser.add_argument_group("with an experiment file")
+    group.add_argument(
+        "--data", type=Path, metavar="DIR", help="where its paths start; default: beside it"
+    )
+    group.add_argument("--reduced", action="store_true", help="run its [reduced] size")
+    group.add_argument("--variant", action="append", metavar="NAME", help="only this; repeatable")
+
+    group = parser.add_argument_group("real conditions")
+    for name, most, what in (
+        ("error", 1.0, "mentions, arcs and links that the annotator gets wrong"),
+        ("skip", 0.9, "sentences that it skips"),
+        ("accept", 1.0, "sentences where it takes the model's guesses, right or wrong"),
+    ):
+        group.add_argument(
+            f"--{name}-rate", type=_share(most), metavar="R", help=f"the share of {what}"
+        )
+    group.add_argument(
+        "--model-lag", type=number(0, 1), metavar="0|1", help="1: a model one round old selects"
+    )
     options.add_input(parser)
     options.add_training(parser)
+    parser.set_defaults(device=None)
+
+
+def _share(most: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            if 0 <= float(text) <= most:
+                return float(text)
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"'{text}' is not a share from 0 to {most:g}")
+
+    return parse
 
 
 def _ratio(text: str) -> float:
@@ -49,33 +115,93 @@ def _ratio(text: str) -> float:
 
 
 def _simulate(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._tasks import check_lengths, check_schema, make_task
-
-    paths = arguments.train, arguments.dev, arguments.test
-    splits = options.read_splits(arguments, "train", "dev", "test")
-    schema = schemas.schema_from(arguments, [sentence for split in splits for sentence in split])
-    task = make_task(schema)
-    for path, split in zip(paths, splits, strict=True):
-        if not task.label_counts(split):
-            raise UserError("the file has no labels.", "Name a gold file.", place=str(path))
-        check_lengths(task, split)
-    schemas.check_learnable(arguments, schema, arguments.train)
-    check_schema(schema)
-    settings = options.checked_settings(arguments, schema)
-    rounds = replace(settings.rounds, ratio=arguments.ratio, acquisition=arguments.acquisition)
-    if tokens := arguments.batch_tokens:
-        rounds = replace(rounds, seed_tokens=tokens, batch_tokens=tokens, batch_growth=1.0)
+    by_variant = _values(arguments)
+    shared = next(iter(by_variant.values()))
+    schema, corpus = _read_corpus(argparse.Namespace(**vars(arguments) | shared))
+    checked: dict[tuple[object, ...], Settings] = {}
+    variants = [_variant(name, values, schema, checked) for name, values in by_variant.items()]
 
     from ls_partial_al._simulation.experiment import run_experiment
-    from ls_partial_al._simulation.run import Corpus
 
-    strategies = list(dict.fromkeys(arguments.strategy or ["pa+st"]))
-    report = run_experiment(
-        arguments.out,
-        Corpus(*splits),
-        replace(settings, rounds=rounds),
-        strategies,
-        arguments.seeds,
-        arguments.rounds,
+    experiment = Experiment(shared.get("title", ""), corpus, variants)
+    print(run_experiment(arguments.out, experiment, arguments.variant or by_variant, arguments.ray))
+
+
+def _values(arguments: argparse.Namespace) -> dict[str, Values]:
+    """By variant: the file's values, and the options over them."""
+    given = {name: value for name, value in vars(arguments).items() if value is not None}
+    if tokens := arguments.batch_tokens:
+        given |= {"seed_tokens": tokens, "batch_growth": 1.0}
+    in_file: dict[str, Values] = {"": {}}
+    if arguments.experiment:
+        in_file = read_experiment(arguments.experiment, arguments.data, arguments.reduced)
+    elif arguments.data or arguments.reduced or arguments.variant:
+        raise UserError(
+            "--data, --reduced and --variant are about an experiment file, and none is named.",
+            "Name one, as in `simulate experiments/conll2003.toml`.",
+        )
+    by_variant = {name: values | given for name, values in in_file.items()}
+    for name in set(arguments.variant or ()) - set(by_variant):
+        remedy = f"Use one of: {', '.join(by_variant)}." if any(by_variant) else "Leave it out."
+        raise UserError(f"there is no variant '{name}'.", remedy, place=str(arguments.experiment))
+    for values in by_variant.values():
+        if lacking := [f"--{name}" for name in ("task", *_SPLITS) if name not in values]:
+            raise UserError(
+                f"the following arguments are required: {', '.join(lacking)}.",
+                "Give them as options, or in an experiment file.",
+            )
+        if values.setdefault("transfer", "source" in values) and "source" not in values:
+            cause = "transfer is true, but there is no corpus to transfer from."
+            raise UserError(cause, 'Add source = "FILE".', place=str(arguments.experiment))
+    return by_variant
+
+
+def _read_corpus(given: argparse.Namespace) -> tuple[Schema, Corpus]:
+    from ls_partial_al._tasks import check_lengths, check_schema, make_task, schema_of
+
+    splits = options.read_splits(given, *_SPLITS)
+    schema = schemas.schema_from(given, [sentence for split in splits for sentence in split])
+    task, paths = make_task(schema), [getattr(given, split) for split in _SPLITS]
+    source = options.read_input(given, given.source) if given.source else []
+    for path, split in zip([*paths, given.source], [*splits, source], strict=True):
+        if path and not task.label_counts(split):
+            raise UserError("the file has no labels.", "Name a gold file.", place=str(path))
+        check_lengths(task, split)
+    schemas.check_learnable(given, schema, given.train)
+    check_schema(schema)
+    if source := _sample(source, getattr(given, "source_tokens", 0)):
+        schemas.check_learnable(given, schema_of(given.task, source), given.source)
+    train, dev, test = splits
+    pool, test = _sample(train, given.pool_tokens), _sample(test, given.test_tokens)
+    return schema, Corpus(pool, dev, test, source)
+
+
+def _sample(sentences: Sequence[Sentence], tokens: int | None) -> list[Sentence]:
+    """The same for every seed."""
+    if not tokens:
+        return list(sentences)
+    return first_tokens(random.Random(0).sample(sentences, len(sentences)), tokens)
+
+
+def _variant(
+    name: str, values: Values, schema: Schema, checked: dict[tuple[object, ...], Settings]
+) -> Variant:
+    """`checked` spares loading one encoder for each variant."""
+    basics = {key: values.get(key) for key in _TRAINING_OPTIONS}
+    basics["device"] = basics["device"] or "auto"
+    if (key := tuple(basics.values())) not in checked:
+        checked[key] = options.checked_settings(argparse.Namespace(**basics), schema)
+    rest = {key: value for key, value in values.items() if key not in basics}
+    settings = replace(
+        checked[key],
+        training=replace(checked[key].training, **_fields_of(TrainingSettings, rest)),
+        rounds=replace(checked[key].rounds, **_fields_of(RoundSettings, rest)),
     )
-    print(report)
+    extent = _fields_of(Extent, rest)
+    if "strategies" in extent:
+        extent["strategies"] = tuple(extent["strategies"])
+    return Variant(name, settings, Conditions(**_fields_of(Conditions, rest)), Extent(**extent))
+
+
+def _fields_of(kind: Any, values: Mapping[str, Any]) -> Values:
+    return {field.name: values[field.name] for field in fields(kind) if field.name in values}

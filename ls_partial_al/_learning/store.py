@@ -65,12 +65,16 @@ def load_model(folder: Path, device: str) -> Model:
     return model.eval()
 
 
+def is_model(folder: Path) -> bool:
+    return (folder / _CARD).is_file()
+
+
 def encoder_of(folder: Path) -> str:
     return str(folder / _ENCODER)
 
 
 def read_card(folder: Path) -> tuple[Schema, TrainingSettings]:
-    if not (folder / _CARD).is_file():
+    if not is_model(folder):
         raise UserError(
             f"this is not a model: it has no {_CARD}.",
             "Name a folder that `train` has finished, or one under a campaign's models/.",

@@ -68,6 +68,14 @@ def advance(
     return _open_by_doubt(campaign, learner, teacher, number, tokens, progress)
 
 
+def advance_at_random(campaign: Campaign) -> Opened | None:
+    """The next round of the strategy `rand`, for a caller who needs no model of the last."""
+    latest = campaign.ledger.rounds.latest()
+    number = latest.number + 1 if latest else 1
+    tokens = batch_tokens(campaign.settings.rounds, number)
+    return _open_at_random(campaign, Round(number), tokens)
+
+
 def batch_tokens(settings: RoundSettings, number: int) -> int:
     grown = settings.batch_tokens * settings.batch_growth ** min(number - 1, 100)
     return round(min(grown, max(settings.max_batch_tokens, settings.batch_tokens)))
@@ -122,6 +130,8 @@ def _candidates(campaign: Campaign, tokens: int, number: int) -> list[Sentence]:
     """The last model's most doubted and a fresh random draw, as far as the cap goes."""
     settings = campaign.settings.rounds
     pool = drawn_at_random(campaign, selectable_roles(campaign), number * _GOLDEN_STEP % 1)
+    if settings.strategy == "espa":
+        pool = iter(first_tokens(pool, 2 * tokens))
     sampled = min(settings.candidate_tokens, _CANDIDATES_PER_SELECTED * tokens)
     if cap := sampled or settings.whole_pool_tokens:
         cap = max(cap, 2 * tokens)

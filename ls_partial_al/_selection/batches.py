@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import token_batches
@@ -12,6 +12,9 @@ from ls_partial_al._selection.uncertainty import sentence_uncertainty
 from ls_partial_al._selection.variety import near_duplicates_last
 from ls_partial_al._settings import RoundSettings
 from ls_partial_al._tasks.base import Prediction, Task
+
+# The model's error says nothing of how many random parts to ask.
+_ESPA_RATIO = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,15 @@ def plan_batches(
     ranked: Iterable[Prediction] = sorted(
         scored, key=lambda p: -sentence_uncertainty(task, p, settings)
     )
-    if settings.distinct:
+    if settings.strategy == "espa":
+        ranked = chance.sample(scored, len(scored))
+        settings = replace(settings, ratio=settings.ratio or _ESPA_RATIO)
+    elif settings.distinct:
         ranked = near_duplicates_last(ranked)
     labels = task.schema.all_labels
     for batch in token_batches(ranked, tokens, lambda prediction: prediction.sentence):
         errors = {name: estimator.error_rate(batch) for name, estimator in estimators.items()}
-        if settings.strategy != "pa":
+        if settings.strategy not in ("pa", "espa"):
             in_full = [Request(p.sentence.unlabelled(), "selected", labels) for p in batch]
             yield Batch(in_full, batch, {}, errors)
             continue

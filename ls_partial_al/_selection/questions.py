@@ -42,6 +42,8 @@ def choose_questions(
         # One possible value means that an earlier answer has settled the part.
         if (marginals[part] > 0).sum() > 1 and (not among or part in among[row])
     }
+    if settings.strategy == "espa":
+        doubts = {part: chance.random() for part in doubts}
     for row, part in _most_doubted(doubts, ratio):
         ask(row, stage.question(batch[row], part, settings.whole_units))
 

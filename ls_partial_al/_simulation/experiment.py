@@ -1,70 +1,107 @@
-"""Strategies by seeds, into `results.jsonl` and a report. A second run does what is missing."""
+"""An experiment into `results.jsonl` and a report. A second run does what is missing."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ls_partial_al._errors import UserError, log
-from ls_partial_al._records.fingerprint import fingerprint
-from ls_partial_al._settings import Settings
-from ls_partial_al._simulation.report import write_report
-from ls_partial_al._simulation.run import Corpus, Row, active, settings_for, supervised
+from filelock import FileLock, Timeout
 
-FORMAT_VERSION = 1
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._learning.store import is_model
+from ls_partial_al._learning.trainer import Run
+from ls_partial_al._progress import Progress
+from ls_partial_al._records.fingerprint import fingerprint
+from ls_partial_al._simulation.on_ray import run_on_ray
+from ls_partial_al._simulation.plan import Corpus, Experiment, Job, Row, jobs_of
+from ls_partial_al._simulation.report import write_report
+from ls_partial_al._simulation.results import Results
+from ls_partial_al._simulation.run import run_job, trained_on_all
+from ls_partial_al._simulation.time_left import TimeLeft
+from ls_partial_al._tasks import schema_of
+
+_PROGRESS = Progress(shown=True)
 
 
 def run_experiment(
-    folder: Path, corpus: Corpus, base: Settings, strategies: Sequence[str], seeds: int, rounds: int
+    folder: Path, experiment: Experiment, only: Collection[str], ray: str | None
 ) -> Path:
-    # What must be equal for two runs' rows to stand in one plot.
-    shared = replace(base, training=replace(base.training, seed=0, device=""))
-    sizes = len(corpus.train), len(corpus.dev)
-    experiment = fingerprint((shared, sizes), [*corpus.train, *corpus.dev, *corpus.test])[:16]
-    results = folder / "results.jsonl"
-    rows = _earlier_rows(results, experiment)
-    folder.mkdir(parents=True, exist_ok=True)
-
-    for seed in range(base.training.seed, base.training.seed + seeds):
-        for strategy in strategies:
-            run = {"strategy": strategy, "seed": seed}
-            done = {row["round"] for row in rows if run.items() <= row.items()}
-            own = folder / "runs" / f"{strategy}-{seed}-{experiment[:6]}"
-            settings = settings_for(base, strategy, seed)
-            new_rows: Iterable[Row] = ()
-            if strategy == "super":
-                new_rows = () if done else [supervised(own, corpus, settings)]
-            elif rounds not in done:
-                new_rows = active(own, corpus, settings, rounds, done)
-            for row in new_rows:
-                done.add(row["round"])
-                rows.append(
-                    run | row | {"experiment": experiment, "format_version": FORMAT_VERSION}
-                )
-                _write_rows(results, rows)
-                log.info(
-                    "%s, seed %d, round %d: %d tokens read, test score %s.",
-                    *(strategy, seed, row["round"], row["tokens_read"]),
-                    "none" if row["test_score"] is None else f"{row['test_score']:.1f}",
-                )
-    return write_report(folder / "report.html", rows, base, corpus)
+    """`only` names the variants to run. The report is of all that have results."""
+    corpus, runs = experiment.corpus, folder / "runs"
+    with _locked(runs):
+        results = Results(folder)
+        identities = {variant.name: variant.identity(corpus) for variant in experiment.variants}
+        results.check_identities(identities)
+        jobs = [
+            job
+            for variant in experiment.variants
+            if variant.name in only
+            for job in jobs_of(variant, identities[variant.name])
+            if results.missing(job)
+        ]
+        # Whole seeds first, so that what is there after an interruption can be compared.
+        jobs.sort(key=lambda job: job.seed)
+        sources = {
+            job: _source(runs, corpus, job) for job in jobs if job.variant.conditions.transfer
+        }
+        clock = TimeLeft(corpus, [(job, *row) for job in jobs for row in results.missing(job)])
+        rows = _run_here(runs, corpus, jobs, results, sources, clock)
+        if ray and jobs:
+            rows = run_on_ray(ray, runs, corpus, jobs, results.missing, sources)
+        for job, row in rows:
+            results.add(job, row)
+            _tell(job, row, clock.after(job, row["strategy"], row["round"]))
+        return write_report(folder, results.rows, experiment)
 
 
-def _earlier_rows(results: Path, experiment: str) -> list[Row]:
-    remedy = "Name another --out, or delete that folder."
-    if not results.exists():
-        return []
+def _run_here(
+    runs: Path,
+    corpus: Corpus,
+    jobs: Sequence[Job],
+    results: Results,
+    sources: Mapping[Job, Path],
+    clock: TimeLeft,
+) -> Iterator[tuple[Job, Row]]:
+    for job in jobs:
+        wanted = results.missing(job)
+        results.share_seed_round(job)
+        missing = results.missing(job)
+        clock.drop(job, set(wanted) - set(missing))
+        if missing:
+            for row in run_job(runs / job.name, corpus, job, missing, sources.get(job), _PROGRESS):
+                yield job, row
+
+
+def _source(runs: Path, corpus: Corpus, job: Job) -> Path:
+    """The model to transfer from. All seeds share it."""
+    schema = schema_of(job.settings.schema.task, corpus.source)
+    training = replace(job.settings.training, seed=0, self_training="off")
+    identity = fingerprint((schema, replace(training, device="")), corpus.source)
+    if not is_model(folder := runs / f"source-{identity[:6]}"):
+        log.info("Training the model to transfer from.")
+        trained_on_all(folder, schema, training, corpus.source, Run(progress=_PROGRESS))
+    return folder
+
+
+def _tell(job: Job, row: Row, progress: str) -> None:
+    score = "" if row["test_score"] is None else f", test score {row['test_score']:.1f}"
+    log.info(
+        "%s, seed %d, round %d: %d tokens read%s. %s.",
+        *(f"{job.variant.name} {row['strategy']}".strip(), job.seed, row["round"]),
+        *(row["tokens_read"], score, progress),
+    )
+
+
+@contextmanager
+def _locked(runs: Path) -> Iterator[None]:
+    runs.mkdir(parents=True, exist_ok=True)
     try:
-        rows = [json.loads(line) for line in results.read_text(encoding="utf-8").splitlines()]
-        same = all(row["experiment"] == experiment for row in rows)
-    except (ValueError, KeyError, TypeError) as error:
-        raise UserError("these are not our results.", remedy, place=str(results)) from error
-    if not same:
-        raise UserError("these results are of other data or settings.", remedy, place=str(results))
-    return rows
-
-
-def _write_rows(results: Path, rows: Sequence[Row]) -> None:
-    unfinished = results.with_suffix(".tmp")
-    unfinished.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-    unfinished.replace(results)
+        lock = FileLock(runs / "lock").acquire(blocking=False)
+    except Timeout:
+        raise UserError(
+            "another `simulate` is writing here.",
+            "Wait for it, or name another --out. To run jobs side by side, use --ray local.",
+            place=str(runs.parent),
+        ) from None
+    with lock:
+        yield

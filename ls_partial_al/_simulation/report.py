@@ -1,30 +1,37 @@
-"""`report.html`: the learning curves, in one file that needs nothing else."""
+"""`report.html`, which needs no other file, and its figures as PNG and PDF."""
 
 import html
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import mean
+from typing import Any
 
-from matplotlib.axes import Axes
+import matplotlib
 from matplotlib.figure import Figure
 
-from ls_partial_al._settings import Settings
-from ls_partial_al._simulation.run import Corpus, Row
+from ls_partial_al._records.sentence import count_tokens
+from ls_partial_al._simulation.curves import Curve, Point, ceiling_of, curves_of
+from ls_partial_al._simulation.figures import error_figure, score_figure
+from ls_partial_al._simulation.plan import CEILING, Conditions, Experiment, Row, Variant
 
 _PAGE = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>ls-partial-al simulation</title>
+<html lang="en"><meta charset="utf-8"><title>{title}</title>
 <style>
-body {{ font: 15px/1.5 sans-serif; max-width: 1000px; margin: 2em auto; padding: 0 1em; }}
+body {{ font: 15px/1.5 sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em; }}
 svg {{ width: 100%; height: auto; }} table {{ border-collapse: collapse; }}
 td, th {{ padding: 2px 12px; text-align: right; border-bottom: 1px solid #ddd; }}
+td:first-child, th:first-child {{ text-align: left; }}
 </style>
-<h1>Simulated annotation</h1>
-<p>{summary}</p>
-{figure}
-<table><tr>{head}</tr>{body}</table>
+<h1>{title}</h1>
+{body}
 </html>
 """
+_SCORES = {
+    "ner": "test F1",
+    "parse": "test LAS",
+    "relations": "test F1, strict relations",
+    "events": "test F1, arguments",
+}
 _COLUMNS = {
     "tokens_read": ("tokens read", ",.0f"),
     "label_cost": ("labelling cost", ",.0f"),
@@ -33,76 +40,122 @@ _COLUMNS = {
     "dev_score": ("dev score", ".1f"),
     "test_score": ("test score", ".1f"),
 }
-# By strategy, then by round: that round's row for each seed.
-_Curves = dict[str, dict[int, list[Row]]]
+_KEY = (
+    "Rand: random sentences in full. FA: uncertain sentences in full. PA: their uncertain parts. "
+    "ESPA: random parts of random sentences. +ST: with self-training. Lines are means over the "
+    "seeds, and bands one standard deviation. Costs include the seed (round 0), not the dev set."
+)
+# TrueType in a PDF, as publishers ask; and the same bytes for the same results.
+_SAVING: Any = {"pdf.fonttype": 42, "svg.hashsalt": "report"}
 
 
-def write_report(path: Path, rows: Sequence[Row], settings: Settings, corpus: Corpus) -> Path:
-    curves: _Curves = {}
-    for row in rows:
-        curves.setdefault(row["strategy"], {}).setdefault(row["round"], []).append(row)
-    summary = (
-        f"A simulated annotator answers from gold. Preset {settings.preset}, encoder "
-        f"{settings.training.encoder}, {len({row['seed'] for row in rows})} seed(s): lines are "
-        "means, bands the range. Costs include the seed (round 0), but not the dev set."
-    )
-    has_tags = any(sentence.columns and all(sentence.columns) for sentence in corpus.train)
-    if settings.schema.task == "ner" and not has_tags:
-        summary += " The corpus has no parts of speech, so full annotation costs every token."
-    head = ["strategy", "round", *(title for title, _ in _COLUMNS.values())]
+def write_report(folder: Path, rows: Sequence[Row], experiment: Experiment) -> Path:
+    curves, task = curves_of(rows, experiment), experiment.variants[0].settings.schema.task
+    pool = count_tokens(experiment.corpus.train)
     body = [
-        [strategy, number, *(_cell(seeds, name, form) for name, (_, form) in _COLUMNS.items())]
-        for strategy, curve in curves.items()
-        for number, seeds in curve.items()
+        _paragraph(_summary(experiment)),
+        "<ul>"
+        + "".join(f"<li>{html.escape(_setup(v, rows))}" for v in experiment.variants)
+        + "</ul>",
+        "<h2>Score against cost</h2>",
+        _saved(score_figure(curves, _SCORES[task]), folder / "curves"),
+        _paragraph(_KEY),
+        "<h2>The cost to reach the ceiling</h2>",
+        _savings(curves, pool),
     ]
-    page = _PAGE.format(
-        summary=html.escape(summary),
-        figure=_figure(curves),
-        head="".join(f"<th>{title}</th>" for title in head),
-        body="".join(f"\n<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in body),
+    if errors := error_figure(curves):
+        body += ["<h2>Ratio and error, in each round's sentences</h2>"]
+        body += [_saved(errors, folder / "errors")]
+    head = ["strategy", "round", "seeds", *(title for title, _ in _COLUMNS.values())]
+    lines = (
+        [curve.label, point.round, len(point.rows), *(_cell(point, name) for name in _COLUMNS)]
+        for curve in curves
+        for point in curve.points
     )
-    path.write_text(page, encoding="utf-8")
+    body += ["<h2>Every round</h2>", _table(head, lines)]
+    title = html.escape(experiment.title or "Simulated annotation")
+    path = folder / "report.html"
+    path.write_text(_PAGE.format(title=title, body="\n".join(body)), encoding="utf-8")
     return path
 
 
-def _values(seeds: Sequence[Row], name: str) -> list[float]:
-    return [row[name] for row in seeds if row[name] is not None]
+def _summary(experiment: Experiment) -> str:
+    corpus = experiment.corpus
+    summary = (
+        f"A simulated annotator answers from gold. The pool has {count_tokens(corpus.train):,} "
+        f"tokens, and the test set {count_tokens(corpus.test):,}."
+    )
+    has_tags = any(sentence.columns and all(sentence.columns) for sentence in corpus.train)
+    if experiment.variants[0].settings.schema.task == "ner" and not has_tags:
+        summary += " The corpus has no parts of speech, so full annotation costs every token."
+    return summary
 
 
-def _cell(seeds: Sequence[Row], name: str, form: str) -> str:
-    return format(mean(values), form) if (values := _values(seeds, name)) else ""
+def _setup(variant: Variant, rows: Sequence[Row]) -> str:
+    training, rounds = variant.settings.training, variant.settings.rounds
+    seeds = len({row["seed"] for row in rows if row["variant"] == variant.name})
+    layers = f" (up to {training.layers} layers)" * bool(training.layers)
+    growth = f", growing to {rounds.max_batch_tokens:,}" * (rounds.batch_growth > 1)
+    facts = [
+        f"preset {variant.settings.preset}",
+        training.encoder + layers,
+        f"a seed set of {rounds.seed_tokens:,} tokens, batches of {rounds.batch_tokens:,}{growth}",
+        f"by {rounds.acquisition}, ratio {rounds.ratio or 'adaptive'}",
+        *(
+            f"{name} = {value}"
+            for name, value in vars(variant.conditions).items()
+            if value != getattr(Conditions(), name)
+        ),
+        f"{seeds} seed{'s' * (seeds != 1)}" if seeds else "not run",
+    ]
+    return f"{variant.name}: " * bool(variant.name) + "; ".join(facts) + "."
 
 
-def _figure(curves: _Curves) -> str:
-    figure = Figure(figsize=(10, 7), layout="constrained")
-    (reading, labelling), (parts, errors) = figure.subplots(2, 2)
-    costs = {reading: "tokens_read", labelling: "label_cost", parts: "parts_answered"}
-    for n, (strategy, curve) in enumerate(curves.items()):
-        for axes, cost in costs.items():
-            axes.set(xlabel=_COLUMNS[cost][0], ylabel="test score")
-            if strategy == "super":
-                ceiling = mean(_values(curve[0], "test_score"))
-                axes.axhline(ceiling, color="grey", linestyle=":", label="trained on everything")
-            else:
-                _plot(axes, curve, cost, "test_score", f"C{n}", strategy)
-        _plot(errors, curve, "round", "predicted_error", f"C{n}", f"{strategy}, predicted", "--")
-        _plot(errors, curve, "round", "real_error_by_margin", f"C{n}", f"{strategy}, real")
-    errors.set(xlabel="round", ylabel="share of chosen parts wrong or unsure", ylim=(0, None))
-    errors.xaxis.get_major_locator().set_params(integer=True)
-    for axes in (*costs, errors):
-        axes.grid(alpha=0.3)
-        if axes.lines:
-            axes.legend(fontsize="small")
+def _savings(curves: Sequence[Curve], pool: int) -> str:
+    lines = []
+    for curve in curves:
+        if curve.strategy == CEILING or not (ceiling := ceiling_of(curve, curves)):
+            continue
+        for share in (95, 99, 100):
+            target = ceiling * share / 100
+            line = [curve.label, f"{share}% ({target:.1f})"]
+            if not (point := curve.first_to_reach(target)):
+                lines.append([*line, "not reached", "", "", "", ""])
+                continue
+            shares = (point.mean(name) or 0 for name in ("tokens_read", "tokens_read_with_dev"))
+            line += [_cell(point, "tokens_read"), *(f"{tokens / pool:.1%}" for tokens in shares)]
+            lines.append([*line, _cell(point, "label_cost"), _cell(point, "parts_answered")])
+    if not lines:
+        return _paragraph("This needs a ceiling, and a strategy beside it: add --strategy super.")
+    head = ["strategy", "of the ceiling", "tokens read", "of the pool", "with the dev set"]
+    note = "The first scored round whose mean reaches that share of a model trained on everything."
+    return _paragraph(note) + _table([*head, "labelling cost", "parts answered"], lines)
+
+
+def _cell(point: Point, name: str) -> str:
+    if (mean := point.mean(name)) is None:
+        return ""
+    spread = f" ± {point.spread(name):.1f}" * (name.endswith("score") and len(point.rows) > 1)
+    return format(mean, _COLUMNS[name][1]) + spread
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{html.escape(text)}</p>"
+
+
+def _table(head: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
+    def row(cells: Sequence[object], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>\n"
+
+    return f"<table>{row(head, 'th')}{''.join(row(line, 'td') for line in lines)}</table>"
+
+
+def _saved(figure: Figure, stem: Path) -> str:
+    """Returns the figure as SVG."""
     svg = io.StringIO()
-    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    with matplotlib.rc_context(_SAVING):
+        figure.savefig(stem.with_suffix(".png"), dpi=130)
+        figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
+        unstamped = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        figure.savefig(svg, format="svg", metadata=unstamped)
     return svg.getvalue()[svg.getvalue().index("<svg") :]
-
-
-def _plot(
-    axes: Axes, curve: dict[int, list[Row]], x: str, y: str, colour: str, name: str, line: str = "-"
-) -> None:
-    points = [(mean(_values(s, x)), values) for s in curve.values() if (values := _values(s, y))]
-    if points:
-        xs, ys = zip(*points, strict=True)
-        axes.plot(xs, list(map(mean, ys)), line, marker="o", markersize=4, color=colour, label=name)
-        axes.fill_between(xs, list(map(min, ys)), list(map(max, ys)), color=colour, alpha=0.15)

@@ -1,100 +1,110 @@
-"""One strategy under one seed, round by round."""
+"""One job, round by round."""
 
 import random
 import shutil
 import time
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.recipes import train_teacher
+from ls_partial_al._learning.store import CHECKPOINTS, is_model, load_model, save_model
 from ls_partial_al._learning.trainer import Run
-from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
+from ls_partial_al._ledger.history import ModelRecord
+from ls_partial_al._loop.campaign import LEDGER_FILE, SETTINGS_FILE, Campaign
+from ls_partial_al._loop.config import write_settings
 from ls_partial_al._loop.follow_ups import second_stage
 from ls_partial_al._loop.intake import take_in
 from ls_partial_al._loop.learner import Learner
-from ls_partial_al._loop.rounds import Opened, advance
+from ls_partial_al._loop.rounds import advance, advance_at_random
 from ls_partial_al._loop.timing import lack_for_training
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.request import Answer, Request
-from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
-from ls_partial_al._selection.ratio import SAFE_MARGIN, outcomes
-from ls_partial_al._settings import Settings
+from ls_partial_al._records.request import Request
+from ls_partial_al._records.sentence import Sentence, first_tokens
+from ls_partial_al._settings import Schema, Settings, TrainingSettings
+from ls_partial_al._simulation.annotator import Annotator
+from ls_partial_al._simulation.measures import NO_SELECTION, costs, costs_so_far, selection
+from ls_partial_al._simulation.plan import CEILING, Corpus, Job, Row
 from ls_partial_al._tasks import make_task
-from ls_partial_al._tasks.base import Task
 
-Row = dict[str, Any]
-_PROGRESS = Progress(shown=True)
-_NO_SELECTION = dict.fromkeys(("ratio", "predicted_error", "real_error", "real_error_by_margin"))
+# Strategies and rounds.
+Missing = Collection[tuple[str, int]]
 
 
-@dataclass(frozen=True)
-class Corpus:
-    train: Sequence[Sentence]
-    dev: Sequence[Sentence]
-    test: Sequence[Sentence]
+def run_job(
+    folder: Path,
+    corpus: Corpus,
+    job: Job,
+    missing: Missing,
+    source: Path | None,
+    progress: Progress,
+) -> Iterator[Row]:
+    """The missing rows, in the order of their rounds. Round 0 is the seed."""
+    settings = job.settings
+    if source:
+        training = replace(settings.training, start_from=str(source.resolve()))
+        settings = replace(settings, training=training)
+    if job.is_ceiling:
+        yield _ceiling(folder, corpus, settings, progress)
+        shutil.rmtree(folder)
+        return
+    _prepare(folder, settings, min(number for _, number in missing))
+    with Campaign(folder) as campaign:
+        yield from _Simulation(campaign, corpus, job, progress).rows(missing)
+    shutil.rmtree(folder / "models", ignore_errors=True)
 
 
-def supervised(folder: Path, corpus: Corpus, settings: Settings) -> Row:
-    """The ceiling: one model, trained on everything."""
-    task, dev, started = make_task(settings.schema), _dev_sample(corpus, settings), time.monotonic()
-    run = Run(dev, folder, _PROGRESS)
-    model = train_teacher(task, settings.training, [s for s in corpus.train if s.tokens], run)
-    shutil.rmtree(folder, ignore_errors=True)
+def trained_on_all(
+    folder: Path,
+    schema: Schema,
+    training: TrainingSettings,
+    sentences: Sequence[Sentence],
+    run: Run,
+) -> Model:
+    if is_model(folder):
+        return load_model(folder, training.device)
+    run = replace(run, checkpoints=folder / CHECKPOINTS)
+    model = train_teacher(make_task(schema), training, [s for s in sentences if s.tokens], run)
+    save_model(model, folder)
+    shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
+    return model
+
+
+def _ceiling(folder: Path, corpus: Corpus, settings: Settings, progress: Progress) -> Row:
+    dev, started = _dev_sample(corpus, settings), time.monotonic()
+    run = Run(dev, progress=progress)
+    model = trained_on_all(folder, settings.schema, settings.training, corpus.train, run)
     seconds = round(time.monotonic() - started, 1)
-    requests = [(gold, Request(gold, "random", task.schema.all_labels)) for gold in corpus.train]
+    labels = settings.schema.all_labels
     return {
+        "strategy": CEILING,
         "round": 0,
-        **_costs(task, requests, dev),
-        **_NO_SELECTION,
+        **costs(
+            model.task, [(gold, Request(gold, "random", labels)) for gold in corpus.train], dev
+        ),
+        **NO_SELECTION,
         "dev_score": model.score(dev),
-        "test_score": model.score(corpus.test, _PROGRESS),
+        "test_score": model.score(corpus.test, progress),
         "seconds": seconds,
     }
 
 
-def active(
-    folder: Path, corpus: Corpus, settings: Settings, rounds: int, done: Container[int]
-) -> Iterator[Row]:
-    """A row for each round not yet done. Round 0 is the seed."""
-    if not (folder / SETTINGS_FILE).exists():
+def _prepare(folder: Path, settings: Settings, first_missing: int) -> None:
+    is_usable = (folder / LEDGER_FILE).exists()
+    if is_usable:
+        # The device, and the place of a source model, may be others than last time.
+        write_settings(settings, folder / SETTINGS_FILE)
+        with Campaign(folder) as campaign:
+            answered = campaign.ledger.requests.in_state("answered")
+        # Answers cannot be taken back, so a round that they have passed is played again.
+        is_usable = all(r.round <= first_missing or r.purpose == "second" for r in answered)
+    if not is_usable:
+        shutil.rmtree(folder, ignore_errors=True)
         with Campaign.creating(folder, settings):
             pass
-    # Copies of a text are asked once, and answered from the first.
-    gold = {sentence.text: sentence for sentence in reversed(corpus.train)}
-    with Campaign(folder) as campaign:
-        ledger, learner = campaign.ledger, Learner(campaign)
-        take_in(campaign, _dev_sample(corpus, settings), "dev")
-        take_in(campaign, corpus.train, "pool")
-        while True:
-            started, latest = time.monotonic(), ledger.rounds.latest()
-            if latest is None or latest.number in done:
-                if latest and latest.number >= rounds:
-                    break
-                if not (opened := advance(campaign, learner, _PROGRESS, insist=True)):
-                    if latest is None:
-                        raise UserError(
-                            "every sentence of --train is in the dev set, so none is left to ask.",
-                            "Name another file for --dev.",
-                        )
-                    break
-                latest = opened.round
-                ledger.notes.set("selection", _selection(campaign.task, opened, gold))
-            _answer(campaign, gold)
-            if teacher := ledger.models.latest_teacher():
-                second_stage(campaign, partial(learner.model, teacher))
-                _answer(campaign, gold)
-            yield {"round": latest.number, **_measure(campaign, learner, corpus, gold, started)}
-    shutil.rmtree(folder / "models", ignore_errors=True)
-
-
-def _answer(campaign: Campaign, gold: dict[str, Sentence]) -> None:
-    for request in campaign.open_requests():
-        answer, _ = campaign.task.reveal(gold[request.sentence.text], request)
-        campaign.submit(Answer(f"gold/{request.key}", answer), request)
 
 
 def _dev_sample(corpus: Corpus, settings: Settings) -> list[Sentence]:
@@ -102,74 +112,88 @@ def _dev_sample(corpus: Corpus, settings: Settings) -> list[Sentence]:
     return first_tokens(shuffled, settings.rounds.dev_tokens)
 
 
-def _selection(task: Task, opened: Opened, gold: dict[str, Sentence]) -> Row:
-    """The last stage's estimated and real error on the sentences that a round chose."""
-    if not opened.predictions:
-        return dict(_NO_SELECTION)
-    stage, truths = task.stages[-1], [gold[p.sentence.text] for p in opened.predictions]
-    margins, right = outcomes(stage, opened.predictions, truths)
-    safe = right & (margins > SAFE_MARGIN)
-    return {
-        "ratio": opened.round.ratios.get(stage.name),
-        "ratios": opened.round.ratios,
-        "predicted_error": opened.round.predicted_errors[stage.name],
-        "real_error": float(1 - right.mean()) if len(right) else None,
-        "real_error_by_margin": float(1 - safe.mean()) if len(safe) else None,
-    }
+class _Simulation:
+    def __init__(self, campaign: Campaign, corpus: Corpus, job: Job, progress: Progress) -> None:
+        self._campaign, self._corpus, self._job, self._progress = campaign, corpus, job, progress
+        self._learner = Learner(campaign)
+        self._annotator = Annotator(campaign, corpus.train, job.variant.conditions)
+        take_in(campaign, _dev_sample(corpus, campaign.settings), "dev")
+        take_in(campaign, corpus.train, "pool")
 
+    def rows(self, missing: Missing) -> Iterator[Row]:
+        campaign, lag = self._campaign, self._job.variant.conditions.model_lag
+        for number in range(max(number for _, number in missing) + 1):
+            started = time.monotonic()
+            # With a lag, the next round is chosen before this one is answered.
+            if self._open_rounds(number + lag if number else 0) < number:
+                return
+            self._annotator.answer(number)
+            if teacher := campaign.ledger.models.latest_teacher():
+                second_stage(campaign, partial(self._learner.model, teacher))
+                self._annotator.answer(number)
+            if wanted := [name for name in self._job.strategies if (name, number) in missing]:
+                yield from self._measure(number, wanted, time.monotonic() - started)
 
-def _measure(
-    campaign: Campaign, learner: Learner, corpus: Corpus, gold: dict[str, Sentence], started: float
-) -> Row:
-    knowledge = campaign.knowledge()
-    record = None
-    if not lack_for_training(campaign, knowledge, insist=True):
-        record = learner.teacher(_PROGRESS)
-        if campaign.settings.training.self_training != "off":
-            record = learner.student(record, _PROGRESS)
-    seconds = round(time.monotonic() - started, 1)
-    answered = _without_pages(campaign.ledger.requests.in_state("answered"))
-    return {
-        **_costs(campaign.task, [(gold[r.sentence.text], r) for r in answered], knowledge.dev),
-        **(campaign.ledger.notes.get("selection") or _NO_SELECTION),
-        # With no example of any label there is no model, and so no score.
-        "dev_score": record and record.dev_score,
-        "test_score": record and learner.model(record).score(corpus.test, _PROGRESS),
-        "seconds": seconds,
-    }
+    def _open_rounds(self, last: int) -> int:
+        """As far as the pool goes. Returns the latest round's number."""
+        campaign, ledger = self._campaign, self._campaign.ledger
+        while not (latest := ledger.rounds.latest()) or latest.number < last:
+            if (has_model := self._can_train()) and campaign.settings.rounds.strategy != "rand":
+                # Outside the transaction, so that a kill does not undo it.
+                self._learner.teacher(self._progress)
+            with ledger.transaction():
+                if has_model and campaign.settings.rounds.strategy == "rand":
+                    opened = advance_at_random(campaign)
+                else:
+                    opened = advance(campaign, self._learner, self._progress, insist=True)
+                if opened:
+                    aim = selection(campaign, opened, self._annotator.gold)
+                    ledger.notes.set(f"selection/{opened.round.number}", aim)
+                    self._annotator.notice(opened.predictions)
+                elif latest:
+                    break
+                else:
+                    raise UserError(
+                        "every sentence of --train is in the dev set, so none is left to ask.",
+                        "Name another file for --dev.",
+                    )
+        return latest.number if latest else 0
 
+    def _can_train(self) -> bool:
+        return not lack_for_training(self._campaign, self._campaign.knowledge(), insist=True)
 
-def _without_pages(requests: Sequence[Request]) -> list[Request]:
-    """A mention is repaired once, however many screens its pairs take."""
-    joined: list[Request] = []
-    for request in requests:
-        if request.page[0] > 1:
-            questions = (*(joined.pop().questions or ()), *(request.questions or ()))
-            request = replace(request, questions=questions)
-        joined.append(request)
-    return joined
+    def _measure(self, number: int, strategies: Sequence[str], seconds: float) -> Iterator[Row]:
+        campaign, notes = self._campaign, self._campaign.ledger.notes
+        # A pool that is used up makes this the last round.
+        is_last = not (campaign.ledger.sentences.any_untaken(["pool"]) or campaign.open_requests())
+        is_scored = is_last or self._job.variant.extent.is_scored(number)
+        shared = {
+            "round": number,
+            **costs_so_far(campaign, self._annotator.gold, campaign.knowledge().dev),
+            **NO_SELECTION,
+            # An earlier release kept the latest round's alone.
+            **(notes.get(f"selection/{number}") or notes.get("selection") or {}),
+            "scored": is_scored,
+            "pool_used_up": is_last,
+        }
+        for strategy in strategies:
+            started = time.monotonic()
+            # With no example of any label there is no model, and so no score.
+            record = self._train(strategy, is_scored) if self._can_train() else None
+            seconds += time.monotonic() - started
+            model = self._learner.model(record) if record and is_scored else None
+            yield {
+                "strategy": strategy,
+                **shared,
+                "dev_score": record and record.dev_score,
+                "test_score": model and model.score(self._corpus.test, self._progress),
+                "seconds": round(seconds, 1),
+            }
 
-
-def _costs(task: Task, asked: Sequence[tuple[Sentence, Request]], dev: Sequence[Sentence]) -> Row:
-    costs = [task.reveal(gold, request)[1] for gold, request in asked]
-    tokens = count_tokens(gold for gold, r in asked if r.purpose != "second")
-    return {
-        "tokens_read": tokens,
-        "tokens_read_with_dev": tokens + count_tokens(dev),
-        "label_cost": sum(cost.labels for cost in costs),
-        "parts_answered": sum(cost.parts for cost in costs),
-    }
-
-
-def settings_for(base: Settings, strategy: str, seed: int) -> Settings:
-    selection, _, self_trains = strategy.partition("+")
-    training = replace(base.training, seed=seed)
-    if not self_trains:
-        training = replace(training, self_training="off")
-    # The dev set is given, and spot checks are for labels that a live team has yet to meet.
-    changes: dict[str, Any] = {"dev_share": 0.0, "dev_tokens_per_round": 0, "spot_check_share": 0.0}
-    # A strategy is followed to the letter, however many screens a person would have to go through.
-    changes["most_screens"] = 0
-    if selection != "super":
-        changes["strategy"] = selection
-    return replace(base, training=training, rounds=replace(base.rounds, **changes))
+    def _train(self, strategy: str, is_scored: bool) -> ModelRecord | None:
+        if not is_scored and strategy.startswith("rand"):
+            return None
+        teacher = self._learner.teacher(self._progress)
+        if not strategy.endswith("+st") or self._campaign.settings.training.self_training == "off":
+            return teacher
+        return self._learner.student(teacher, self._progress) if is_scored else None
