@@ -1,6 +1,7 @@
 """What each process of ours sets up first: its log, its threads and its memory."""
 
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -27,6 +28,13 @@ def prepare_process() -> None:
     log.handlers = [handler]
     log.setLevel(logging.INFO)
     log.propagate = False
+
+
+def collect_garbage() -> None:
+    """What outlives the first call is libraries, and to walk them again takes half a second."""
+    gc.collect()
+    if not gc.get_freeze_count():
+        gc.freeze()
 
 
 def release_freed_memory() -> None:

@@ -1,6 +1,5 @@
 """An encoder with a head for each stage of a task."""
 
-import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from ls_partial_al._learning.batches import similar_lengths
 from ls_partial_al._learning.disagreement import DROPOUT_PASSES, Disagreement
 from ls_partial_al._learning.losses import distillation, marginal_nll
 from ls_partial_al._learning.memory import Splitter, too_little_memory
-from ls_partial_al._process import release_freed_memory
+from ls_partial_al._process import collect_garbage, release_freed_memory
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence, count_tokens, token_batches
 from ls_partial_al._settings import TrainingSettings
@@ -50,7 +49,7 @@ class Model(nn.Module):
         super().__init__()
         self.task, self.settings = task, settings
         # An earlier model may linger in a reference cycle, and there is no room for both.
-        gc.collect()
+        collect_garbage()
         release_freed_memory()
         torch.manual_seed(settings.seed)
         self.encoder = WordEncoder(

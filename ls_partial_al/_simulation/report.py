@@ -114,7 +114,7 @@ def _setup(variant: Variant, rows: Sequence[Row]) -> str:
 def _savings(curves: Sequence[Curve], pool: int) -> str:
     lines = []
     for curve in curves:
-        if curve.strategy == CEILING or not (ceiling := ceiling_of(curve, curves)):
+        if curve.strategy == CEILING or (ceiling := ceiling_of(curve, curves)) is None:
             continue
         for share in (95, 99, 100):
             target = ceiling * share / 100

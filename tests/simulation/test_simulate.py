@@ -1,23 +1,13 @@
 import json
+import shutil
 
 import pytest
+from filelock import FileLock
 
 from ls_partial_al._formats import write_sentences
-
-
-@pytest.fixture
-def simulate(cli, tmp_path, gold, tiny_encoder):
-    options = ["--task=ner", "--encoder", tiny_encoder, "--steps=5", "--batch-tokens=150"]
-    for name, split in (("train", gold[:150]), ("dev", gold[150:180]), ("test", gold[180:200])):
-        write_sentences(split, "jsonl", tmp_path / name)
-        options += [f"--{name}", tmp_path / name]
-
-    def run(out, *more, expect=0):
-        result = cli("simulate", *options, "--out", tmp_path / out, *more, expect=expect)
-        lines = (tmp_path / out / "results.jsonl").read_text().splitlines()
-        return result, [json.loads(line) for line in lines]
-
-    return run
+from ls_partial_al._learning import recipes
+from ls_partial_al._simulation.results import Results
+from tests.simulation.conftest import rows_in, without_time
 
 
 def test_strategies_share_the_seed_and_partial_annotation_answers_fewer_parts(simulate, tmp_path):
@@ -33,20 +23,113 @@ def test_strategies_share_the_seed_and_partial_annotation_answers_fewer_parts(si
     assert ceiling[0]["tokens_read"] > 2000
     promised = "seed label_cost predicted_error dev_score test_score seconds"
     assert all(set(promised.split()) <= row.keys() for row in rows)
-    assert "<svg" in (tmp_path / "out" / "report.html").read_text()
+    assert partial[1]["asked_margin"] < partial[1]["unasked_margin"]
+    report = (tmp_path / "out" / "report.html").read_text()
+    assert report.count("<svg") == 2 and "99% (" in report and " src=" not in report
+    for name in ("curves", "errors"):
+        assert (tmp_path / "out" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+        assert (tmp_path / "out" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_a_run_repeats_and_goes_on_where_it_stopped(simulate):
-    def without_time(rows):
-        return [row | {"seconds": 0} for row in rows]
+@pytest.fixture
+def trainings(monkeypatch):
+    """The names of those that have run."""
+    names, fit = [], recipes.fit
+    monkeypatch.setattr(recipes, "fit", lambda *a: (names.append(a[-1]), fit(*a))[1])
+    return names
 
-    _, whole = simulate("a", "--strategy=pa", "--rounds=2")
-    _, begun = simulate("b", "--strategy=pa", "--rounds=1")
-    _, resumed = simulate("b", "--strategy=pa", "--rounds=2")
+
+@pytest.mark.parametrize("options", [(), ("--model-lag=1", "--accept-rate=0.5", "--skip-rate=0.2")])
+def test_a_run_repeats_and_goes_on_where_it_stopped(simulate, no_figures, options):
+    _, whole = simulate("a", "--strategy=pa", "--rounds=2", *options)
+    _, begun = simulate("b", "--strategy=pa", "--rounds=1", *options)
+    _, resumed = simulate("b", "--strategy=pa", "--rounds=2", *options)
     assert resumed[:2] == begun
     assert without_time(resumed) == without_time(whole)
     refusal, kept = simulate("b", "--ratio=0.5", expect=2)
     assert "other data or settings" in refusal.err and kept == resumed
+
+
+def test_a_kill_costs_no_finished_training(simulate, no_figures, trainings, monkeypatch):
+    _, whole = simulate("a", "--rounds=2")
+    needed, add = trainings[:], Results.add
+    trainings.clear()
+
+    def dying(results, job, row):
+        if row["round"] == 1:
+            raise KeyboardInterrupt
+        add(results, job, row)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Results, "add", dying)
+        assert len(simulate("b", "--rounds=2", expect=1)[1]) == 1
+    told, resumed = simulate("b", "--rounds=2")
+    assert trainings == needed and without_time(resumed) == without_time(whole)
+    assert "1 of 2 done, about 1 min left" in told.err
+
+
+def test_sharing_work_between_strategies_changes_no_result(simulate, no_figures, trainings):
+    names = "fa+st", "pa", "pa+st"
+    _, together = simulate("all", "--rounds=1", *(f"--strategy={name}" for name in names))
+    assert (trainings.count("training"), trainings.count("self-training")) == (4, 3)
+    apart = [row for name in names for row in simulate(name, "--rounds=1", "--strategy", name)[1]]
+    assert without_time(together) == without_time(apart)
+
+
+def test_results_go_on_without_their_runs_and_in_the_first_releases_form(
+    simulate, no_figures, tmp_path
+):
+    _, whole = simulate("a", "--strategy=pa", "--rounds=1")
+    first_fields = (
+        "strategy seed round tokens_read tokens_read_with_dev label_cost parts_answered ratio "
+        "predicted_error real_error real_error_by_margin dev_score test_score seconds experiment "
+        "format_version"
+    )
+    old = {name: whole[0][name] for name in first_fields.split()}
+    (tmp_path / "a" / "results.jsonl").write_text(json.dumps(old) + "\n")
+    for _ in ("with a ledger that is a round ahead", "with none"):
+        _, resumed = simulate("a", "--strategy=pa", "--rounds=1")
+        assert old.items() <= resumed[0].items()
+        assert without_time(resumed)[1] == without_time(whole)[1]
+        (tmp_path / "a" / "results.jsonl").write_text(json.dumps(old) + "\n")
+        shutil.rmtree(tmp_path / "a" / "runs")
+
+
+def test_a_pool_that_is_used_up_ends_the_run_for_good(simulate, no_figures, trainings):
+    _, rows = simulate("out", "--strategy=fa", "--rounds=9", "--pool-tokens=250")
+    assert [row["pool_used_up"] for row in rows] == [False, True]
+    trainings.clear()
+    assert simulate("out", "--strategy=fa", "--rounds=9", "--pool-tokens=250")[1] == rows
+    assert not trainings
+
+
+def test_ray_gives_the_same_results_and_its_run_goes_on_without_it(simulate, no_figures, tmp_path):
+    options = "--strategy=pa", "--device=cpu", "--source", tmp_path / "dev"
+    _, here = simulate("a", *options, "--rounds=2")
+    simulate("b", *options, "--rounds=1", "--ray=local")
+    assert list((tmp_path / "b" / "runs").glob("pa-0-*/ledger.sqlite"))
+    _, there = simulate("b", *options, "--rounds=2")
+    assert without_time(there) == without_time(here)
+
+
+def test_bald_and_espa_ask_other_parts_than_the_margin(simulate, no_figures):
+    ways = "--strategy=pa", "--strategy=pa --acquisition=bald", "--strategy=espa"
+    margin, bald, espa = (
+        simulate(str(n), "--rounds=1", "--ratio=0.2", *way.split())[1][1]
+        for n, way in enumerate(ways)
+    )
+    assert margin["asked_margin"] < min(bald["asked_margin"], espa["asked_margin"])
+    assert espa["ratio"] == 0.2 and espa["parts_answered"] < espa["tokens_read"]
+
+
+def test_a_folder_in_use_and_foreign_results_are_refused(simulate, cli, no_figures, tmp_path):
+    simulate("out", "--strategy=super")
+    with FileLock(tmp_path / "out" / "runs" / "lock"):
+        assert "another `simulate`" in simulate("out", expect=2)[0].err
+    newer = rows_in(tmp_path / "out")[0] | {"format_version": 2}
+    for row, cause in ((newer, "line 1: the results have format 2"), ({}, "not our results")):
+        (tmp_path / "out" / "results.jsonl").write_text(json.dumps(row) + "\n")
+        assert cause in simulate("out", expect=2)[0].err
 
 
 def test_a_pool_that_the_dev_set_takes_whole_is_refused(cli, tmp_path, gold, tiny_encoder):
