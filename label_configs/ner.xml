@@ -8,6 +8,8 @@
     .pal .while-open, .pal:has(.htx-highlight[data-label$=":?"]) .when-done { display: none; }
     .pal:has(.htx-highlight[data-label$=":?"]) .while-open { display: block; }
     .pal:has(.htx-highlight[data-label$=":?"]) .questions { border-color: #d97706; background: #f59e0b26; }
+    .pal .if-guessed, .pal .vouch { display: none; }
+    .pal:has(.htx-highlight[data-label*=":~"]) .if-guessed, .pal:has(.htx-highlight[data-label*=":~"], input[name="questions"]:checked) .vouch { display: block; }
     .htx-highlight area { display: inline; }
     .htx-highlight[data-label$=":?"] { outline: 2px solid #d97706; }
     .htx-highlight[data-label$=":?"]::after { font-size: 16px !important; }
@@ -44,6 +46,9 @@
       <View className="hint">
         <Header size="5" value="Press a label's key, then mark the text."/>
         <Header size="5" value="What you leave unmarked counts as not an entity."/>
+        <View className="if-guessed">
+          <Header size="5" value="Grey is a guess, and counts only once you confirm it. A confirms them all; Alt+. selects one, to press its key."/>
+        </View>
       </View>
     </View>
   </View>
@@ -65,7 +70,7 @@
   <View className="context before"><Header value="$pal_before"/></View>
   <Text name="text" value="$text" showLabels="true"/>
   <View className="context after"><Header value="$pal_after"/></View>
-  <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
+  <View className="vouch">
     <Choices name="sentence" toName="text" choice="multiple">
       <Choice value="all_right" html="All of this is right: the grey guesses too, and no entity is missing" hotkey="a"/>
     </Choices>

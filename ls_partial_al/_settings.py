@@ -114,6 +114,11 @@ class RoundSettings(_Fingerprinted):
     closing_share: float = bounded(0.8, 0.01, 1)
     queue_floor: int = bounded(12, 0)  # sentences
     rare_label_count: int = bounded(10, 0)
+    skip_seed: bool = _added(False)  # the model of `start_from` picks the first questions
+    # Each ends the campaign, and 0 is none. The target is for the completed corpus.
+    target_score: float = bounded(0.0, 0, 100, added=True)
+    budget_tokens: int = bounded(0, 0, added=True)
+    budget_hours: float = bounded(0.0, 0, added=True)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,10 @@
-"""Commands on a campaign's folder: `init`, `queue`, `status` and `export`."""
+"""Commands on a campaign's folder: `init`, `queue` and `export`."""
 
 import argparse
-import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from ls_partial_al._cli import importing, models, options, schemas
+from ls_partial_al._cli import head_start, importing, models, options, schemas, status
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import DOCUMENT_FORMATS, write_sentences
 from ls_partial_al._records.sentence import Sentence
@@ -24,6 +22,7 @@ def register(commands: options.Commands) -> None:
     schemas.add_link_labels(parser)
     options.add_input(parser)
     options.add_training(parser)
+    head_start.add_options(parser)
 
     importing.register(commands)
 
@@ -34,9 +33,7 @@ def register(commands: options.Commands) -> None:
         "--limit", type=options.whole_number(1), default=10, metavar="N", help="for each term: 10"
     )
 
-    parser = options.add_command(commands, "status", _status, "say where a campaign stands")
-    options.add_folder(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    status.register(commands)
 
     parser = options.add_command(commands, "export", _export, "write the answers, or the corpus")
     options.add_folder(parser)
@@ -62,7 +59,9 @@ def _init(arguments: argparse.Namespace) -> None:
     check_schema(schema)
     check_vacant(arguments.folder)
     settings = options.checked_settings(arguments, schema)
+    settings, keep_head_start = head_start.from_options(arguments, settings)
     with Campaign.creating(arguments.folder, settings):
+        keep_head_start(arguments.folder)
         print(f"Made {arguments.folder}: {', '.join(schema.all_labels)}; preset {settings.preset}.")
 
 
@@ -79,52 +78,8 @@ def _queue(arguments: argparse.Namespace) -> None:
             )
 
 
-def _status(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.status import status
-
-    with Campaign(arguments.folder) as campaign:
-        facts = status(campaign)
-    print(json.dumps(facts) if arguments.json else _status_text(facts, arguments.folder))
-
-
-def _status_text(facts: dict[str, Any], folder: Path) -> str:
-    def number(name: str, form: str) -> str:
-        return "none yet" if facts[name] is None else format(facts[name], form)
-
-    rows = {
-        "state": f"{facts['state']}. {facts['reason']}",
-        "round": facts["round"],
-        "open": f"{facts['open_questions']} questions in {facts['open_sentences']} sentences",
-        "answers": f"{facts['answers']}, and {facts['skipped']} skipped",
-        "tokens read": f"{facts['tokens_read']}, and {facts['dev_tokens']} in the dev set",
-        "not yet asked": f"{facts['sentences_left']} sentences",
-        "ratio": _ratios(facts["rounds"]) or number("ratio", ".2f"),
-        "dev score": number("dev_score", ".1f"),
-        "model": number("model_version", "d"),
-        "examples": ", ".join(f"{label} {n}" for label, n in facts["label_counts"].items()),
-    }
-    lines = [f"{name + ':':15}{value}" for name, value in rows.items()]
-    if facts["rare_labels"] and facts["answers"]:
-        lines.append(
-            f"Too few examples of {', '.join(facts['rare_labels'])}. To find some: "
-            f"ls-partial-al queue {folder} TERM..."
-        )
-    if clashes := facts["clashes"]:
-        lines.append(f"Answers disagree on {len(clashes)} sentence(s); the later one counts:")
-        lines += [f"  {text[:90]!r}" for text in clashes[:5]]
-    lines += facts["caveats"]
-    if facts["last_error"]:
-        lines.append(f"Error: {facts['last_error']}")
-    return "\n".join(lines)
-
-
-def _ratios(rounds: list[dict[str, Any]]) -> str | None:
-    ratios = rounds[-1]["ratios"] if rounds else {}
-    return ", ".join(f"{name} {r:.2f}" for name, r in ratios.items()) if len(ratios) > 1 else None
-
-
 def _export(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._checking.card import Card
     from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._loop.export import answered_corpus, completed_corpus
     from ls_partial_al._progress import Progress
@@ -138,4 +93,11 @@ def _export(arguments: argparse.Namespace) -> None:
             sentences = completed_corpus(campaign, arguments.device, progress, arguments.ray)
         elif not (sentences := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
             log.warning("There are no answers yet.")
-        write_sentences(sentences, arguments.to, arguments.output)
+        # A card has no place beside a pipe or a device.
+        output = arguments.output
+        if not output or (output.exists() and not (output.is_file() or output.is_dir())):
+            write_sentences(sentences, arguments.to, output)
+            return
+        card = Card(campaign, is_completed=arguments.fill == "model")
+        write_sentences(card.counting(sentences), arguments.to, output)
+        log.info("Its data card is %s.", card.write_beside(output))

@@ -25,6 +25,9 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("gold", type=Path, metavar="GOLD")
     parser.add_argument("predicted", type=Path, metavar="PREDICTED")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "--intervals", action="store_true", help="add 95%% intervals, as for a random sample"
+    )
     options.add_input(parser)
 
 
@@ -57,10 +60,20 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     schemas.check_learnable(arguments, task.schema, arguments.gold)
 
     scores = task.score(gold, predicted)
+    if arguments.intervals:
+        from ls_partial_al._checking.intervals import Stratum, counts_of, estimates
+
+        sample = [counts_of(task, *pair) for pair in zip(gold, predicted, strict=True)]
+        found = estimates([Stratum(sample)])
+        scores["intervals"] = {name: [each.low, each.high] for name, each in found.items()}
     if arguments.json:
         print(json.dumps(scores))
         return
-    layers = {f"all {n}": s for n, s in scores.items() if isinstance(s, dict) and n != "labels"}
+    layers = {
+        f"all {n}": s
+        for n, s in scores.items()
+        if isinstance(s, dict) and "f1" in s and n not in ("labels", "intervals")
+    }
     rows = [*scores["labels"].items(), *(layers or {"all labels": scores}).items()]
     width = max(len(name) for name, _ in rows)
     print(f"{'':{width}}  precision  recall      F1    gold")
@@ -70,6 +83,8 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     for name in ("uas", "las", "las_conll18"):
         if name in scores:
             print(f"{name}: {scores[name]:.2f}")
+    for name, (low, high) in scores.get("intervals", {}).items():
+        print(f"95% interval of {name}: {low:.2f} to {high:.2f}")
     print(f"score: {scores['score']:.2f}")
 
 

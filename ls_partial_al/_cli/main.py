@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ls_partial_al import __version__
-from ls_partial_al._cli import campaigns, files, live, models, simulate
+from ls_partial_al._cli import campaigns, checking, files, live, models, simulate
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._process import prepare_process
+from ls_partial_al._version import __version__
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (live, campaigns, files, models, simulate):
+    for module in (live, campaigns, checking, files, models, simulate):
         module.register(commands)
     try:
         arguments = parser.parse_args(argv)

@@ -9,6 +9,7 @@ from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import WRITABLE_FORMATS, detect_format, write_sentences
 from ls_partial_al._formats.scratch import Spool
+from ls_partial_al._formats.sources import unpacked_name
 
 # Besides jsonl, the formats that can hold a task's labels.
 _HOLDING = {
@@ -34,7 +35,7 @@ def register(commands: options.Commands) -> None:
     options.add_training(parser)
 
     parser = options.add_command(commands, "annotate", _annotate, "complete a file with a model")
-    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a model, or a campaign")
     parser.add_argument("file", type=Path, metavar="FILE", help="its labels are kept")
     parser.add_argument(
         "--ignore-labels", action="store_true", help="predict them all anew, as for a test file"
@@ -102,10 +103,12 @@ def _annotate(arguments: argparse.Namespace) -> None:
 
     from ls_partial_al._learning.completion import Completer
     from ls_partial_al._learning.store import read_card
+    from ls_partial_al._loop.export import model_in
     from ls_partial_al._progress import Progress
     from ls_partial_al._tasks import check_labels, check_lengths, make_task
 
-    task = make_task(read_card(arguments.model)[0])
+    folder = model_in(arguments.model)
+    task = make_task(read_card(folder)[0])
     # A fault on the last line should not wait for an hour of work.
     spool, count = Spool(sentences), 0
     for sentence in spool:
@@ -116,12 +119,12 @@ def _annotate(arguments: argparse.Namespace) -> None:
             log.warning("%s: %s The model labels those anew.", sentence.place, dispute.reason)
     keeps_format = source_format in _HOLDING[task.schema.task]
     target_format = arguments.to or (source_format if keeps_format else "jsonl")
-    suffix = arguments.output.suffix[1:].lower() if arguments.output else ""
+    suffix = unpacked_name(arguments.output).suffix[1:].lower() if arguments.output else ""
     if not arguments.to and suffix in WRITABLE_FORMATS and suffix != target_format:
         log.warning(
             "%s is written as %s. For %s, add --to %s.",
             *(arguments.output, target_format, suffix, suffix),
         )
-    completer = Completer(arguments.model, arguments.device, arguments.ray)
+    completer = Completer(folder, arguments.device, arguments.ray)
     completed = completer.complete(spool, count, Progress(shown=True))
     write_sentences(completed, target_format, arguments.output)

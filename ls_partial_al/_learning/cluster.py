@@ -17,11 +17,11 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
-from ls_partial_al import __version__
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import load_model, model_files
 from ls_partial_al._process import prepare_process
+from ls_partial_al._version import __version__
 
 _Shard = TypeVar("_Shard")
 _RETRIES = 5

@@ -16,6 +16,8 @@ def train_teacher(
     task: Task, settings: TrainingSettings, answered: Sequence[Sentence], run: Run
 ) -> Model:
     """Marginal likelihood on full and partial answers."""
+    if settings.start_from and not answered:
+        return starting_model(task, settings).eval()
     schedule = schedule_for(settings, count_tokens(answered))
     return fit(starting_model(task, settings), [Lesson(answered)], schedule, run, "training")
 

@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_sentence, load_sentence
 from ls_partial_al._ledger.database import Table
-from ls_partial_al._records.request import Answer
+from ls_partial_al._records.request import AUDIT_ROUND, Answer
 from ls_partial_al._records.sentence import Sentence
 
 # Is the row `a` the last word of its origin?
@@ -18,6 +18,10 @@ class Given(NamedTuple):
     id: int
     body: str
     is_dev: bool
+    # The annotator or, where none is known, the annotation.
+    author: str
+    # That of its request.
+    purpose: str | None
 
     @property
     def sentence(self) -> Sentence:
@@ -78,14 +82,37 @@ class Answers(Table):
     def current(self, last_id: int, asked_after: int | None = None) -> list[Given]:
         """The answers that stood when `last_id` was the newest, the oldest first.
 
-        With `asked_after`, only about texts of which a request has been closed since that id.
+        An audit's are left out. With `asked_after`, only about texts of which a request has been
+        closed since that id.
         """
         rows = self._db.run(
-            "SELECT a.id, a.body, role FROM answers AS a JOIN sentences ON sentences.id = sentence"
-            " WHERE kind = 'answer' AND a.id <= ?1 AND (?2 IS NULL OR sentence IN"
+            "SELECT a.id, a.body, role, coalesce(annotator, origin),"
+            " json_extract(r.body, '$.purpose')"
+            " FROM answers AS a JOIN sentences ON sentences.id = a.sentence"
+            " LEFT JOIN requests AS r ON r.key = request_key"
+            f" WHERE kind = 'answer' AND r.round IS NOT {AUDIT_ROUND}"
+            " AND a.id <= ?1 AND (?2 IS NULL OR a.sentence IN"
             " (SELECT sentence FROM answers WHERE id > ?2 AND id <= ?1 AND request_key NOT NULL))"
             f" AND {_IS_CURRENT.format(limit=' AND later.id <= ?1')} ORDER BY given_at, a.id",
             last_id,
             asked_after,
         )
-        return [Given(number, body, role == "dev") for number, body, role in rows]
+        return [Given(number, body, role == "dev", *rest) for number, body, role, *rest in rows]
+
+    def to_request(self, key: str) -> list[Sentence]:
+        """Those that stand, the oldest first."""
+        query = (
+            "SELECT body FROM answers AS a WHERE request_key = ? AND kind = 'answer'"
+            f" AND {_NOW} ORDER BY given_at, id"
+        )
+        return [load_sentence(body) for (body,) in self._db.run(query, key)]
+
+    def timings(self) -> list[tuple[float, int, int]]:
+        """Of each answered screen that was timed: seconds, tokens and questions (0 in full)."""
+        return self._db.run(
+            "SELECT seconds, json_array_length(r.body, '$.sentence.tokens'),"
+            " coalesce(json_array_length(r.body, '$.questions'), 0)"
+            " FROM answers AS a JOIN requests AS r ON r.key = request_key WHERE kind = 'answer'"
+            f" AND typeof(seconds) = 'real' AND seconds > 0 AND seconds < 1e9 AND {_NOW}"
+            " ORDER BY a.id"
+        ).fetchall()

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
+from typing import Any
 
 from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
 from ls_partial_al._records.request import Candidate, Question, Request
@@ -42,19 +44,20 @@ def dump_request(request: Request) -> str:
     return json.dumps(body, ensure_ascii=False)
 
 
+def question_from_json(fields: Mapping[str, Any]) -> Question:
+    return Question(
+        fields["stage"],
+        tuple((start, end) for start, end in fields["extents"]),
+        fields["spot_check"],
+        tuple(Candidate(**candidate) for candidate in fields.get("candidates", ())),
+    )
+
+
 def load_request(body: str, key: str = "", round_number: int = 0) -> Request:
     fields = json.loads(body)
     questions = None
     if fields["questions"] is not None:
-        questions = tuple(
-            Question(
-                q["stage"],
-                tuple((start, end) for start, end in q["extents"]),
-                q["spot_check"],
-                tuple(Candidate(**candidate) for candidate in q.get("candidates", ())),
-            )
-            for q in fields["questions"]
-        )
+        questions = tuple(map(question_from_json, fields["questions"]))
     page, pages = fields.get("page", (1, 1))
     return Request(
         sentence_from_json(fields["sentence"], cycles=True),

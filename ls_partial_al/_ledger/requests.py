@@ -5,9 +5,10 @@ from typing import Literal
 
 from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_request, load_request
 from ls_partial_al._ledger.database import Table
-from ls_partial_al._records.request import Request
+from ls_partial_al._records.request import AUDIT_ROUND, Request
 
 State = Literal["open", "answered", "skipped", "withdrawn"]
+_ABOUT = f"sentence = {SENTENCE_ID} AND round != {AUDIT_ROUND}"
 
 
 class Requests(Table):
@@ -31,10 +32,25 @@ class Requests(Table):
         return next(reversed(self.all_for(text)), None)
 
     def all_for(self, text: str) -> list[Request]:
-        return self._where(f"sentence = {SENTENCE_ID}", digest(text))
+        """But for an audit's."""
+        return self._where(_ABOUT, digest(text))
 
     def any_open_for(self, text: str) -> bool:
-        return bool(self._where(f"sentence = {SENTENCE_ID} AND state = 'open'", digest(text)))
+        return bool(self._where(f"{_ABOUT} AND state = 'open'", digest(text)))
+
+    def state_of(self, key: str) -> State | None:
+        state: State | None = self._db.value("SELECT state FROM requests WHERE key = ?", key)
+        return state
+
+    def tokens_asked(self) -> int:
+        """Each sentence once, and none for an audit."""
+        return int(
+            self._db.value(
+                "SELECT total(json_array_length(body, '$.tokens')) FROM sentences WHERE id IN"
+                " (SELECT sentence FROM requests WHERE state != 'withdrawn' AND round != ?)",
+                AUDIT_ROUND,
+            )
+        )
 
     def in_state(self, state: State) -> list[Request]:
         return self._where("state = ?", state)

@@ -98,13 +98,18 @@ class Sentences(Table):
         condition = "WHERE taken = 0" * untaken_only
         return int(self._db.value(f"SELECT count(*) FROM sentences {condition}"))
 
+    def tokens(self) -> int:
+        query = "SELECT total(json_array_length(body, '$.tokens')) FROM sentences"
+        return int(self._db.value(query))
+
     def dev_tokens(self) -> int:
         """Of the dev sentences that are answered, or still may be."""
         return int(
             self._db.value(
                 "SELECT total(json_array_length(body, '$.tokens')) FROM sentences AS s"
                 " WHERE taken = 1 AND role = 'dev' AND NOT EXISTS (SELECT 1 FROM requests"
-                " WHERE sentence = s.id AND state IN ('skipped', 'withdrawn'))"
+                " WHERE sentence = s.id AND state IN ('skipped', 'withdrawn')"
+                " AND json_extract(body, '$.purpose') = 'dev')"
             )
         )
 

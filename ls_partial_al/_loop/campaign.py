@@ -12,7 +12,7 @@ from ls_partial_al._ledger import Ledger
 from ls_partial_al._loop.config import read_settings, write_settings
 from ls_partial_al._records.request import Answer, Request
 from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import Settings
+from ls_partial_al._settings import Settings, TrainingSettings
 from ls_partial_al._tasks import check_schema, make_task
 from ls_partial_al._tasks.base import answered_parts
 
@@ -75,6 +75,12 @@ class Campaign:
     def __exit__(self, *_: object) -> None:
         self.ledger.close()
 
+    @property
+    def training(self) -> TrainingSettings:
+        """The settings as a trainer needs them: `start_from` may be a path within the folder."""
+        own = self.settings.training
+        return replace(own, start_from=str(self.folder / own.start_from)) if own.start_from else own
+
     def model_folder(self, version: int) -> Path:
         return self.folder / "models" / str(version)
 
@@ -124,7 +130,10 @@ class Campaign:
             merged = dev if given.is_dev else train
             if older := merged.get(sentence.text):
                 sentence, clash = self.task.merge(older, sentence)
-                if clash:
+                # A review is there to overrule.
+                if given.purpose == "review":
+                    clashes.pop(sentence.text, None)
+                elif clash:
                     clashes[sentence.text] = None
             merged[sentence.text] = sentence
         return Knowledge([*train.values()], [*dev.values()], answers, [*clashes], last_answer)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, tee
+from pathlib import Path
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import place_of
-from ls_partial_al._loop.campaign import Campaign, Knowledge
+from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign, Knowledge
 from ls_partial_al._loop.timing import model_is_stale
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence
@@ -61,6 +62,17 @@ def completed_corpus(
     with closing(completer.complete(gaps, count, progress)) as completed:
         for copy in copies:
             yield _as_copy(whole.get(copy.text) or next(completed), copy)
+
+
+def model_in(folder: Path) -> Path:
+    """A campaign's best model. Any other folder is taken for a model itself."""
+    if not (folder / SETTINGS_FILE).is_file():
+        return folder
+    with Campaign(folder) as campaign:
+        if not (best := campaign.ledger.models.best()):
+            remedy = "Run `serve` until the first training is done."
+            raise UserError("this campaign has no model yet.", remedy, place=str(folder))
+        return campaign.model_folder(best.version)
 
 
 def _undisputed(campaign: Campaign, knowledge: Knowledge) -> dict[str, Sentence]:

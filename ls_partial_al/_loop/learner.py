@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.recipes import train_student, train_teacher
@@ -61,7 +62,7 @@ class Learner:
         self._loaded = None
         run = Run(knowledge.dev, checkpoints, progress)
         try:
-            model = train_teacher(campaign.task, campaign.settings.training, knowledge.train, run)
+            model = train_teacher(campaign.task, campaign.training, knowledge.train, run)
         except Exception:
             # An answer may be the cause, and the next try should do without it once it is gone.
             ledger.notes.set("training_on", None)
@@ -75,7 +76,8 @@ class Learner:
             return False
         if models.student_of(teacher) or not self.has(teacher):
             return False
-        return not model_is_stale(self._campaign, self._campaign.knowledge(teacher.last_answer))
+        knowledge = self._campaign.knowledge(teacher.last_answer)
+        return bool(knowledge.train) and not model_is_stale(self._campaign, knowledge)
 
     def student(self, teacher: ModelRecord, progress: Progress) -> ModelRecord:
         campaign = self._campaign
@@ -97,7 +99,7 @@ class Learner:
         )
         run = Run(knowledge.dev, self._checkpoints / "student", progress)
         model = train_student(
-            self.model(teacher), campaign.settings.training, knowledge.train, unanswered, run
+            self.model(teacher), campaign.training, knowledge.train, unanswered, run
         )
         return self._keep(model, knowledge, started, rival=teacher, teacher=teacher.version)
 
@@ -128,10 +130,12 @@ class Learner:
         try:
             self._loaded = record.version, model
             if campaign.task.label_counts(dev):
-                record = replace(record, dev_score=self._score(record, dev))
+                scores = self._scores(record, dev)
+                record = replace(record, dev_score=scores["score"])
+                ledger.notes.set(f"label_scores/{record.version}", scores["labels"])
                 # The dev set grows, so the older score would be about other sentences.
                 if rival and self.has(rival):
-                    record = replace(record, rival_dev_score=self._score(rival, dev))
+                    record = replace(record, rival_dev_score=self._scores(rival, dev)["score"])
             ledger.models.add(record)
         except BaseException:
             # The next model gets this number.
@@ -142,9 +146,9 @@ class Learner:
         self._prune()
         return record
 
-    def _score(self, record: ModelRecord, dev: Sequence[Sentence]) -> float:
+    def _scores(self, record: ModelRecord, dev: Sequence[Sentence]) -> dict[str, Any]:
         predicted = [prediction.sentence for prediction in self.on_dev(record, dev)]
-        return float(self._campaign.task.score(dev, predicted)["score"])
+        return self._campaign.task.score(dev, predicted)
 
     def has(self, record: ModelRecord) -> bool:
         return self._campaign.model_folder(record.version).is_dir()

@@ -25,6 +25,8 @@ class Prefill:
     # Each is start, end, text, label and confidence.
     spans: Sequence[tuple[int, int, str, str, float | None]]
     score: float
+    # Each is the numbers of two spans, and a label. In a tree each word is a span.
+    links: Sequence[tuple[int, int, str]] = ()
 
 
 def key_of(value: str) -> str:

@@ -9,6 +9,7 @@ import regex
 from ls_partial_al._ledger.history import Round
 from ls_partial_al._ledger.sentences import Role
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.ending import ending, tokens_left
 from ls_partial_al._loop.follow_ups import add_pages
 from ls_partial_al._records.request import Purpose, Request
 from ls_partial_al._records.sentence import Sentence, first_tokens
@@ -21,7 +22,7 @@ def selectable_roles(campaign: Campaign) -> list[Role]:
 
 
 def anything_to_ask(campaign: Campaign) -> bool:
-    return campaign.ledger.sentences.any_untaken(["pool", "reserved"])
+    return campaign.ledger.sentences.any_untaken(["pool", "reserved"]) and not ending(campaign)
 
 
 def drawn_at_random(
@@ -66,6 +67,8 @@ def top_up(campaign: Campaign) -> list[Request]:
     latest = ledger.rounds.latest()
     # Before the first round there is only a wait to bridge if imported answers are being learnt.
     if ledger.requests.count("open") >= floor or not (latest or ledger.notes.get("activity")):
+        return []
+    if ending(campaign):
         return []
     number = latest.number if latest else 0
     with ledger.transaction():
@@ -113,9 +116,13 @@ def _in_full(campaign: Campaign, sentences: Iterable[Sentence], purpose: Purpose
 
 
 def _queue(campaign: Campaign, requests: Iterable[Request], round_number: int) -> list[Request]:
-    ledger, queued = campaign.ledger, []
+    ledger, queued, budget = campaign.ledger, [], tokens_left(campaign)
     for request in requests:
-        if ledger.sentences.take(request.sentence.text):
+        # As with a batch, the sentence that crosses the budget is kept whole.
+        if (budget > 0 or request.purpose == "search") and ledger.sentences.take(
+            request.sentence.text
+        ):
+            budget -= len(request.sentence.tokens)
             role: Role = "dev" if request.purpose == "dev" else "pool"
             ledger.sentences.set_role(request.sentence.text, role)
             queued += add_pages(campaign, request, round_number)

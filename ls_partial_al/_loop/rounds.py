@@ -7,6 +7,8 @@ from itertools import chain, islice
 
 from ls_partial_al._ledger.history import ModelRecord, Round
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.estimate import note_estimate
+from ls_partial_al._loop.head_start import HeadStart, load_head_start
 from ls_partial_al._loop.learner import Learner
 from ls_partial_al._loop.queue import (
     anything_to_ask,
@@ -17,6 +19,7 @@ from ls_partial_al._loop.queue import (
 )
 from ls_partial_al._loop.timing import lack_for_training
 from ls_partial_al._progress import Progress
+from ls_partial_al._records.request import Request
 from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._selection.batches import Batch, plan_batches
 from ls_partial_al._selection.ratio import ErrorEstimator, VoidEstimator
@@ -24,7 +27,7 @@ from ls_partial_al._settings import RoundSettings
 from ls_partial_al._tasks.base import Prediction
 
 # Requests held ready for top-ups: enough for a few people during one slow training.
-_SPARES = 500
+_SPARES, _GUESSED_SPARES = 500, 100
 # With a cap on candidates, the early small rounds score fewer still, and come sooner.
 _CANDIDATES_PER_SELECTED = 20
 # Each round draws from this much further round the random order, far from all earlier draws.
@@ -50,6 +53,10 @@ def advance(
             settings.seed_tokens - count_tokens(knowledge.train), settings.seed_tokens // 2
         )
         planned = Round(number if latest else 0, note=f"Annotated in full: {lack}.")
+        if not anything_to_ask(campaign):
+            return None
+        if head_start := load_head_start(campaign.folder):
+            return _open_with_guesses(campaign, head_start, planned, tokens)
         return _open_at_random(campaign, planned, tokens)
 
     teacher = ledger.models.latest_teacher()
@@ -58,6 +65,8 @@ def advance(
         teacher and learner.has(teacher) and ledger.notes.get("selecting_with") == teacher.version
     ):
         teacher = learner.teacher(progress)
+    if settings.target_score:
+        note_estimate(campaign, learner, teacher, progress)
     if not anything_to_ask(campaign):
         ledger.notes.set("selecting_with", None)
         return None
@@ -85,6 +94,24 @@ def _open_at_random(campaign: Campaign, planned: Round, tokens: int) -> Opened |
     diverse = campaign.settings.rounds.diverse_seed and planned.number == 0
     with campaign.ledger.transaction():
         opened = open_round(campaign, planned, random_requests(campaign, tokens, diverse))
+    return Opened(opened) if opened else None
+
+
+def _open_with_guesses(
+    campaign: Campaign, head_start: HeadStart, planned: Round, tokens: int
+) -> Opened | None:
+    """The guesses for the top-ups are made now too: whoever tops up runs no model."""
+    seed = len(random_requests(campaign, tokens))
+    drawn = list(
+        islice(drawn_at_random(campaign, selectable_roles(campaign)), seed + _GUESSED_SPARES)
+    )
+    guessed = head_start.guessed(drawn, campaign.settings.training.device)
+    requests = [
+        Request(sentence, "random", campaign.task.schema.all_labels) for sentence in guessed
+    ]
+    with campaign.ledger.transaction():
+        campaign.ledger.requests.replace_spares(requests[seed:])
+        opened = open_round(campaign, planned, requests[:seed])
     return Opened(opened) if opened else None
 
 

@@ -3,7 +3,10 @@
 from typing import Any
 
 from ls_partial_al._ledger.history import Round
+from ls_partial_al._loop.advice import advice, latest_estimate
 from ls_partial_al._loop.campaign import CONNECTION_FILE, Campaign, Knowledge
+from ls_partial_al._loop.ending import ending
+from ls_partial_al._loop.hours import hours
 from ls_partial_al._loop.queue import anything_to_ask
 from ls_partial_al._loop.signals import is_running
 from ls_partial_al._loop.source import SOURCE_NOTICE, asks_no_questions
@@ -20,6 +23,8 @@ def status(campaign: Campaign) -> dict[str, Any]:
     teacher, best = ledger.models.latest_teacher(), ledger.models.best()
     counts = task.label_counts(knowledge.train)
     state, reason = _state(campaign, knowledge)
+    least = campaign.settings.rounds.rare_label_count
+    rare = [label for label in task.schema.all_labels if counts[label] < least]
     return {
         "round": latest.number,
         "state": state,
@@ -37,11 +42,11 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "model_version": teacher and teacher.version,
         "best_model": best and str(campaign.model_folder(best.version)),
         "label_counts": {label: counts[label] for label in task.schema.all_labels},
-        "rare_labels": [
-            label
-            for label in task.schema.all_labels
-            if counts[label] < campaign.settings.rounds.rare_label_count
-        ],
+        "rare_labels": rare,
+        "label_scores": (teacher and ledger.notes.get(f"label_scores/{teacher.version}")) or {},
+        "corpus_estimate": latest_estimate(campaign),
+        "advice": advice(campaign, rare),
+        "hours": hours(campaign),
         "clashes": knowledge.clashes,
         "caveats": [
             *task.caveats([*knowledge.train, *knowledge.dev]),
@@ -99,9 +104,10 @@ def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
         aside += f" Training cannot start: {lack}."
     if more_to_ask:
         return "waiting", f"Waiting for answers: the round ends after {to_go} more.{aside}"
+    _, why = ending(campaign) or ("", "The pool is empty: every sentence has been asked.")
     if last := ledger.requests.count("open"):
-        return "waiting", f"Waiting for the last {last} answers: the pool is empty.{aside}"
-    return "done", f"The pool is empty: every sentence has been asked.{aside}"
+        return "waiting", f"Waiting for the last {last} answers. {why}{aside}"
+    return "done", why + aside
 
 
 def _wait_without_rounds(campaign: Campaign, knowledge: Knowledge) -> str:

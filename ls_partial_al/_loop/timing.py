@@ -20,6 +20,8 @@ def sentences_to_go(campaign: Campaign) -> int:
 
 def lack_for_training(campaign: Campaign, knowledge: Knowledge, insist: bool = False) -> str | None:
     """What a training would have to do without."""
+    if campaign.settings.rounds.skip_seed and campaign.settings.training.start_from:
+        return None
     if not knowledge.train:
         return "no sentence is answered yet"
     if not campaign.task.label_counts(knowledge.train):

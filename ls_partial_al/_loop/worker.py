@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ls_partial_al._errors import log
+from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.ending import ending
+from ls_partial_al._loop.estimate import lacks_estimate, note_estimate
 from ls_partial_al._loop.follow_ups import second_stage
 from ls_partial_al._loop.learner import Learner
 from ls_partial_al._loop.prefiller import Prefiller
@@ -54,6 +57,8 @@ class Worker:
                 self._move_on(progress, insist)
         elif self._prefiller.catch_up():
             return True
+        elif best := self._without_estimate():
+            note_estimate(campaign, self._learner, best, Progress())
         elif self._learner.wants_student() and (teacher := campaign.ledger.models.latest_teacher()):
             try:
                 with self._reporting(yields_to_rounds=True) as progress:
@@ -64,6 +69,14 @@ class Worker:
             self._idle_at = situation
             return False
         return True
+
+    def _without_estimate(self) -> ModelRecord | None:
+        best = self._campaign.ledger.models.best()
+        return (
+            best
+            if best and lacks_estimate(self._campaign, best) and self._learner.has(best)
+            else None
+        )
 
     def _is_due(self) -> bool:
         if asks_no_questions(self._campaign.folder):
@@ -77,7 +90,8 @@ class Worker:
             log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
             self._on_requests()
         elif insist:
-            log.info("The model is up to date, and no round opens: every sentence has been asked.")
+            _, why = ending(self._campaign) or ("", "Every sentence has been asked.")
+            log.info("The model is up to date, and no round opens. %s", why)
 
     def _follow_up(self) -> None:
         teacher = self._campaign.ledger.models.latest_teacher()

@@ -6,7 +6,11 @@ from typing import Literal
 from ls_partial_al._records.sentence import Extent, Sentence
 
 # `second` asks for the links of new mentions; `again` for answers that contradict each other.
-Purpose = Literal["random", "dev", "search", "selected", "second", "again"]
+Purpose = Literal[
+    "random", "dev", "search", "selected", "second", "again", "review", "audit", "second look"
+]
+# The round of an audit's requests. Their answers are kept, but no model and no export sees them.
+AUDIT_ROUND = -1
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ class ErrorEstimator:
         elif safe.all() or not safe.any():
             self.fallback = f"the dev set's parts are all {'right' if safe.all() else 'wrong'}"
         else:
-            self._regression = LogisticRegression(C=1.0).fit(_feature(1 - dev_margins), safe)
+            self._regression = LogisticRegression(C=1.0).fit(log_feature(1 - dev_margins), safe)
 
     def error_rate(self, predictions: Sequence[Prediction]) -> float:
         each = [m for p in predictions if len(m := p.marginals[self._stage.name])]
@@ -53,7 +53,7 @@ class ErrorEstimator:
         if self.fallback:
             return float(1 - np.concatenate([marginals.max(1) for marginals in each]).mean())
         part_margins = np.concatenate([margins(marginals) for marginals in each])
-        right = self._regression.predict_proba(_feature(1 - part_margins))[:, 1]
+        right = self._regression.predict_proba(log_feature(1 - part_margins))[:, 1]
         return float(1 - np.where(part_margins > SAFE_MARGIN, right, 0).mean())
 
 
@@ -77,7 +77,7 @@ class VoidEstimator:
         # Without enough to learn from, the model's own marginal stands in.
         self._regression = None
         if len(void) >= _MIN_DEV_PARTS and any(void) and not all(void):
-            self._regression = LogisticRegression(C=1.0).fit(_feature(np.array(chances)), void)
+            self._regression = LogisticRegression(C=1.0).fit(log_feature(np.array(chances)), void)
 
     def void_rate(self, stage: Stage, predictions: Sequence[Prediction]) -> float:
         by_part = [
@@ -89,10 +89,10 @@ class VoidEstimator:
             return 0.0
         chances = np.concatenate(by_part)
         if self._regression:
-            chances = self._regression.predict_proba(_feature(chances))[:, 1]
+            chances = self._regression.predict_proba(log_feature(chances))[:, 1]
         starts = np.cumsum([0, *map(len, by_part[:-1])])
         return float(1 - np.multiply.reduceat(1 - chances, starts).mean())
 
 
-def _feature(chances: PerPart) -> NDArray[np.float64]:
+def log_feature(chances: PerPart) -> NDArray[np.float64]:
     return np.reshape(np.log(np.maximum(chances, 1e-10)), (-1, 1))

@@ -12,7 +12,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ls_partial_al import __version__
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._learning.cluster import connected, wants_gpus
 from ls_partial_al._learning.store import model_files
@@ -21,6 +20,7 @@ from ls_partial_al._process import prepare_process
 from ls_partial_al._progress import Progress
 from ls_partial_al._simulation.plan import Corpus, Job, Row
 from ls_partial_al._simulation.run import Missing, run_job
+from ls_partial_al._version import __version__
 
 _RETRIES = 5
 _PATIENCE_SECONDS = 1800

@@ -34,6 +34,7 @@ from ls_partial_al._studio.plain.predictions import (
     plain_predictions,
 )
 from ls_partial_al._studio.screens import Screen, make_screen
+from ls_partial_al._studio.strangers import guesses_for
 
 # Label Studio gives /setup three seconds in all.
 _CALL_BACK_SECONDS = 2
@@ -74,6 +75,9 @@ class Backend:
         served = tasks[:_MOST_TASKS]
         requests = [request_shown_by(ledger, task.get("data"), by_text_too) for task in served]
         replies: list[Reply] = [prediction(self.screen, request) for request in requests]
+        strangers = {n: task.get("data") for n, task in enumerate(served) if not requests[n]}
+        for n, result in guesses_for(self.folder, ledger, self.schema, strangers).items():
+            replies[n] = {"model_version": MODEL_VERSION, "result": result}
         return replies + [[] for _ in tasks[_MOST_TASKS:]]
 
     def _ledger(self) -> Ledger:

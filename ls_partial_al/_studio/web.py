@@ -16,6 +16,7 @@ from werkzeug.exceptions import BadRequest, HTTPException
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._studio.backend import Backend
 from ls_partial_al._studio.connection import backend_credentials
+from ls_partial_al._studio.status_page import status_page
 
 _MAX_BODY_BYTES = 256 * 2**20
 
@@ -40,6 +41,12 @@ def create_app(backend: Backend) -> Flask:
     @app.get("/health")
     def health() -> ResponseReturnValue:
         return {"status": "UP", "model_class": "PartialAnnotationBackend"}
+
+    @app.get("/status")
+    def status() -> ResponseReturnValue:
+        # The page quotes users' text, and needs nothing from anywhere.
+        policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
+        return status_page(backend.folder), policy
 
     @app.get("/metrics")
     def metrics() -> ResponseReturnValue:

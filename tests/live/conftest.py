@@ -51,7 +51,7 @@ def demo(tmp_path_factory):
 
 @pytest.fixture
 def annotator_for(demo, gold):
-    return lambda project: ScriptedAnnotator(demo.url, demo.token, project, gold)
+    return lambda project, more=(): ScriptedAnnotator(demo.url, demo.token, project, [*gold, *more])
 
 
 @pytest.fixture

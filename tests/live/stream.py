@@ -33,7 +33,7 @@ def is_next_task(response):
 
 class Stream:
     def __init__(self, page, task):
-        self.page = page
+        self.page, self._address = page, page.url.split("?")[0] + "?labeling=1"
         self._show(task)
 
     def _show(self, task):
@@ -80,6 +80,12 @@ class Stream:
         self.page.goto(self.page.url.split("?")[0] + f"?task={task}")
         self.page.wait_for_selector(".htx-highlight")
         self.page.wait_for_timeout(500)
+
+    def reload(self):
+        """For tasks that came after the queue ran out."""
+        with self.page.expect_response(is_next_task) as following:
+            self.page.goto(self._address)
+        self._show(following.value.json())
 
     def update(self):
         with self.page.expect_response(

@@ -28,7 +28,9 @@ def connected(campaign, demo):
     port = free_port()
     with listening(Backend(campaign.folder), "127.0.0.1", port):
         studio = Studio(demo.url, demo.token)
-        sync = Sync(campaign, connect(campaign.folder, studio, None, f"http://127.0.0.1:{port}"))
+        backend_url = f"http://127.0.0.1:{port}"
+        sync = Sync(campaign, connect(campaign.folder, studio, None, backend_url))
+        sync.backend_url = backend_url
         sync.run()
         yield sync
 

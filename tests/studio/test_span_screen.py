@@ -172,7 +172,10 @@ def test_a_region_outside_the_text_is_an_error_not_a_guess():
 def test_questions_come_before_guesses():
     labels = [item["value"].get("labels") for item in SCREEN.result(REQUEST)]
     assert labels == [["?"], ["~ORG"], ["~PER"], None]
-    assert SCREEN.result(replace(REQUEST, questions=None)) == []
+    assert (
+        SCREEN.result(replace(REQUEST, sentence=REQUEST.sentence.unlabelled(), questions=None))
+        == []
+    )
 
 
 def test_fifty_labels_each_have_a_key_of_their_own():

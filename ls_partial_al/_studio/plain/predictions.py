@@ -46,7 +46,6 @@ def plain_predictions(
     if best is None:
         return replies
     is_on_screen = len(tasks) == 1
-    worker_is_free = not activity or activity["job"] == "self-training"
     given = wished = 0
     try:
         with closing(Prefills(folder, patience=1)) as prefills:
@@ -58,8 +57,8 @@ def plain_predictions(
                 if not _is_by(prefill, best.version) and wished < _MOST_PREDICTIONS:
                     wish_for(folder, key, "" if config.by_reference else value)
                     wished += 1
-                    if is_on_screen and worker_is_free and is_running(folder, "worker"):
-                        prefill = _awaited(prefills, key, best.version)
+                    if is_on_screen and worker_is_free(folder, activity):
+                        [prefill] = awaited(prefills, [key], best.version)
                 # An older model's is better than a bare screen, but not worth storing in bulk.
                 if prefill and (is_on_screen or _is_by(prefill, best.version)):
                     replies[n] = _prediction(config, prefill)
@@ -71,6 +70,10 @@ def plain_predictions(
     return replies
 
 
+def worker_is_free(folder: Path, activity: dict[str, Any] | None) -> bool:
+    return (not activity or activity["job"] == "self-training") and is_running(folder, "worker")
+
+
 def _version(model: int) -> str:
     return f"{MODEL_VERSION}-{model}"
 
@@ -79,15 +82,16 @@ def _is_by(prefill: Prefill | None, model: int) -> bool:
     return prefill is not None and prefill.model == model
 
 
-def _awaited(prefills: Prefills, key: str, model: int) -> Prefill | None:
+def awaited(prefills: Prefills, keys: Sequence[str], model: int) -> list[Prefill | None]:
     if _waiting.acquire(blocking=False):
         try:
             deadline = time.monotonic() + _WAIT_SECONDS
-            while not _is_by(prefills.find(key), model) and time.monotonic() < deadline:
-                time.sleep(0.05)
+            for key in keys:
+                while not _is_by(prefills.find(key), model) and time.monotonic() < deadline:
+                    time.sleep(0.05)
         finally:
             _waiting.release()
-    return prefills.find(key)
+    return [prefills.find(key) for key in keys]
 
 
 def _prediction(config: PlainConfig, prefill: Prefill) -> dict[str, Any]:

@@ -34,6 +34,8 @@ _TEMPLATE = """\
     .pal .while-open, .pal:has({open}) .when-done {{ display: none; }}
     .pal:has({open}) .while-open {{ display: block; }}
     .pal:has({open}) .questions {{ border-color: #d97706; background: #f59e0b26; }}
+    .pal .if-guessed, .pal .vouch {{ display: none; }}
+    .pal:has({grey}) .if-guessed, .pal:has({grey}, input[name="questions"]:checked) .vouch {{ display: block; }}
     .htx-highlight area {{ display: inline; }}
     {open} {{ outline: 2px solid #d97706; }}
     {open}::after {{ font-size: 16px !important; }}
@@ -60,6 +62,9 @@ _TEMPLATE = """\
       <View className="hint">
         <Header size="5" value="Press a label's key, then mark the text."/>
         <Header size="5" value="What you leave unmarked counts as not an entity."/>
+        <View className="if-guessed">
+          <Header size="5" value="Grey is a guess, and counts only once you confirm it. A confirms them all; Alt+. selects one, to press its key."/>
+        </View>
       </View>
     </View>
   </View>
@@ -75,7 +80,7 @@ _TEMPLATE = """\
   {context.BEFORE_TAG}
   <Text name="text" value="$text" showLabels="true"/>
   {context.AFTER_TAG}
-  <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
+  <View className="vouch">
     <Choices name="sentence" toName="text" choice="multiple">
       <Choice value="all_right" html="All of this is right: the grey guesses too, and no entity is missing" hotkey="a"/>
     </Choices>
@@ -94,6 +99,7 @@ def span_config(labels: Sequence[str]) -> str:
     captions |= {label: label for label in labels} | {GUESS_MARK + label: label for label in labels}
     return _TEMPLATE.format(
         open=regions_of(QUESTION),
+        grey=f'.htx-highlight[data-label*=":{GUESS_MARK}"]',
         no_key=NO_KEY,
         context=context,
         captions=caption_rules(captions),

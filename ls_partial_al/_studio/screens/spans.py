@@ -1,10 +1,11 @@
 """The span screen: a request as regions, and regions as an answer."""
 
+from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._records.request import Request
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._records.sentence import Extent, Sentence
 from ls_partial_al._settings import Schema
 from ls_partial_al._studio.screens import span_config as config
 from ls_partial_al._studio.screens.controls import ALL_RIGHT, Result, is_chosen, offered
@@ -35,8 +36,6 @@ class SpanScreen:
         return {"text": request.sentence.text}
 
     def result(self, request: Request) -> Result:
-        if request.questions is None:
-            return []
         text = request.sentence.text
         regions = [
             _item(
@@ -48,8 +47,10 @@ class SpanScreen:
                 text=text[slice(*mark.extent)],
                 labels=[mark.label],
             )
-            for mark in _marks_sent(request, self._shows_answers)
+            for mark in _marks_sent(request, self._shows_answers) + _guesses_in_full(request)
         ]
+        if request.questions is None:
+            return regions
         control, choice = config.WITH_QUESTIONS
         return [*regions, _item(control, control, "choices", choices=[choice])]
 
@@ -59,6 +60,8 @@ class SpanScreen:
     def read(self, result: Result, request: Request, from_prediction: bool) -> Sentence:
         sentence = request.sentence.unlabelled()
         marks = marks_in(result, sentence.text)
+        if request.questions is None:
+            return _read_in_full(sentence, marks, is_chosen(result, *ALL_RIGHT))
         sent = _marks_sent(request, self._shows_answers)
         kept_ours = not {mark.id for mark in sent}.isdisjoint(mark.id for mark in marks)
         # If our regions never reached the screen, their absence is no deletion. Nor is the rest
@@ -66,8 +69,7 @@ class SpanScreen:
         if sent and not (from_prediction or kept_ours or self.had_questions(result)):
             foreign = {item.get("id") for item in result if item.get("origin") == "prediction"}
             sent, marks = [], [mark for mark in marks if mark.id not in foreign]
-        in_full = request.questions is None or is_chosen(result, *ALL_RIGHT)
-        return answer_from_marks(sentence, sent, marks, in_full)
+        return answer_from_marks(sentence, sent, marks, is_chosen(result, *ALL_RIGHT))
 
 
 def marks_in(result: Result, text: str) -> list[Mark]:
@@ -76,9 +78,11 @@ def marks_in(result: Result, text: str) -> list[Mark]:
 
 def _marks_sent(request: Request, shows_answers: bool) -> list[Mark]:
     """Questions first, since Alt+. goes through the regions in this order."""
+    if request.questions is None:
+        return []
     questions = [
         Mark(f"q{n}", question.extents[0], config.QUESTION)
-        for n, question in enumerate(request.questions or ())
+        for n, question in enumerate(request.questions)
     ]
     guesses = [
         Mark(f"g{n}", span.extent, config.GUESS_MARK * is_grey + span.label)
@@ -86,6 +90,29 @@ def _marks_sent(request: Request, shows_answers: bool) -> list[Mark]:
         for is_grey in [span.source == "model" or not shows_answers]
     ]
     return questions + guesses
+
+
+def _guesses_in_full(request: Request) -> list[Mark]:
+    spans = request.sentence.spans or () if request.questions is None else ()
+    return [Mark(guess_id(s.extent), s.extent, config.GUESS_MARK + s.label) for s in spans]
+
+
+def guess_id(extent: Extent) -> str:
+    """It tells a guess that nobody moved, also on a task for which we have no request."""
+    return f"guess-{extent[0]}-{extent[1]}"
+
+
+def _read_in_full(sentence: Sentence, marks: list[Mark], is_vouched_for: bool) -> Sentence:
+    """A guess that nobody touched or vouched for says as little as an unanswered question."""
+    left_alone = {
+        mark: replace(mark, label=config.QUESTION)
+        for mark in marks
+        if mark.label.startswith(config.GUESS_MARK) and mark.id == guess_id(mark.extent)
+    }
+    if is_vouched_for:
+        return answer_from_marks(sentence, list(left_alone), marks, in_full=True)
+    marks = [left_alone.get(mark, mark) for mark in marks]
+    return answer_from_marks(sentence, list(left_alone.values()), marks, in_full=True)
 
 
 def _item(item_id: str, control: str, kind: str, **value: Any) -> dict[str, Any]:

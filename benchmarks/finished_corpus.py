@@ -1,0 +1,72 @@
+"""A campaign with the live defaults, answered from gold until it advises to stop. It resumes.
+
+python -m benchmarks.finished_corpus TASK TRAIN OUT --target 96 --budget 0.15
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from ls_partial_al._formats import stream_sentences, write_sentences
+from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
+from ls_partial_al._loop.export import completed_corpus
+from ls_partial_al._loop.follow_ups import second_stage
+from ls_partial_al._loop.intake import take_in
+from ls_partial_al._loop.learner import Learner
+from ls_partial_al._loop.rounds import advance
+from ls_partial_al._loop.status import status
+from ls_partial_al._process import prepare_process
+from ls_partial_al._progress import Progress
+from ls_partial_al._records.sentence import count_tokens
+from ls_partial_al._settings import preset_settings
+from ls_partial_al._simulation.annotator import Annotator
+from ls_partial_al._simulation.plan import Conditions
+from ls_partial_al._tasks import schema_of
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task")
+    parser.add_argument("train", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--target", type=float, default=0.0)
+    parser.add_argument("--budget", type=float, default=0.15, help="a share of the tokens")
+    parser.add_argument("--preset", default="cpu")
+    arguments = parser.parse_args()
+    prepare_process()
+    gold = list(stream_sentences(arguments.train))
+    total, folder, progress = count_tokens(gold), arguments.out, Progress(shown=True)
+    if not (folder / SETTINGS_FILE).exists():
+        settings = preset_settings(schema_of(arguments.task, gold), arguments.preset)
+        # The sentence that crosses the budget is kept whole, so room is left for one.
+        budget = int(arguments.budget * total) - max(len(sentence.tokens) for sentence in gold)
+        rounds = replace(settings.rounds, target_score=arguments.target, budget_tokens=budget)
+        with Campaign.creating(folder, replace(settings, rounds=rounds)) as campaign:
+            take_in(campaign, gold, "pool")
+
+    with Campaign(folder) as campaign:
+        learner, annotator = Learner(campaign), Annotator(campaign, gold, Conditions())
+        while True:
+            annotator.answer(last_round=10**6)
+            if teacher := campaign.ledger.models.latest_teacher():
+                second_stage(campaign, lambda: learner.model(teacher))
+                annotator.answer(last_round=10**6)
+            facts = status(campaign)
+            opened = advance(campaign, learner, progress)
+            read, after = facts["tokens_read"] + facts["dev_tokens"], status(campaign)
+            print(
+                f"{read} tokens read ({read / total:.1%}), {facts['parts_answered']} parts; dev "
+                f"{after['dev_score']}; estimate {after['corpus_estimate']}; {after['advice']}",
+                flush=True,
+            )
+            if not opened or after["advice"]["why"] == "flat":
+                break
+        learner.student(learner.teacher(progress), progress)
+        corpus = list(completed_corpus(campaign, "auto", progress))
+        write_sentences(corpus, "jsonl", folder / "corpus.jsonl")
+        score = campaign.task.score(gold, corpus)["score"]
+        print(f"completed by model {campaign.ledger.models.best()}: {score:.2f} against gold")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""How good the corpus is: the audit, the review of answers, and the data card."""

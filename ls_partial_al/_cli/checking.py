@@ -1,0 +1,186 @@
+"""Commands that find out how good the corpus is: `audit` and `review`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ls_partial_al._cli import models, options
+from ls_partial_al._errors import UserError, log
+
+if TYPE_CHECKING:
+    from ls_partial_al._checking.review import Doubt
+    from ls_partial_al._loop.campaign import Campaign
+
+_PRECISION = 2.0
+_CONTEXT = 60
+
+
+def register(commands: options.Commands) -> None:
+    summary = "measure the completed corpus on a sample; run it again for the result"
+    parser = options.add_command(commands, "audit", _audit, summary)
+    options.add_folder(parser)
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument(
+        "--precision",
+        type=_points,
+        metavar="P",
+        help=f"plan for intervals of ± P points; default: {_PRECISION:g}",
+    )
+    size.add_argument(
+        "--size", type=options.whole_number(10), metavar="N", help="or draw N sentences"
+    )
+    step = parser.add_mutually_exclusive_group()
+    step.add_argument("--new", action="store_true", help="freeze the corpus again, and draw afresh")
+    step.add_argument(
+        "--adjudicate", action="store_true", help="ask again where auditor and corpus differ"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    models.add_completion(parser)
+
+    parser = options.add_command(commands, "review", _review, "list the most disputed answers")
+    options.add_folder(parser)
+    parser.add_argument(
+        "--limit", type=options.whole_number(1), default=30, metavar="N", help="default: 30"
+    )
+    parser.add_argument("--send", action="store_true", help="queue those listed as questions")
+    judge = parser.add_mutually_exclusive_group()
+    judge.add_argument(
+        "--folds", type=options.whole_number(2, 20), default=3, metavar="N", help="trainings: 3"
+    )
+    judge.add_argument("--no-model", action="store_true", help="annotators' disagreements only")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    options.add_device(parser)
+
+
+def _points(text: str) -> float:
+    try:
+        if 0.1 <= float(text) <= 25:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number of points from 0.1 to 25")
+
+
+def _audit(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._checking.audit import begin_audit, latest_audit
+    from ls_partial_al._checking.findings import auditors_labels, findings, send_for_second_look
+    from ls_partial_al._formats import write_sentences
+    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._progress import Progress
+
+    with Campaign(arguments.folder) as campaign:
+        audit = None if arguments.new else latest_audit(campaign)
+        if audit and (arguments.size or arguments.precision):
+            cause = f"the size of audit {audit.number} was fixed when it began."
+            raise UserError(cause, "Leave the option out to see its result, or add --new.")
+        if arguments.adjudicate:
+            if not audit or findings(campaign, audit)["to_annotate"]:
+                cause = "a second look comes once an audit's sentences are all annotated."
+                raise UserError(
+                    cause, f"`ls-partial-al audit {arguments.folder}` says what is next."
+                )
+            log.info(
+                "%d sentences queued for a second look.", send_for_second_look(campaign, audit)
+            )
+        if not audit:
+            _warn_if_unfinished(campaign)
+            plan = arguments.precision or _PRECISION, arguments.size
+            audit = begin_audit(
+                campaign, *plan, arguments.device, arguments.ray, Progress(shown=True)
+            )
+        found = findings(campaign, audit)
+        if labels := auditors_labels(campaign, audit):
+            write_sentences(labels, "jsonl", audit.folder(campaign) / "auditor.jsonl")
+    print(json.dumps(found) if arguments.json else _audit_text(found, arguments.folder))
+
+
+def _warn_if_unfinished(campaign: "Campaign") -> None:
+    from ls_partial_al._loop.queue import anything_to_ask
+
+    if waiting := campaign.ledger.requests.count("open"):
+        log.warning(
+            "%d task(s) are open, and stand before the audit's in the queue. Answers to them "
+            "will not be in the audited corpus.",
+            waiting,
+        )
+    if anything_to_ask(campaign):
+        log.warning(
+            "The campaign has not ended, so more questions follow the audit's. To end it, set "
+            "budget_tokens = 1 in campaign.toml and restart `serve`."
+        )
+
+
+def _audit_text(found: dict[str, Any], folder: Path) -> str:
+    from ls_partial_al._checking.wording import audit_summary, audit_table
+
+    lines, table = [audit_summary(found)], audit_table(found)
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines += ["   ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    again = f"ls-partial-al audit {folder}"
+    if found["to_annotate"]:
+        lines.append(f"With `serve` running, annotate them in Label Studio. Then: {again}")
+    elif found["to_adjudicate"]:
+        lines.append(
+            f"{found['to_adjudicate']} screen(s) of the second look are open. Then: {again}"
+        )
+    elif found["result_is"] == "agreement":
+        lines.append(f"For a second look: {again} --adjudicate")
+    elif not (found["measures"] and found["is_of_current_corpus"]):
+        lines.append(f"For another audit: {again} --new")
+    return "\n".join(lines)
+
+
+def _review(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._checking.agreement import agreement
+    from ls_partial_al._checking.review import doubts, send_back
+    from ls_partial_al._checking.wording import agreement_summary
+    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._loop.source import asks_no_questions
+    from ls_partial_al._progress import Progress
+
+    with Campaign(arguments.folder) as campaign:
+        if arguments.send and asks_no_questions(campaign.folder):
+            cause = "this campaign has no project for questions."
+            raise UserError(cause, "Run `connect` with --project, which makes one.")
+        folds = 0 if arguments.no_model else arguments.folds
+        disputed = doubts(campaign, folds, arguments.device, Progress(shown=True))
+        listed, alike = disputed[: arguments.limit], agreement(campaign)
+        sent = send_back(campaign, listed) if arguments.send else 0
+    if arguments.json:
+        items = [_as_json(doubt) for doubt in listed]
+        print(
+            json.dumps(
+                {"agreement": alike, "disputed": len(disputed), "items": items, "sent": sent}
+            )
+        )
+        return
+    for number, doubt in enumerate(listed, 1):
+        who = (
+            "another annotator"
+            if doubt.confidence is None
+            else f"the model ({doubt.confidence:.0%} sure)"
+        )
+        print(f"{number:3}. {_excerpt(doubt)}\n     answered: {doubt.answer}; {who}: {doubt.other}")
+    print(f"{len(listed)} of {len(disputed)} disputed answers listed.")
+    print(agreement_summary(alike) if alike else "No part has two annotators' answers to compare.")
+    if listed:
+        print(f"{sent} sentences queued." if arguments.send else "--send queues them as questions.")
+
+
+def _as_json(doubt: "Doubt") -> dict[str, Any]:
+    fields = {name: value for name, value in vars(doubt).items() if name != "question"}
+    return fields | {"extents": doubt.question.extents}
+
+
+def _excerpt(doubt: "Doubt") -> str:
+    marks = [
+        (at, mark)
+        for extent in doubt.question.extents
+        for at, mark in zip(extent, "[]", strict=True)
+    ]
+    text = doubt.text
+    for at, mark in sorted(marks, reverse=True):
+        text = text[:at] + mark + text[at:]
+    start, end = max(0, min(marks)[0] - _CONTEXT), max(marks)[0] + _CONTEXT
+    return "…" * bool(start) + " ".join(text[start:end].split()) + "…" * (end < len(text))

@@ -1,0 +1,104 @@
+"""The options of `init` that spare a campaign its cold start."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ls_partial_al._cli import options
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._settings import Settings
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("a head start")
+    group.add_argument(
+        "--start-from", type=Path, metavar="DIR", help="a model or a campaign, to train on from"
+    )
+    group.add_argument("--terms", type=Path, metavar="FILE", help="TERM,LABEL a line: guesses")
+    group.add_argument(
+        "--tagger", metavar="NAME", help="a Hugging Face token-classification model: guesses"
+    )
+    group.add_argument(
+        "--label-map",
+        type=_label_map,
+        metavar="A=B,C=D",
+        help="the tagger's labels as ours; default: those of the same name",
+    )
+
+
+def _label_map(text: str) -> dict[str, str]:
+    pairs = [[name.strip() for name in pair.split("=")] for pair in text.split(",") if pair.strip()]
+    if not pairs or not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise argparse.ArgumentTypeError(f"'{text}' is not of the form THEIRS=OURS,THEIRS=OURS")
+    return {pair[0]: pair[1] for pair in pairs}
+
+
+def from_options(
+    arguments: argparse.Namespace, settings: Settings
+) -> tuple[Settings, Callable[[Path], None]]:
+    """The settings, and what puts the rest into the campaign's folder."""
+    from ls_partial_al._formats.terms import read_terms
+    from ls_partial_al._learning.store import model_files
+    from ls_partial_al._loop.export import model_in
+    from ls_partial_al._loop.head_start import HeadStart, copy_start_model
+
+    labels = settings.schema.labels
+    if (arguments.terms or arguments.tagger) and settings.schema.task != "ner":
+        cause = f"--terms and --tagger guess spans, and the task is {settings.schema.task}."
+        raise UserError(cause, "Use --start-from, or import existing labels.")
+    if arguments.label_map and not arguments.tagger:
+        raise UserError("--label-map is about a tagger, and none is named.", "Add --tagger.")
+    start = HeadStart(
+        read_terms(arguments.terms, labels, arguments.encoding) if arguments.terms else {}
+    )
+    if tagger := options.encoder_name(arguments.tagger):
+        start = replace(
+            start, tagger=tagger, label_map=_checked_map(tagger, arguments.label_map, labels)
+        )
+    if source := arguments.start_from and model_in(arguments.start_from):
+        settings = _starting_from(source, settings, has_guesses=start != HeadStart())
+
+    def keep(folder: Path) -> None:
+        if source:
+            copy_start_model(source, model_files(source), folder)
+        if start != HeadStart():
+            start.save(folder)
+
+    return settings, keep
+
+
+def _checked_map(tagger: str, given: dict[str, str] | None, ours: Sequence[str]) -> dict[str, str]:
+    from ls_partial_al._encoders.tagger import Tagger
+
+    theirs = Tagger(tagger, "cpu").labels
+    label_map = {label: label for label in theirs if label in ours} | (given or {})
+    remedy = (
+        f"Its labels are {', '.join(theirs)}. Write, for example: --label-map {theirs[0]}={ours[0]}"
+    )
+    for their, our in label_map.items():
+        if their not in theirs or our not in ours:
+            whose, name = ("the tagger", their) if their not in theirs else ("the campaign", our)
+            raise UserError(f"{whose} has no label '{name}'.", remedy)
+    if not label_map:
+        raise UserError("none of the tagger's labels is one of the campaign's.", remedy)
+    if unused := [label for label in theirs if label not in label_map]:
+        log.info("The tagger's %s will not be shown. --label-map can name them.", ", ".join(unused))
+    return label_map
+
+
+def _starting_from(source: Path, settings: Settings, has_guesses: bool) -> Settings:
+    from ls_partial_al._learning.store import read_card
+    from ls_partial_al._learning.transfer import starting_model
+    from ls_partial_al._loop.head_start import START_MODEL
+    from ls_partial_al._tasks import make_task
+
+    tried = replace(settings.training, start_from=str(source), device="cpu")
+    taken = starting_model(make_task(settings.schema), tried).settings
+    known = read_card(source)[0].all_labels
+    # The model would be sure that a label new to it is nowhere, and ask about none.
+    if new := [label for label in settings.schema.all_labels if label not in known]:
+        log.info("That model lacks %s, so the seed is still annotated in full.", ", ".join(new))
+    training = replace(taken, start_from=START_MODEL, device=settings.training.device)
+    rounds = replace(settings.rounds, skip_seed=not new and not has_guesses)
+    return replace(settings, training=training, rounds=rounds)

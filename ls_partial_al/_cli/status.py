@@ -1,0 +1,66 @@
+"""The `status` command."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from ls_partial_al._cli import options
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "status", _status, "say where a campaign stands")
+    options.add_folder(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _status(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._checking.findings import status_with_audit
+    from ls_partial_al._loop.campaign import Campaign
+
+    with Campaign(arguments.folder) as campaign:
+        facts = status_with_audit(campaign)
+    print(json.dumps(facts) if arguments.json else _status_text(facts, arguments.folder))
+
+
+def _status_text(facts: dict[str, Any], folder: Path) -> str:
+    from ls_partial_al._checking import wording
+
+    def number(name: str, form: str) -> str:
+        return "none yet" if facts[name] is None else format(facts[name], form)
+
+    rows = {
+        "state": f"{facts['state']}. {facts['reason']}",
+        "round": facts["round"],
+        "open": f"{facts['open_questions']} questions in {facts['open_sentences']} sentences",
+        "answers": f"{facts['answers']}, and {facts['skipped']} skipped",
+        "tokens read": f"{facts['tokens_read']}, and {facts['dev_tokens']} in the dev set",
+        "not yet asked": f"{facts['sentences_left']} sentences",
+        "ratio": _ratios(facts["rounds"]) or number("ratio", ".2g"),
+        "dev score": number("dev_score", ".1f"),
+        "model": number("model_version", "d"),
+        "corpus": wording.estimate_summary(facts["corpus_estimate"]),
+        "hours": wording.hours_summary(facts["hours"]),
+        "advice": f"{facts['advice']['action']}. {facts['advice']['reason']}",
+        "examples": ", ".join(f"{label} {n}" for label, n in facts["label_counts"].items()),
+    }
+    lines = [f"{name + ':':15}{value}" for name, value in rows.items()]
+    if facts["rare_labels"] and facts["answers"]:
+        lines.append(
+            f"Too few examples of {', '.join(facts['rare_labels'])}. To find some: "
+            f"ls-partial-al queue {folder} TERM..."
+        )
+    if clashes := facts["clashes"]:
+        lines.append(f"Answers disagree on {len(clashes)} sentence(s); the later one counts:")
+        lines += [f"  {text[:90]!r}" for text in clashes[:5]]
+    if facts["audit"]:
+        lines.append(wording.audit_summary(facts["audit"]))
+    lines += facts["caveats"]
+    if facts["last_error"]:
+        lines.append(f"Error: {facts['last_error']}")
+    return "\n".join(lines)
+
+
+def _ratios(rounds: list[dict[str, Any]]) -> str | None:
+    ratios = rounds[-1]["ratios"] if rounds else {}
+    return ", ".join(f"{name} {r:.2f}" for name, r in ratios.items()) if len(ratios) > 1 else None
