@@ -6,8 +6,18 @@ from torch import Tensor
 IMPOSSIBLE = -1e9
 
 
-class Structure(Protocol):
-    """A batch of distributions, each over the valid ways to give every part one value."""
+class Decodable(Protocol):
+    """A batch of scores over the valid ways to give every part one value."""
+
+    def argmax(self) -> Tensor:
+        """[batch, part]: the values of the best structure."""
+
+    def given(self, allowed: Tensor) -> Self:
+        """Only the structures that agree with `allowed`, a boolean [batch, part, value]."""
+
+
+class Structure(Decodable, Protocol):
+    """One whose structures can be summed over, and so a batch of distributions."""
 
     def log_partition(self) -> Tensor:
         """[batch]"""
@@ -17,9 +27,3 @@ class Structure(Protocol):
 
     def cross_entropy(self, teacher: Self) -> Tensor:
         """[batch]: the expected negative log-probability of the teacher's structures."""
-
-    def argmax(self) -> Tensor:
-        """[batch, part]: the values of the best structure."""
-
-    def given(self, allowed: Tensor) -> Self:
-        """Only the structures that agree with `allowed`, a boolean [batch, part, value]."""

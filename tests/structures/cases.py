@@ -1,6 +1,7 @@
 """For each structure: how to build a batch from a seed, and how to score a candidate by hand.
 
-A new structure gets the whole contract suite by being listed in CASES.
+A new structure gets the whole contract suite by being listed in CASES, or the part on
+`argmax` and `given` by being listed in WITHOUT_SUMS.
 """
 
 from collections.abc import Callable
@@ -10,7 +11,9 @@ from itertools import pairwise
 
 import torch
 
+from ls_partial_al._structures.assignment import PADDING, Assignment
 from ls_partial_al._structures.chain import Chain
+from ls_partial_al._structures.order import RELATIONS, EventGraph, Order
 from ls_partial_al._structures.pairs import Pairs
 from ls_partial_al._structures.tree import Tree
 from ls_partial_al._tasks.spans.stage import SpanStage
@@ -91,10 +94,55 @@ def pairs(parts, labels, seed, scale):
     return Example(structure, [scores], parts, labels + 1, score)
 
 
+def assignment(parts, labels, seed, scale):
+    """Value 0 may repeat. Every third part is in a second group."""
+    (scores,) = random_scores(seed, scale, (len(parts), max(parts), labels + 1))
+    places = torch.arange(max(parts))
+    groups = torch.where(places < torch.tensor(parts).unsqueeze(1), 7 * (places % 3 == 1), PADDING)
+
+    def score(row, values):
+        taken = [(part % 3 == 1, value) for part, value in enumerate(values) if value]
+        if len(set(taken)) < len(taken):
+            return None
+        return scores[row, range(len(values)), values].sum()
+
+    structure = Assignment(scores, groups, torch.arange(labels + 1) > 0)
+    return Example(structure, [scores], parts, labels + 1, score)
+
+
+def is_transitive(pairs, values):
+    """All that follows from the relations, by chains of any length, leaves each as it is."""
+    no_later = set()
+    for (one, other), value in zip(pairs, values, strict=True):
+        no_later |= {(one, other)} if RELATIONS[value] in ("BEFORE", "EQUAL") else set()
+        no_later |= {(other, one)} if RELATIONS[value] in ("AFTER", "EQUAL") else set()
+    stated = set(no_later)
+    while more := {(a, d) for a, b in no_later for c, d in no_later if b == c} - no_later:
+        no_later |= more
+    return all((way in no_later) == (way in stated) for pair in pairs for way in (pair, pair[::-1]))
+
+
+def order(parts, labels, seed, scale):
+    """With one label a triangle comes first, and with two a cycle of four that has no chord."""
+    every = [(0, 1), (1, 2), (0, 2), (3, 2)] if labels == 1 else [(0, 1), (2, 1), (2, 3), (0, 3)]
+    (scores,) = random_scores(seed, scale, (len(parts), max(parts), len(RELATIONS)))
+
+    def score(row, values):
+        if not is_transitive(every[: len(values)], values):
+            return None
+        return scores[row, range(len(values)), values].sum()
+
+    structure = Order(scores, [EventGraph(every[:count]) for count in parts])
+    return Example(structure, [scores], parts, len(RELATIONS), score)
+
+
 CASES = {
     "chain": bio_chain,
     "chain with many tags": partial(bio_chain, kind=SteppedChain),
     "tree": tree,
     "tree with a root relation": partial(tree, root_relation=1),
     "pairs": pairs,
+    "assignment": assignment,
 }
+# With a best structure, but no sums.
+WITHOUT_SUMS = {"order": order}

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from ls_partial_al._learning.losses import distillation, marginal_nll
-from tests.structures.cases import CASES
+from tests.structures.cases import CASES, WITHOUT_SUMS
 
-pytestmark = pytest.mark.parametrize("build", CASES.values(), ids=CASES)
+for_each_case = pytest.mark.parametrize("build", CASES.values(), ids=CASES)
 shapes = st.tuples(
     st.lists(st.integers(1, 4), min_size=1, max_size=3),
     st.integers(1, 2),
@@ -60,6 +60,7 @@ def assert_same_loss_and_gradients(ours, by_hand, parameters):
     assert_close(*gradients)
 
 
+@for_each_case
 @for_small_batches
 def test_partition(build, shape):
     example = build(*shape)
@@ -67,6 +68,7 @@ def test_partition(build, shape):
     assert_close(example.structure.log_partition(), torch.stack(by_hand))
 
 
+@for_each_case
 @pytest.mark.parametrize("answered", [False, True])
 @for_small_batches
 def test_marginals_and_best_structure(build, answered, shape):
@@ -83,6 +85,19 @@ def test_marginals_and_best_structure(build, answered, shape):
         assert best[row, :parts].tolist() == candidates[scores.argmax()]
 
 
+@pytest.mark.parametrize("build", WITHOUT_SUMS.values(), ids=WITHOUT_SUMS)
+@pytest.mark.parametrize("answered", [False, True])
+@for_small_batches
+def test_best_structure(build, answered, shape):
+    example = build(*shape)
+    allowed = some_answers(example, shape[2]) if answered else None
+    best = (example.structure.given(allowed) if answered else example.structure).argmax()
+    for row, parts in enumerate(example.parts):
+        candidates, scores = enumerated(example, row, allowed)
+        assert best[row, :parts].tolist() == candidates[scores.argmax()]
+
+
+@for_each_case
 @for_small_batches
 def test_constrained_likelihood(build, shape):
     example = build(*shape)
@@ -95,6 +110,7 @@ def test_constrained_likelihood(build, shape):
     assert_same_loss_and_gradients(loss, by_hand, example.parameters)
 
 
+@for_each_case
 @for_small_batches
 def test_distillation(build, shape):
     parts, labels, seed, scale = shape
@@ -112,6 +128,7 @@ def test_distillation(build, shape):
     )
 
 
+@for_each_case
 def test_long_sentences_with_extreme_scores_stay_finite_and_valid(build):
     example = build([150, 3], 5, 0, 50.0)
     assert_close(example.structure.marginals()[0].sum(1), torch.ones(150, dtype=torch.float64))

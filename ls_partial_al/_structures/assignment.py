@@ -1,0 +1,98 @@
+"""Each part takes one value, and a unique value goes to at most one part of a group."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+from torch import Tensor
+
+from ls_partial_al._structures.base import IMPOSSIBLE
+
+PADDING = -1
+# The partition is a permanent, and its cost doubles with each unique value. Past this many, the
+# sums let a group's least contested values repeat. `argmax` never does.
+MOST_IN_SUMS = 8
+
+
+@dataclass(frozen=True)
+class Assignment:
+    scores: Tensor  # [batch, part, value]
+    groups: Tensor  # [batch, part]: any number from 0 that a group's parts share, or PADDING
+    unique: Tensor  # [value], boolean
+
+    def given(self, allowed: Tensor) -> Self:
+        return replace(self, scores=self.scores.masked_fill(~allowed, IMPOSSIBLE))
+
+    def log_partition(self) -> Tensor:
+        members = self._members()
+        if not len(members):
+            return self.scores.sum((1, 2)) * 0
+        scores, real = self.scores.flatten(0, 1)[members], members != PADDING
+        contested = self._contested(scores, real).unsqueeze(1).expand(-1, members.shape[1], -1)
+        taking = scores.gather(2, contested).masked_fill(~real.unsqueeze(2), IMPOSSIBLE)
+        passing = scores.scatter(2, contested, IMPOSSIBLE).logsumexp(2, keepdim=True)
+        moves = torch.cat([passing * real.unsqueeze(2), taking], 2)
+        rows = members[:, 0] // self.scores.shape[1]
+        return self.scores.new_zeros(len(self.scores)).index_add(0, rows, _sum_over_subsets(moves))
+
+    def marginals(self) -> Tensor:
+        with torch.enable_grad():
+            scores = self.scores.detach().clone().requires_grad_()
+            total = replace(self, scores=scores).log_partition().sum()
+            return torch.autograd.grad(total, scores)[0]
+
+    def cross_entropy(self, teacher: Self) -> Tensor:
+        return self.log_partition() - (teacher.marginals() * self.scores).sum((1, 2))
+
+    @torch.no_grad()
+    def argmax(self) -> Tensor:
+        scores, unique = self.scores.flatten(0, 1).cpu().numpy(), self.unique.cpu().numpy()
+        best, members = scores.argmax(1), self._members().cpu().numpy()
+        wanted = np.sort(np.where((members != PADDING) & unique[best[members]], best[members], -1))
+        clashes = ((wanted[:, 1:] == wanted[:, :-1]) & (wanted[:, 1:] >= 0)).any(1)
+        for group in members[clashes]:
+            parts = group[group != PADDING]
+            best[parts] = _best_matching(scores[parts], unique)
+        return torch.from_numpy(best).view_as(self.groups).to(self.groups.device)
+
+    def _members(self) -> Tensor:
+        """[group, member]: places among all the batch's parts, or PADDING."""
+        places = (self.groups.flatten() != PADDING).nonzero().squeeze(1)
+        if not len(places):
+            return places.view(0, 1)
+        rows = places // self.groups.shape[1]
+        keys, order = (self.groups.flatten()[places] * len(self.groups) + rows).sort(stable=True)
+        sizes = keys.unique_consecutive(return_counts=True)[1]
+        real = torch.arange(int(sizes.max()), device=sizes.device) < sizes.unsqueeze(1)
+        return torch.full_like(real, PADDING, dtype=torch.long).masked_scatter(real, places[order])
+
+    @torch.no_grad()
+    def _contested(self, scores: Tensor, real: Tensor) -> Tensor:
+        """[group, n]: the unique values that parts besides their keenest taker want most."""
+        wishes = scores.softmax(2) * real.unsqueeze(2)
+        rivalry = (wishes.sum(1) - wishes.amax(1)).masked_fill(~self.unique, -1)
+        return rivalry.topk(min(int(self.unique.sum()), MOST_IN_SUMS)).indices
+
+
+def _sum_over_subsets(moves: Tensor) -> Tensor:
+    """[group] from [group, member, move]. Move 0 takes no unique value, and move n the nth."""
+    subsets = torch.arange(2 ** (moves.shape[2] - 1), device=moves.device).unsqueeze(1)
+    taken = 2 ** torch.arange(moves.shape[2], device=moves.device) // 2
+    before, is_possible = subsets ^ taken, subsets & taken == taken
+    totals = moves.new_full((len(moves), len(subsets)), IMPOSSIBLE)
+    totals[:, 0] = 0
+    for member in moves.unbind(1):
+        ways = totals[:, before] + member.unsqueeze(1)
+        totals = ways.masked_fill(~is_possible, IMPOSSIBLE).logsumexp(2)
+    return totals.logsumexp(1)
+
+
+def _best_matching(scores: NDArray[np.float64], unique: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Beside the unique values, each part has a column of its own: its best other value."""
+    others = np.where(unique, IMPOSSIBLE, scores)
+    own = np.where(np.eye(len(scores), dtype=bool), others.max(1), -np.inf)
+    _, columns = linear_sum_assignment(np.hstack([scores[:, unique], own]), maximize=True)
+    return np.concatenate([np.flatnonzero(unique), others.argmax(1)])[columns]
