@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, NoReturn
-from xml.parsers import expat
+from typing import Any, Literal, NamedTuple
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.files import TextFile, unified
 from ls_partial_al._formats.limits import NESTING
+from ls_partial_al._formats.markup import RESTORE, parse_xml
 from ls_partial_al._formats.reading import Remarks
 from ls_partial_al._records.sentence import Extent, Link
-
-_RESTORE = "Correct the file, or copy it from the corpus again."
 
 
 class Mention(NamedTuple):
@@ -52,7 +50,7 @@ class _Element:
         return value
 
     def error(self, cause: str) -> UserError:
-        return UserError(f"<{self.tag}> {cause}.", _RESTORE, place=self.place)
+        return UserError(f"<{self.tag}> {cause}.", RESTORE, place=self.place)
 
 
 def read_annotation(file: TextFile, remarks: Remarks) -> tuple[list[Mention], list[PlacedLink]]:
@@ -60,7 +58,7 @@ def read_annotation(file: TextFile, remarks: Remarks) -> tuple[list[Mention], li
     mentions: dict[str, Mention] = {}
     for mention in _mentions(document):
         if mentions.setdefault(mention.id, mention) is not mention:
-            raise UserError(f"the ID {mention.id} is used twice.", _RESTORE, place=mention.place)
+            raise UserError(f"the ID {mention.id} is used twice.", RESTORE, place=mention.place)
     values = set()
     for group in document.all("value", "timex2"):
         for value in group.all("value_mention", "timex2_mention"):
@@ -70,7 +68,7 @@ def read_annotation(file: TextFile, remarks: Remarks) -> tuple[list[Mention], li
     for link, place in _links(document, remarks):
         ends = {link.from_id, link.to_id}
         for unknown in sorted(ends.difference(mentions, values)):
-            raise UserError(f"no mention has the ID {unknown}.", _RESTORE, place=place)
+            raise UserError(f"no mention has the ID {unknown}.", RESTORE, place=place)
         if ends & values:
             remarks.add("arguments that are values or times left out", place)
         else:
@@ -138,12 +136,10 @@ def _relation(relation: _Element, mention: _Element, remarks: Remarks) -> Link:
 
 
 def _parse(file: TextFile) -> _Element:
-    """Expat loads no DTD unless asked to, and any entity but XML's own five is refused."""
-    parser = expat.ParserCreate()
     open_elements = [_Element("file", {}, str(file.path))]
 
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        element = _Element(tag, attributes, file.place(parser.CurrentLineNumber))
+    def start(tag: str, attributes: dict[str, str], place: str) -> None:
+        element = _Element(tag, attributes, place)
         if len(open_elements) > NESTING:
             raise element.error(f"is nested deeper than the limit of {NESTING}")
         open_elements[-1].children.append(element)
@@ -153,18 +149,5 @@ def _parse(file: TextFile) -> _Element:
         if open_elements[-1].tag == "charseq":
             open_elements[-1].text += text
 
-    def refuse_entity(name: str, *_: object) -> NoReturn:
-        cause = f"the XML entity {name!r} is not one of the standard five."
-        place = file.place(parser.CurrentLineNumber)
-        raise UserError(cause, "Remove it, and write its text in its place.", place=place)
-
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _: open_elements.pop()
-    parser.CharacterDataHandler = add_text
-    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
-    try:
-        parser.Parse(unified(file.text()), True)
-    except expat.ExpatError as error:
-        cause = f"this is not valid XML ({expat.ErrorString(error.code)})."
-        raise UserError(cause, _RESTORE, place=file.place(error.lineno)) from None
+    parse_xml(unified(file.text()), file.name, start, lambda _: open_elements.pop(), add_text)
     return open_elements[0]
