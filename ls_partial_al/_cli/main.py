@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ls_partial_al import __version__
-from ls_partial_al._cli import campaigns, files, live, models, simulate
+from ls_partial_al._cli import campaigns, files, live, models, simulate, study
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._process import prepare_process
 
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (live, campaigns, files, models, simulate):
+    for module in (live, campaigns, files, models, simulate, study):
         module.register(commands)
     try:
         arguments = parser.parse_args(argv)
