@@ -35,14 +35,15 @@ class _Fingerprinted:
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
-@dataclass(frozen=True)
-class LinkRule:
+@dataclass(frozen=True, repr=False)
+class LinkRule(_Fingerprinted):
     """Which types a link may join. No types means any."""
 
     label: str
     sources: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
     symmetric: bool = False
+    unique: bool = _added(False)  # a source has at most one such link
 
 
 @dataclass(frozen=True, repr=False)

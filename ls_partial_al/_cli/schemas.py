@@ -23,7 +23,7 @@ def add_task(parser: argparse.ArgumentParser, required: bool = True) -> None:
         "--schema",
         type=Path,
         metavar="FILE",
-        help="TOML: which types each link may join, and which links are symmetric",
+        help="TOML: which types each link may join, and which links are symmetric or unique",
     )
 
 

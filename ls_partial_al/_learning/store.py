@@ -108,7 +108,13 @@ def _explained(folder: Path) -> Iterator[None]:
 
 def _schema(card: Mapping[str, Any]) -> Schema:
     rules = (
-        LinkRule(rule["label"], tuple(rule["sources"]), tuple(rule["targets"]), rule["symmetric"])
+        LinkRule(
+            rule["label"],
+            tuple(rule["sources"]),
+            tuple(rule["targets"]),
+            rule["symmetric"],
+            rule.get("unique", False),
+        )
         for rule in card.get("link_rules", ())
     )
     return Schema(

@@ -46,7 +46,12 @@ def write_settings(settings: Settings, path: Path) -> None:
 
 
 def _rule_section(rule: LinkRule) -> str:
-    values = {"from": rule.sources, "to": rule.targets, "symmetric": rule.symmetric}
+    values = {
+        "from": rule.sources,
+        "to": rule.targets,
+        "symmetric": rule.symmetric,
+        "unique": rule.unique,
+    }
     lines = (_line(key, value) for key, value in values.items() if value)
     return f"[links.{json.dumps(rule.label, ensure_ascii=False)}]\n" + "".join(lines)
 
@@ -103,12 +108,14 @@ class _Reader(TomlFile):
         if not isinstance(given, dict) or not all(isinstance(r, dict) for r in given.values()):
             self.refuse("links", "each link needs its own section.", "Write [links.LABEL].")
         for label, rule in given.items():
-            self.check_keys(rule, ["from", "to", "symmetric"])
-            if not isinstance(symmetric := rule.get("symmetric", False), bool):
-                cause = f"symmetric cannot be {symmetric!r}."
-                self.refuse("symmetric", cause, "Give true or false.")
+            flags = {key: rule.get(key, False) for key in ("symmetric", "unique")}
+            self.check_keys(rule, ["from", "to", *flags])
+            for key, value in flags.items():
+                if not isinstance(value, bool):
+                    cause = f"{key} cannot be {value!r}."
+                    self.refuse(key, cause, "Give true or false.", f"links.{label}")
             rules.append(
-                LinkRule(label, self._names(rule, "from"), self._names(rule, "to"), symmetric)
+                LinkRule(label, self._names(rule, "from"), self._names(rule, "to"), **flags)
             )
         return tuple(rules)
 

@@ -43,6 +43,7 @@ def completed_corpus(
         )
     from ls_partial_al._learning.completion import Completer
 
+    _check_unique_links(campaign, record.version)
     knowledge = campaign.knowledge()
     if model_is_stale(campaign, knowledge):
         log.info("Model %d has not learnt the newest answers; they are kept.", record.version)
@@ -63,8 +64,23 @@ def completed_corpus(
             yield _as_copy(whole.get(copy.text) or next(completed), copy)
 
 
+def _check_unique_links(campaign: Campaign, version: int) -> None:
+    """A model goes by the schema that it was trained with."""
+    from ls_partial_al._learning.store import read_card
+
+    trained_with, _ = read_card(campaign.model_folder(version))
+    obeyed = {rule.label for rule in trained_with.link_rules if rule.unique}
+    for rule in campaign.task.schema.link_rules:
+        if rule.unique and rule.label not in obeyed:
+            raise UserError(
+                f"model {version} was trained before '{rule.label}' was declared unique.",
+                "Run `serve` until the next training is done, or export with --fill none.",
+                place=str(campaign.folder),
+            )
+
+
 def _undisputed(campaign: Campaign, knowledge: Knowledge) -> dict[str, Sentence]:
-    """No reader of trees takes a cycle, ours included."""
+    """No reader of trees takes a cycle, ours included. Nor may an export break its schema."""
     known = knowledge.by_text()
     disputes = {text: d for text, s in known.items() if (d := campaign.task.dispute(s))}
     if disputes:

@@ -119,3 +119,6 @@ def _check_rule(rule: LinkRule, schema: Schema) -> None:
             )
     if rule.symmetric and schema.trigger_labels:
         raise UserError(f"the role '{rule.label}' cannot be symmetric.", "Remove `symmetric`.")
+    if rule.symmetric and rule.unique:
+        cause = f"the rule for '{rule.label}' is symmetric, and so has no source to be unique for."
+        raise UserError(cause, "Remove `unique` or `symmetric`.")

@@ -101,6 +101,16 @@ def test_init_takes_a_schema_and_gives_trees_their_root(cli, files):
         ),
         ("evaluate --task relations relations relations", '[links.x]\nto = "A"', "must be a list"),
         ("evaluate --task events events events", "[links.Time]\nsymmetric = true", "be symmetric"),
+        (
+            "evaluate --task events events events",
+            "[links.Time]\nunique = true\n[links.Place]\nunique = 1",
+            "line 4: unique cannot be 1",
+        ),
+        (
+            "evaluate --task relations relations relations",
+            "[links.married_to]\nsymmetric = true\nunique = true",
+            "no source to be unique for",
+        ),
     ],
 )
 def test_mistakes_are_explained(cli, files, command, rules, message):

@@ -3,7 +3,7 @@
 from ls_partial_al._ledger.bodies import load_request
 from ls_partial_al._records.fingerprint import fingerprint
 from ls_partial_al._records.request import Question
-from ls_partial_al._settings import Schema, preset_settings
+from ls_partial_al._settings import LinkRule, Schema, preset_settings
 
 
 def test_fingerprints_hold_so_models_stay_fresh_and_simulations_resume():
@@ -11,6 +11,12 @@ def test_fingerprints_hold_so_models_stay_fresh_and_simulations_resume():
     stored = {"cpu": "19b82473448ea30f", "gpu": "0ed4dfb01bc095d4", "paper": "776f475ce69b6014"}
     assert {name: fingerprint(preset_settings(schema, name), [])[:16] for name in stored} == stored
     assert "shared_layers=3" in repr(preset_settings(schema, "cpu", shared_layers=3))
+
+
+def test_a_rule_for_links_shows_in_fingerprints_as_it_did_until_it_is_unique():
+    stored = "LinkRule(label='Agent', sources=('Hire',), targets=(), symmetric=False)"
+    assert repr(LinkRule("Agent", ("Hire",))) == stored
+    assert "unique=True" in repr(LinkRule("Agent", ("Hire",), unique=True))
 
 
 def test_a_stored_request_opens():

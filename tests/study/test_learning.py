@@ -116,7 +116,9 @@ def test_completion_keeps_the_answers_and_the_constraints_against_the_model(prob
 def test_sspan_learns_from_answers_and_never_from_the_pools_gold(problem):
     initial, pool = split(problem.train, Design(None, 1, 1), 0)
     # What it starts from is wrong, so all that it gets right comes from the answers.
-    learner = Learner(problem, replace(initial, gold=np.zeros_like(initial.gold)), 0)
+    learner = Learner(
+        problem, replace(initial, gold=np.full_like(initial.gold, problem.values - 1)), 0
+    )
     answers = np.where(np.arange(len(pool.gold)) % 5 > 0, pool.gold, UNKNOWN)
     hidden = replace(pool, gold=np.zeros_like(pool.gold))
     codl = learner.test_score(learner.sspan(hidden, np.full_like(answers, UNKNOWN), 2))

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._structures.assignment import PADDING, Assignment
 from ls_partial_al._structures.pairs import Pairs
 from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
 from ls_partial_al._tasks.links.rules import Rules
@@ -35,7 +36,7 @@ class LinkHead(nn.Module):
             nn.Linear(3 * _SIZE, _SIZE), nn.ELU(), nn.Dropout(0.1), nn.Linear(_SIZE, values)
         )
 
-    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Pairs:
+    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Pairs | Assignment:
         by_sentence = [self._rules.pairs(sentence) for sentence in sentences]
         facts, permitted = [], []
         for row, (sentence, pairs) in enumerate(zip(sentences, by_sentence, strict=True)):
@@ -59,7 +60,13 @@ class LinkHead(nn.Module):
         by_row = padded(scores, real)
         allowed = torch.ones_like(by_row, dtype=torch.bool)
         allowed[real] = allowed.new_tensor(permitted).reshape(scores.shape)
-        return Pairs(by_row.double(), real).given(allowed)
+        if not self._rules.unique:
+            return Pairs(by_row.double(), real).given(allowed)
+        # A source is told by its first and last word.
+        groups = torch.full_like(real, PADDING, dtype=torch.long)
+        groups[real] = borders[:, 0, 0] * (words.shape[1] + 1) + borders[:, 0, 1]
+        unique = real.new_tensor([False, *(x in self._rules.unique for x in self._rules.labels)])
+        return Assignment(by_row.double(), groups, unique).given(allowed)
 
     def _facts(self, sentence: Sentence, source: Span, target: Span) -> list[int]:
         """Where each mention and the text between them begin and end, then the four features."""

@@ -20,6 +20,7 @@ class Rules:
         given = {rule.label: rule for rule in schema.link_rules}
         self._rules = [given.get(label, LinkRule(label)) for label in self.labels]
         self.symmetric = {rule.label for rule in schema.link_rules if rule.symmetric}
+        self.unique = {rule.label for rule in schema.link_rules if rule.unique}
 
     def is_own(self, edge: Edge) -> bool:
         return (edge.source.kind, edge.target.kind) == (self.source_kind, "entity")

@@ -21,6 +21,7 @@ from ls_partial_al._tasks.base import (
 from ls_partial_al._tasks.links.graph import Edge, edges_of, pair_of, place_of, with_edges
 from ls_partial_al._tasks.links.mentions import STAGE_OF
 from ls_partial_al._tasks.links.rules import Rules
+from ls_partial_al._tasks.links.unique import dispute_of, unique_links
 
 if TYPE_CHECKING:
     from torch import nn
@@ -55,6 +56,7 @@ class LinkStage(Stage):
         }
 
     def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
+        known = self._usable(known)
         pairs, answers = self._rules.pairs(frame), self._rules.answers(known)
         # "No link" says nothing of a label that was not on offer.
         seen = known.labels_seen
@@ -68,9 +70,11 @@ class LinkStage(Stage):
             elif label in self._rules.permitted(source, target):
                 allowed[part] = False
                 allowed[part, self._values[label]] = True
+        self._withhold_taken(allowed, pairs, known)
         return allowed
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
+        sentence = self._usable(sentence)
         given, answers = edges_of(sentence), self._rules.answers(sentence)
         guesses = []
         for part, (source, target) in enumerate(self._rules.pairs(sentence)):
@@ -120,3 +124,24 @@ class LinkStage(Stage):
             for part, ends in enumerate(self._rules.pairs(frame))
             if any(end.source == "human" and (place_of(end), end.label) not in old for end in ends)
         ]
+
+    def _usable(self, sentence: Sentence) -> Sentence:
+        """No assignment agrees with a contradiction, so its loss would be infinite."""
+        dispute = dispute_of(self._rules, sentence, self.name)
+        return dispute.undisputed if dispute else sentence
+
+    def _withhold_taken(
+        self, allowed: Allowed, pairs: Sequence[tuple[Span, Span]], known: Sentence
+    ) -> None:
+        """The structure sees that a unique label is taken only if just one part is held to it.
+
+        None is if the link is not learnt, and two are if two events share a trigger's words.
+        """
+        for source, label in unique_links(self._rules, known):
+            if (value := self._values.get(label)) is None:
+                continue
+            own = [n for n, ends in enumerate(pairs) if place_of(ends[0]) == place_of(source)]
+            held = [n for n in own if allowed[n, value] and allowed[n].sum() == 1]
+            if len(held) != 1:
+                allowed[held] = True
+                allowed[own, value] = False

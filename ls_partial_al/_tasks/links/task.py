@@ -9,7 +9,7 @@ from typing import Any
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, overlap
 from ls_partial_al._settings import LINK, TRIGGER, Schema
-from ls_partial_al._tasks.base import Cost, Stage, Task, count_cases, full_label, in_rows
+from ls_partial_al._tasks.base import Cost, Dispute, Stage, Task, count_cases, full_label, in_rows
 from ls_partial_al._tasks.links.graph import (
     Edge,
     Pair,
@@ -24,6 +24,7 @@ from ls_partial_al._tasks.links.reveal import reveal_links
 from ls_partial_al._tasks.links.rules import Rules
 from ls_partial_al._tasks.links.scores import score_links
 from ls_partial_al._tasks.links.stage import LinkStage
+from ls_partial_al._tasks.links.unique import dispute_of
 from ls_partial_al._tasks.spans.task import SpanTask
 
 
@@ -71,6 +72,7 @@ class LinkTask(Task):
                 link and link.label not in self._rules.permitted(source, target)
                 for source, target, link in links(s)
             ),
+            "give one source a unique link twice. Those pairs are taken as unknown": self.dispute,
             "have labels whose source is `model`. Those are taken as unknown": lambda s: (
                 s.model_tokens
                 or s.model_no_links
@@ -129,6 +131,9 @@ class LinkTask(Task):
         if any(pair_of(*ends) not in known for ends in self._rules.pairs(merged)):
             return merged, clash
         return with_edges(merged, (e for e in edges_of(merged) if e.link), complete=True), clash
+
+    def dispute(self, sentence: Sentence) -> Dispute | None:
+        return dispute_of(self._rules, sentence, LinkStage.name)
 
     def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
         """Every mention stays, asked about or not: a question on a link needs its two ends."""
