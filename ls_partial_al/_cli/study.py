@@ -77,9 +77,9 @@ def _register_information(studies: options.Commands) -> None:
     parser.add_argument(
         "--samples",
         type=number(2, 10_000),
-        default=200,
+        default=500,
         metavar="N",
-        help="for an order that is too large to be exact; default: 200",
+        help="for an order that is too large to be exact; default: 500",
     )
     parser.add_argument("--seed", type=number(0), default=0, metavar="N", help="default: 0")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.files import read_file
@@ -69,7 +70,7 @@ def _beside(path: Path) -> Path:
 
 
 def _row(place: str, line: str) -> tuple[str, _Row]:
-    cells = [cell.strip() for cell in line.strip().split("\t" if "\t" in line else None)]
+    cells = [cell.strip().strip('"') for cell in line.strip().split("\t" if "\t" in line else None)]
     if len(cells) != 6:
         cause = f"the line has {len(cells)} column(s), but MATRES has 6."
         raise UserError(cause, f"Give {_COLUMNS}, with a tab between each two.", place=place)
@@ -78,7 +79,7 @@ def _row(place: str, line: str) -> tuple[str, _Row]:
         cause = f"{label[:40]!r} is no temporal relation."
         raise UserError(cause, f"Use {', '.join(_LABELS)}, and no header line.", place=place)
     numbers = [instance.removeprefix("ei") for instance in instances]
-    if not all(number.isdecimal() for number in numbers) or numbers[0] == numbers[1]:
+    if not all(n.isascii() and n.isdecimal() for n in numbers) or numbers[0] == numbers[1]:
         cause = f"{instances[0][:40]!r} and {instances[1][:40]!r} are not two instances."
         raise UserError(cause, "Give the numbers of two eiids, as 415 for ei415.", place=place)
     relation = Relation(f"ei{numbers[0]}", f"ei{numbers[1]}", label.upper())
@@ -96,8 +97,12 @@ def _resolved(rows: Sequence[_Row], document: Document, remarks: Remarks) -> Ite
             remarks.add("pairs left out for an instance that the document lacks", place)
             continue
         for end, verb in zip(ends, verbs, strict=True):
-            if verb.lower() not in (text := document.instances[end].text).lower():
+            if _folded(verb) not in _folded(text := document.instances[end].text):
                 cause = f"the instance {end} is {text[:40]!r} in the document, not {verb[:40]!r}."
                 remedy = "Correct the line, or give --timeml the documents that it was made on."
                 raise UserError(cause, remedy, place=place)
         yield relation
+
+
+def _folded(word: str) -> str:
+    return normalize("NFC", word).lower()

@@ -1,6 +1,7 @@
 """The text and events of TimeML documents, from files, folders and tar archives."""
 
 import io
+import re
 import tarfile
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from ls_partial_al._formats.markup import RESTORE, parse_xml
 from ls_partial_al._formats.sources import byte_chunks, files_in, is_folder, rereadable
 from ls_partial_al._records.tokenizer import tokenize
 
-_SUFFIXES = (".tml", ".tml.gz")
+_SUFFIX = re.compile(r"\.tml(\.gz)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def find_documents(paths: Sequence[Path]) -> dict[str, Stored]:
     found: dict[str, Stored] = {}
     for path in paths:
         for name, stored in _stored_at(path):
-            earlier = found.setdefault(name.removesuffix(".gz").removesuffix(".tml"), stored)
+            earlier = found.setdefault(_SUFFIX.sub("", name), stored)
             if earlier.content != stored.content:
                 cause = f"another document has this name: {earlier.place}."
                 raise UserError(cause, "Name only one of them.", place=stored.place)
@@ -73,18 +74,18 @@ def read_document(stored: Stored) -> Document:
 def _stored_at(path: Path) -> Iterator[tuple[str, Stored]]:
     if is_folder(path):
         for file in files_in(path):
-            if file.name.endswith(_SUFFIXES):
+            if _SUFFIX.search(file.name):
                 yield from _stored_at(file)
         return
     content = b"".join(byte_chunks(path, rereadable(path)))
-    if path.name.endswith(_SUFFIXES):
+    if _SUFFIX.search(path.name):
         yield path.name, Stored(str(path), content)
         return
     try:
         with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
             for member in archive:
                 name = PurePosixPath(member.name).name
-                is_document = member.isreg() and name.endswith(".tml") and name[0] != "."
+                is_document = member.isreg() and _SUFFIX.search(name) and name[0] != "."
                 if is_document and (packed := archive.extractfile(member)):
                     yield name, Stored(f"{path}/{member.name}", packed.read())
     except tarfile.TarError:

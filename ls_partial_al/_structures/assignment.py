@@ -95,4 +95,5 @@ def _best_matching(scores: NDArray[np.float64], unique: NDArray[np.bool_]) -> ND
     others = np.where(unique, IMPOSSIBLE, scores)
     own = np.where(np.eye(len(scores), dtype=bool), others.max(1), -np.inf)
     _, columns = linear_sum_assignment(np.hstack([scores[:, unique], own]), maximize=True)
-    return np.concatenate([np.flatnonzero(unique), others.argmax(1)])[columns]
+    best: NDArray[np.intp] = np.concatenate([np.flatnonzero(unique), others.argmax(1)])[columns]
+    return best

@@ -97,7 +97,8 @@ def _triangulated(
 
 def _best_relations(scores: NDArray[np.float64], rules: NDArray[np.intp]) -> NDArray[np.intp]:
     """Few triangles ever break, so the program holds only those that did, and grows until none."""
-    best, held = scores.argmax(1), np.zeros(len(rules), dtype=bool)
+    best: NDArray[np.intp] = scores.argmax(1)
+    held = np.zeros(len(rules), dtype=bool)
     while True:
         facts = NO_LATER[best].ravel()[rules]
         broken = (facts[..., 0] & facts[..., 1] & ~facts[..., 2]).any(1)

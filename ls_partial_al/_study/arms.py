@@ -20,7 +20,7 @@ def whole_structures(learner: Learner, pool: Examples, seed: int) -> Iterator[in
 
 def random_parts(learner: Learner, pool: Examples, seed: int) -> Iterator[int]:
     """ESPA."""
-    return iter(np.random.default_rng([seed, 1]).permutation(len(pool.gold)).tolist())
+    return map(int, np.random.default_rng([seed, 1]).permutation(len(pool.gold)))
 
 
 def least_certain_parts(learner: Learner, pool: Examples, seed: int) -> Iterator[int]:

@@ -83,10 +83,10 @@ def sample_order_bits(events: int, samples: int, seed: int) -> _Floats:
 
 def _count_extensions(events: int, pairs: NDArray[np.intp]) -> _Floats:
     """For each k, the total orders that agree with the first k pairs."""
+    told = np.zeros((events, len(pairs) + 1), dtype=np.intp)
+    told[pairs[:, 1], np.arange(1, len(pairs) + 1)] = 1 << pairs[:, 0]
     # [event, k]: the set of events known to come before it, in bits.
-    earlier = np.zeros((events, len(pairs) + 1), dtype=np.intp)
-    earlier[pairs[:, 1], np.arange(1, len(pairs) + 1)] = 1 << pairs[:, 0]
-    earlier = earlier.cumsum(1)
+    earlier = told.cumsum(1)
     sets, sizes = np.arange(2**events), _set_sizes(events)
     # [set, k]: the ways for that set of events to open the order.
     ways = np.zeros((len(sets), len(pairs) + 1))
@@ -116,7 +116,7 @@ def _order_bits(events: int) -> list[float]:
 
 
 def _set_sizes(members: int) -> NDArray[np.int8]:
-    sizes = np.zeros(1, dtype=np.int8)
+    sizes: NDArray[np.int8] = np.zeros(1, dtype=np.int8)
     for _ in range(members):
         sizes = np.concatenate([sizes, sizes + 1])
     return sizes

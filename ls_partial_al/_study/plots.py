@@ -22,17 +22,20 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 def plot_gains(path: Path, results: Sequence[Result], score_name: str, parts_name: str) -> None:
-    figure = Figure(figsize=(10, 3.8), layout="constrained")
-    scores, gains = figure.subplots(1, 2)
-    gains.axhline(0, color=_STYLES[BASELINE]["color"], linewidth=1)
+    figure = Figure(figsize=(12, 3.8), layout="constrained")
+    # Each gain has its own scale, since one can be many times the other.
+    scores, *panels = figure.subplots(1, len(_STYLES))
+    gains = dict(zip((arm for arm in _STYLES if arm != BASELINE), panels, strict=True))
     for arm, points in curves(results).items():
         budgets = [point.budget for point in points]
         _with_bars(scores, budgets, [point.score for point in points], **_STYLES[arm])
-        if arm != BASELINE:
-            _with_bars(gains, budgets, [point.gain for point in points], **_STYLES[arm])
+        if arm in gains:
+            gains[arm].axhline(0, color=_STYLES[BASELINE]["color"], linewidth=1)
+            gains[arm].set(title=_STYLES[arm]["label"], ylabel="gain over complete structures")
+            _with_bars(gains[arm], budgets, [point.gain for point in points], **_STYLES[arm])
     pool = f"budget, % of about {mean(each.pool_parts for each in results):,.0f} {parts_name}"
-    scores.set(xlabel=pool, ylabel=f"test {score_name}")
-    gains.set(xlabel=pool, ylabel="gain over complete structures")
+    figure.supxlabel(pool, fontsize="medium")
+    scores.set(title="all arms", ylabel=f"test {score_name}")
     scores.legend(fontsize="small")
     seeds = len({each.seed for each in results})
     over = f"means of {seeds} seeds, with 95% intervals" if seeds > 1 else "one seed"

@@ -33,6 +33,12 @@ def test_pair_finds_its_events_by_instance_in_a_folder_or_an_archive(tmp_path):
     assert read_matres(path) == [timeline]
 
 
+def test_quoted_cells_decomposed_letters_and_a_capital_suffix_read_the_same(tmp_path):
+    path = matres(tmp_path, '"d"\t"saw"\t"fe\u0302ted"\t"10"\t"11"\t"BEFORE"\r\n')
+    (tmp_path / "news" / "d.tml").rename(tmp_path / "news" / "d.TML")
+    assert read_matres(path)[0].relations == [Relation("ei10", "ei11", "BEFORE")]
+
+
 def test_pair_with_a_missing_instance_is_left_out_and_reported(tmp_path, caplog):
     (timeline,) = read_matres(matres(tmp_path, PAIR + PAIR.replace("11", "99")))
     assert len(timeline.relations) == 1 and "lacks: 1 (first in line 2)" in caplog.text
@@ -45,6 +51,7 @@ def test_pair_with_a_missing_instance_is_left_out_and_reported(tmp_path, caplog)
         (PAIR.replace("BEFORE", "DURING"), DOCUMENT, "line 1: 'DURING' is no temporal"),
         (PAIR.replace("11", "10"), DOCUMENT, "line 1: '10' and '10' are not two"),
         (PAIR + "d\tfêted\tsaw\t11\t10\tAFTER\n", DOCUMENT, "line 2: this pair is listed already"),
+        (PAIR.replace("11", "１１"), DOCUMENT, "are not two instances"),
         (PAIR + "x" + PAIR, DOCUMENT, "line 2: there is no xd.tml"),
         (PAIR.replace("saw", "met"), DOCUMENT, "line 1: the instance ei10 is 'saw'"),
         (PAIR.replace("11", "99"), DOCUMENT, "no pair has both"),

@@ -35,7 +35,7 @@ class Chunking:
         """Only answered neighbours matter: one that is not can always be the B that is needed."""
         before, after = _previous(examples, answers), np.roll(answers, -1)
         after[examples.starts - 1] = UNKNOWN
-        return (
+        return np.asarray(
             agreeing(answers, self.values)
             & (self._can_follow[before] | (before == UNKNOWN)[:, None])
             & (self._can_follow.T[after] | (after == UNKNOWN)[:, None])

@@ -46,7 +46,8 @@ class Roles:
 
     def possible(self, examples: Examples, answers: Values) -> Allowed:
         taken = self._core_counts(examples, answers)[examples.owners] > 0
-        return agreeing(answers, self.values) & ~(taken & (answers == UNKNOWN)[:, None])
+        ruled_out: Allowed = taken & (answers == UNKNOWN)[:, None]
+        return agreeing(answers, self.values) & ~ruled_out
 
     def count_broken(self, examples: Examples, values: Values) -> int:
         return int((self._core_counts(examples, values) > 1).any(1).sum())

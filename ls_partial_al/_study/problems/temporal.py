@@ -80,8 +80,7 @@ def _possible(pairs: Indices, answers: Values) -> Allowed:
     ruled_out = holds.T @ denied @ holds.T
     both_ways = pairs, pairs[:, ::-1]
     can_hold, can_fail = (table[both_ways] == 0 for table in (ruled_out, holds))
-    possible: Allowed = np.where(NO_LATER, can_hold[:, None], can_fail[:, None]).all(2)
-    return possible
+    return np.asarray(np.where(NO_LATER, can_hold[:, None], can_fail[:, None]).all(2))
 
 
 def _contradicted(pairs: Indices, values: Values) -> Indices:
