@@ -38,6 +38,16 @@ def curves(results: Sequence[Result]) -> dict[str, list[Point]]:
     return {arm: [point(arm, budget) for budget in budgets] for arm in arms}
 
 
+def mean_gain(results: Sequence[Result], arm: str) -> Estimate:
+    """Over the budgets, for each seed."""
+
+    def mean_score(arm: str, seed: int) -> float:
+        return mean(each.score for each in results if (each.arm, each.seed) == (arm, seed))
+
+    seeds = sorted({each.seed for each in results})
+    return estimate(mean_score(arm, seed) - mean_score(BASELINE, seed) for seed in seeds)
+
+
 def table(results: Sequence[Result]) -> str:
     lines = [f"{'budget':>6}  {'arm':<10}{'score':>14}{'gain':>15}{'implied':>9}"]
     by_arm = curves(results)
@@ -47,6 +57,10 @@ def table(results: Sequence[Result]) -> str:
             lines.append(
                 f"{point.budget:>5}%  {arm:<10}{score:>14}{gain:>15}{point.implied:>8.1f}%"
             )
+    # With no answers, or with all, the arms cannot differ.
+    if between := [each for each in results if 0 < each.budget < 100]:
+        gains = (f"{arm} {mean_gain(between, arm):+.2f}" for arm in by_arm if arm != BASELINE)
+        lines.append(f"Mean gain over the budgets between 0 and 100%: {', '.join(gains)}.")
     inferred, broken = sum(r.inferred for r in results), sum(r.broken for r in results)
     lines.append(f"{broken:,} of {inferred:,} inferred structures break their constraints.")
     return "\n".join(lines)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from ls_partial_al._study.results import Result
-from ls_partial_al._study.summary import curves
+from ls_partial_al._study.summary import curves, table
 from tests.study.corpora import proposition, timeml, write_corpus
 
 
@@ -63,6 +63,8 @@ def test_gain_is_paired_by_seed():
         for seed, score in enumerate(own)
     ]
     assert curves(results)["partial"][0].gain == pytest.approx((2, 12.706), abs=1e-3)
+    at_the_end = [replace(each, budget=100, score=80.0) for each in results]
+    assert "0 and 100%: partial +2.00 ± 12.71." in table([*results, *at_the_end])
 
 
 def test_gold_that_cannot_answer_is_refused_with_its_place(espa, tmp_path):
