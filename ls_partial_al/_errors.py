@@ -15,3 +15,8 @@ class UserError(Exception):
 
 class Failure(Exception):
     """Not the user's fault, but understood: printed as it is, too."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Python, SQLite and the libraries in Rust each raise their own kind."""
+    return any(words in str(error) for words in ("No space left", "disk is full", "quota exceeded"))

@@ -6,10 +6,13 @@ import logging
 import os
 import platform
 import sys
+import time
 
 from ls_partial_al._errors import log
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_SECRET_VARIABLES = "LABEL_STUDIO_API_KEY", "BASIC_AUTH_PASS"
+_secrets: set[str] = set()
 
 
 def prepare_process() -> None:
@@ -22,6 +25,7 @@ def prepare_process() -> None:
     for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(cache, "24")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     _keep_freed_memory()
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Plain())
@@ -51,8 +55,33 @@ def _keep_freed_memory() -> None:
         _GLIBC.mallopt(mmap_threshold, 32 * 2**20)
 
 
+def stamp_log(name: str = "") -> None:
+    """For a process that runs for months: each line gets its time, and whose it is."""
+    for handler in log.handlers:
+        handler.setFormatter(
+            _Plain(stamp="%Y-%m-%d %H:%M:%S " + f"[{name}] ".replace("%", "%%") * bool(name))
+        )
+
+
+def keep_secret(secret: str | None) -> None:
+    _secrets.add(secret or "")
+
+
+def without_secrets(text: str) -> str:
+    """Label Studio's errors quote what it was sent. To blank a short one would garble any text."""
+    for secret in (*_secrets, *(os.environ.get(name, "").strip() for name in _SECRET_VARIABLES)):
+        if len(secret) >= 6:
+            text = text.replace(secret, "***")
+    return text
+
+
 class _Plain(logging.Formatter):
+    def __init__(self, stamp: str = "") -> None:
+        super().__init__()
+        self._stamp = stamp
+
     def format(self, record: logging.LogRecord) -> str:
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         # On a terminal, first wipe the line: a progress bar may be on it, even another process's.
-        return "\r\x1b[K" * sys.stderr.isatty() + prefix + super().format(record)
+        wipe = "\r\x1b[K" * sys.stderr.isatty()
+        return wipe + time.strftime(self._stamp) + prefix + without_secrets(super().format(record))

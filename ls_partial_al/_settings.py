@@ -115,6 +115,9 @@ class RoundSettings(_Fingerprinted):
     closing_share: float = bounded(0.8, 0.01, 1)
     queue_floor: int = bounded(12, 0)  # sentences
     rare_label_count: int = bounded(10, 0)
+    overlap_share: float = bounded(0.0, 0, 1, added=True)  # of the tasks, for two annotators
+    # A new model this many dev points under the one in use, beyond doubt, is held back. 0: never.
+    worse_by: float = bounded(2.0, 0, 100, added=True)
     skip_seed: bool = _added(False)  # the model of `start_from` picks the first questions
     # Each ends the campaign, and 0 is none. The target is for the completed corpus.
     target_score: float = bounded(0.0, 0, 100, added=True)

@@ -4,11 +4,13 @@ import argparse
 import os
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._process import stamp_log
 from ls_partial_al._records.sentence import Sentence
 
 _PORT = options.whole_number(1, 65535)
@@ -53,6 +55,9 @@ def register(commands: options.Commands) -> None:
 
     parser = options.add_command(commands, "serve", _serve, "run the backend and its worker")
     options.add_folder(parser)
+    parser.add_argument(
+        "others", type=Path, nargs="*", metavar="DIR", help="more campaigns, which train in turn"
+    )
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
     parser.add_argument(
         "--port", type=_PORT, default=_SERVE_PORT, metavar="N", help="default: %(default)s"
@@ -202,22 +207,34 @@ def _serve(arguments: argparse.Namespace) -> None:
     from ls_partial_al._studio.connection import backend_credentials, load_connection, load_source
     from ls_partial_al._studio.serving import serving, sole_server
 
-    folder, host, port = arguments.folder, arguments.host, arguments.port
+    folders, host, port = [arguments.folder, *arguments.others], arguments.host, arguments.port
     if not (backend_credentials() or is_loopback(host) or arguments.no_auth):
         raise UserError(
             f"on {host}, anyone on the network could use the backend.",
             "Set BASIC_AUTH_USER and BASIC_AUTH_PASS, or add --no-auth.",
         )
-    with Campaign(folder) as campaign:
-        if connection := load_connection(folder) or load_source(folder):
-            connection.api_key()
-        with until_stopped(), sole_server(folder), serving(folder, host, port):
+    if len({folder.resolve().name for folder in folders}) < len(folders):
+        cause = "two of these campaigns have the same name, by which pages and logs go."
+        raise UserError(cause, "Name each once, or rename a folder.")
+    with until_stopped(), ExitStack() as stack:
+        campaigns = [stack.enter_context(Campaign(folder)) for folder in folders]
+        connections = [load_connection(folder) or load_source(folder) for folder in folders]
+        for folder, connection in zip(folders, connections, strict=True):
+            if connection:
+                connection.api_key()
+            stack.enter_context(sole_server(folder))
+        stack.enter_context(serving(folders, host, port))
+        stamp_log()
+        log.info("The backend listens on http://%s:%d; see /status. Ctrl+C stops it.", host, port)
+        for campaign, connection in zip(campaigns, connections, strict=True):
             campaign.ledger.notes.set("port", port)
-            log.info("The backend listens on http://%s:%d. Ctrl+C stops it.", host, port)
             if not connection:
-                log.info("No project yet: run `connect`, or add it on Label Studio's Model page.")
-            while True:
-                time.sleep(60)
+                log.info(
+                    "%s has no project yet: run `connect`, or add it on Label Studio's Model page.",
+                    campaign.folder,
+                )
+        while True:
+            time.sleep(60)
 
 
 def _label_config(arguments: argparse.Namespace) -> None:

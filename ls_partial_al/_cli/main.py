@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ls_partial_al._cli import campaigns, checking, files, live, models, simulate, study
-from ls_partial_al._errors import Failure, UserError, log
+from ls_partial_al._cli import campaigns, checking, files, live, models, simulate, study, upkeep
+from ls_partial_al._errors import Failure, UserError, is_disk_full, log
 from ls_partial_al._process import prepare_process
 from ls_partial_al._version import __version__
 
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (live, campaigns, checking, files, models, simulate, study):
+    for module in (live, campaigns, checking, upkeep, files, models, simulate, study):
         module.register(commands)
     try:
         arguments = parser.parse_args(argv)
@@ -49,5 +49,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except (OSError, sqlite3.Error) as error:
         log.error("%s.\nCheck the path, its permissions and the free disk space.", error)
+        return 1
+    except Exception as error:
+        if not is_disk_full(error):
+            raise
+        log.error("the disk is full.\nFree some space, and run the command again.")
         return 1
     return 0

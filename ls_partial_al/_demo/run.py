@@ -39,7 +39,7 @@ def run_demo(folder: Path, port: int | None) -> None:
         # only complain that it is down.
         if load_connection(folder):
             studio.wait_until_up()
-        with serving(folder, LOOPBACK, backend_port):
+        with serving([folder], LOOPBACK, backend_port):
             studio.wait_until_up()
             log.info("Label Studio is up. Waiting for the first questions.")
             # In this order, so that the first screen is neither empty nor a mere top-up.
@@ -60,7 +60,7 @@ def run_demo(folder: Path, port: int | None) -> None:
                 f"\nOpen {studio.url}/projects/{connection.project_id}/data?labeling=1\n"
                 f"  email:    {studio.login.username}\n"
                 f"  password: {studio.login.password}\n"
-                f"The campaign is in {folder}.\n"
+                f"The campaign is in {folder}, and its status page at {backend_url}/status\n"
                 "Ctrl+C stops everything; the same command resumes.\n",
                 flush=True,
             )

@@ -3,6 +3,7 @@ import os
 import torch
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._process import collect_garbage
 
 
 def find_device(name: str) -> torch.device:
@@ -30,3 +31,10 @@ def leave_a_core() -> None:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(max(1, min(torch.get_num_threads(), (cores or 1) - 1)))
+
+
+def release_device() -> None:
+    """PyTorch keeps a GPU's freed memory for itself."""
+    collect_garbage()
+    if torch.cuda.is_initialized():
+        torch.cuda.empty_cache()

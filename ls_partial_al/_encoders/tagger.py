@@ -20,7 +20,10 @@ class Tagger:
         remedy = "Name a model for token classification, such as dslim/bert-base-NER."
         try:
             model, report = cache_first(
-                AutoModelForTokenClassification.from_pretrained, name, output_loading_info=True
+                AutoModelForTokenClassification.from_pretrained,
+                name,
+                output_loading_info=True,
+                use_safetensors=True,
             )
         except (OSError, ValueError) as error:
             cause = f"the tagger '{name}' cannot be loaded: {str(error).splitlines()[0]}"

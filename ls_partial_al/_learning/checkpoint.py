@@ -49,8 +49,13 @@ class Checkpoint:
         progress = {"step": str(state.step), "best_score": repr(state.best_score)}
         self._path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = self._path.with_suffix(".tmp")
-        save_file(tensors, unfinished, self._identity | progress)
-        unfinished.replace(self._path)
+        try:
+            save_file(tensors, unfinished, self._identity | progress)
+            unfinished.replace(self._path)
+        except (OSError, SafetensorError) as error:
+            # It is three times the size of the model, which may still fit.
+            unfinished.unlink(missing_ok=True)
+            log.warning("The training goes on without a checkpoint: %s", error)
         # On a slow disk, save less often: a thirtieth of the time at most.
         now = time.monotonic()
         self._due_at = now + max(SECONDS_BETWEEN_SAVES, 30 * (now - started))

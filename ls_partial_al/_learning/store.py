@@ -36,10 +36,15 @@ def save_model(model: Model, folder: Path) -> None:
     """The card goes first and comes back last, so that half a model never loads."""
     staging = folder / "unfinished"
     shutil.rmtree(staging, ignore_errors=True)
-    model.encoder.save(staging / _ENCODER)
-    if model.encoder.private:
-        save_file(model.encoder.private.state_dict(), staging / _ENCODER / _PRIVATE)
-    save_file(model.heads.state_dict(), staging / _HEADS)
+    try:
+        model.encoder.save(staging / _ENCODER)
+        if model.encoder.private:
+            save_file(model.encoder.private.state_dict(), staging / _ENCODER / _PRIVATE)
+        save_file(model.heads.state_dict(), staging / _HEADS)
+    except BaseException:
+        # On a full disk the ledger needs the room more.
+        shutil.rmtree(staging, ignore_errors=True)
+        raise
     card = {
         "format_version": FORMAT_VERSION,
         **asdict(model.task.schema),
@@ -56,6 +61,9 @@ def save_model(model: Model, folder: Path) -> None:
 def load_model(folder: Path, device: str) -> Model:
     schema, trained_with = read_card(folder)
     with _explained(folder):
+        # Without it, transformers would go on to look for a pickle.
+        if not any((folder / _ENCODER).glob("model.safetensors*")):
+            raise FileNotFoundError(f"{_ENCODER}/model.safetensors is missing")
         settings = replace(trained_with, encoder=encoder_of(folder), device=device)
         model = Model(make_task(schema), settings)
         model.heads.load_state_dict(load_file(folder / _HEADS))

@@ -17,6 +17,7 @@ class Ledger:
     def __init__(self, path: Path, create: bool = False) -> None:
         database = Database(path, create)
         self.transaction, self.close = database.transaction, database.close
+        self.copy_to, self.damage = database.copy_to, database.damage
         self.sentences = Sentences(database)
         self.documents = Documents(database)
         self.requests = Requests(database)

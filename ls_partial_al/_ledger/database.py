@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -63,6 +63,18 @@ class Database:
         self.run("BEGIN IMMEDIATE")
         with self._connection:
             yield
+
+    def copy_to(self, path: Path) -> None:
+        """As of one moment, whatever others write meanwhile."""
+        with closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
+
+    def damage(self) -> str | None:
+        try:
+            verdict: str = self.value("PRAGMA quick_check(1)")
+        except sqlite3.DatabaseError as error:
+            verdict = str(error)
+        return None if verdict == "ok" else " ".join(verdict.split())
 
     def close(self) -> None:
         self._connection.close()

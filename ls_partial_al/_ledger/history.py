@@ -4,6 +4,7 @@ import json
 from dataclasses import astuple, dataclass, field
 
 from ls_partial_al._ledger.database import Table
+from ls_partial_al._ledger.notes import Notes
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,28 @@ class Models(Table):
     def latest_teacher(self) -> ModelRecord | None:
         return next((model for model in reversed(self.all()) if model.teacher is None), None)
 
+    def hold_back(self, version: int, reason: str | None) -> None:
+        """None lets it be used again."""
+        Notes(self._db).set(f"held_back/{version}", reason)
+
+    def why_held_back(self, model: ModelRecord) -> str | None:
+        reason: str | None = Notes(self._db).get(f"held_back/{model.teacher or model.version}")
+        return reason
+
+    def promoted(self) -> list[ModelRecord]:
+        return [m for m in self.all() if m.teacher is None and not self.why_held_back(m)]
+
+    def in_use(self) -> ModelRecord | None:
+        """The teacher that picks the questions."""
+        teachers = (model for model in reversed(self.all()) if model.teacher is None)
+        return next((model for model in teachers if not self.why_held_back(model)), None)
+
     def student_of(self, teacher: ModelRecord) -> ModelRecord | None:
         return next((model for model in self.all() if model.teacher == teacher.version), None)
 
     def best(self) -> ModelRecord | None:
-        """The newest teacher's student, unless it has none or the dev set prefers the teacher."""
-        teacher = self.latest_teacher()
+        """The student of the teacher in use, unless there is none or the dev set prefers that."""
+        teacher = self.in_use()
         student = teacher and self.student_of(teacher)
         if student and (student.dev_score or 0) >= (student.rival_dev_score or 0):
             return student

@@ -12,9 +12,9 @@ _ABOUT = f"sentence = {SENTENCE_ID} AND round != {AUDIT_ROUND}"
 
 
 class Requests(Table):
-    def add(self, request: Request, round_number: int) -> Request:
+    def add(self, request: Request, round_number: int, key: str = "") -> Request:
         # Not the row's number: a restored ledger must not take old tasks for its new requests.
-        key = uuid.uuid4().hex[:16]
+        key = key or uuid.uuid4().hex[:16]
         self._db.run(
             "INSERT INTO requests (key, sentence, round, body, state)"
             f" VALUES (?, {SENTENCE_ID}, ?, ?, 'open')",

@@ -45,7 +45,10 @@ def _recent_gain(campaign: Campaign) -> float | None:
     """The dev set grows, so the curve is chained from each model's gain on the one before."""
     by_round = {m.round: m for m in campaign.ledger.models.all() if m.teacher is None}
     gains = [
-        model.dev_score - model.rival_dev_score
+        # The next model is measured against the same rival as one that was held back.
+        0
+        if campaign.ledger.models.why_held_back(model)
+        else model.dev_score - model.rival_dev_score
         for model in by_round.values()
         if model.dev_score is not None and model.rival_dev_score is not None
     ]

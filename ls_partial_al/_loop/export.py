@@ -42,6 +42,12 @@ def completed_corpus(
             "Run `serve` until the first training is done, or export with --fill none.",
             place=str(campaign.folder),
         )
+    if not campaign.model_folder(record.version).is_dir():
+        raise UserError(
+            f"the folder of model {record.version} is gone.",
+            "Run `serve` until it is trained again, or export with --fill none.",
+            place=str(campaign.folder),
+        )
     from ls_partial_al._learning.completion import Completer
 
     _check_unique_links(campaign, record.version)

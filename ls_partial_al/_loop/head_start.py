@@ -11,7 +11,7 @@ from ls_partial_al._records.sentence import Sentence, Span, outermost
 from ls_partial_al._records.tokenizer import tokenize
 
 FORMAT_VERSION = 1
-_FILE = "head-start.json"
+HEAD_START_FILE = "head-start.json"
 # Within a campaign's folder: its own copy of the model that each training starts from.
 START_MODEL = "start"
 
@@ -26,7 +26,7 @@ class HeadStart:
 
     def save(self, folder: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}
-        (folder / _FILE).write_text(json.dumps(fields, indent=1) + "\n", encoding="utf-8")
+        (folder / HEAD_START_FILE).write_text(json.dumps(fields, indent=1) + "\n", encoding="utf-8")
 
     def guessed(self, sentences: Sequence[Sentence], device: str) -> list[Sentence]:
         """Where guesses overlap the longer wins, and a term wins over the tagger."""
@@ -49,16 +49,18 @@ class HeadStart:
 
 def load_head_start(folder: Path) -> HeadStart | None:
     try:
-        fields = json.loads((folder / _FILE).read_text(encoding="utf-8"))
+        fields = json.loads((folder / HEAD_START_FILE).read_text(encoding="utf-8"))
         if fields.pop("format_version") > FORMAT_VERSION:
             cause = "the file has a newer format."
-            raise UserError(cause, "Upgrade ls-partial-al.", place=str(folder / _FILE))
+            raise UserError(cause, "Upgrade ls-partial-al.", place=str(folder / HEAD_START_FILE))
         return HeadStart(**fields)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         remedy = "Delete it: the seed is then asked without guesses."
-        raise UserError("the file is damaged.", remedy, place=str(folder / _FILE)) from error
+        raise UserError(
+            "the file is damaged.", remedy, place=str(folder / HEAD_START_FILE)
+        ) from error
 
 
 def copy_start_model(source: Path, files: Sequence[str], folder: Path) -> None:

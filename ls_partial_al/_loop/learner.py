@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ls_partial_al._encoders.devices import release_device
+from ls_partial_al._errors import log
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.recipes import train_student, train_teacher
-from ls_partial_al._learning.store import load_model, save_model
+from ls_partial_al._learning.store import load_model, read_card, save_model
 from ls_partial_al._learning.trainer import Run
 from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._loop.campaign import Campaign, Knowledge
 from ls_partial_al._loop.timing import model_is_stale, training_fingerprint
+from ls_partial_al._loop.versions import is_worse_beyond_doubt
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._tasks.base import Prediction
@@ -67,11 +70,24 @@ class Learner:
             # An answer may be the cause, and the next try should do without it once it is gone.
             ledger.notes.set("training_on", None)
             raise
-        return self._keep(model, knowledge, started, rival=previous, teacher=None)
+        return self._keep(model, knowledge, started, rival=ledger.models.in_use(), teacher=None)
+
+    def in_use(self, newest: ModelRecord) -> ModelRecord:
+        """Any model is better than one whose folder is gone."""
+        models = self._campaign.ledger.models
+        if (record := models.in_use()) and self.has(record):
+            return record
+        models.hold_back(newest.version, None)
+        return newest
+
+    def release(self) -> None:
+        """Frees the device for another campaign."""
+        self._loaded = None
+        release_device()
 
     def wants_student(self) -> bool:
         models = self._campaign.ledger.models
-        teacher = models.latest_teacher()
+        teacher = models.in_use()
         if self._campaign.settings.training.self_training == "off" or teacher is None:
             return False
         if models.student_of(teacher) or not self.has(teacher):
@@ -128,7 +144,7 @@ class Learner:
         )
         save_model(model, campaign.model_folder(record.version))
         try:
-            self._loaded = record.version, model
+            self._loaded, objection = (record.version, model), None
             if campaign.task.label_counts(dev):
                 scores = self._scores(record, dev)
                 record = replace(record, dev_score=scores["score"])
@@ -136,7 +152,10 @@ class Learner:
                 # The dev set grows, so the older score would be about other sentences.
                 if rival and self.has(rival):
                     record = replace(record, rival_dev_score=self._scores(rival, dev)["score"])
-            ledger.models.add(record)
+                    objection = None if teacher else self._objection(record, rival, dev)
+            with ledger.transaction():
+                ledger.models.add(record)
+                ledger.models.hold_back(record.version, objection)
         except BaseException:
             # The next model gets this number.
             self._loaded = None
@@ -144,7 +163,26 @@ class Learner:
             raise
         self._loaded = record.version, model
         self._prune()
+        if objection:
+            log.warning("Model %d is not used: %s", record.version, objection)
         return record
+
+    def _objection(self, new: ModelRecord, old: ModelRecord, dev: Sequence[Sentence]) -> str | None:
+        campaign = self._campaign
+        least, gap = (
+            campaign.settings.rounds.worse_by,
+            (new.rival_dev_score or 0) - (new.dev_score or 0),
+        )
+        # A model of other labels or rules is no alternative, however well it scores.
+        if (
+            not 0 < least <= gap
+            or read_card(campaign.model_folder(old.version))[0] != campaign.task.schema
+        ):
+            return None
+        ours, theirs = ([p.sentence for p in self.on_dev(record, dev)] for record in (new, old))
+        if not is_worse_beyond_doubt(campaign.task, dev, ours, theirs):
+            return None
+        return f"its dev score is {gap:.1f} under model {old.version}'s."
 
     def _scores(self, record: ModelRecord, dev: Sequence[Sentence]) -> dict[str, Any]:
         predicted = [prediction.sentence for prediction in self.on_dev(record, dev)]
@@ -155,7 +193,9 @@ class Learner:
 
     def _prune(self) -> None:
         records = self._campaign.ledger.models.all()
-        kept = [record.version for record in records if record.teacher is None][-_TEACHERS_KEPT:]
+        teachers = [record for record in records if record.teacher is None]
+        promoted = self._campaign.ledger.models.promoted()[-_TEACHERS_KEPT:]
+        kept = {record.version for record in (*promoted, *teachers[-1:])}
         for record in records:
             if (record.teacher or record.version) not in kept:
                 self._on_dev.pop(record.version, None)

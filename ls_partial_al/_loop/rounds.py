@@ -65,6 +65,7 @@ def advance(
         teacher and learner.has(teacher) and ledger.notes.get("selecting_with") == teacher.version
     ):
         teacher = learner.teacher(progress)
+    newest, teacher = teacher, learner.in_use(teacher)
     if settings.target_score:
         note_estimate(campaign, learner, teacher, progress)
     if not anything_to_ask(campaign):
@@ -73,7 +74,7 @@ def advance(
     tokens = batch_tokens(settings, number)
     if settings.strategy == "rand":
         return _open_at_random(campaign, Round(number, teacher.version), tokens)
-    ledger.notes.set("selecting_with", teacher.version)
+    ledger.notes.set("selecting_with", newest.version)
     return _open_by_doubt(campaign, learner, teacher, number, tokens, progress)
 
 

@@ -1,6 +1,5 @@
 """How a campaign's processes reach each other: by files, so that none ever waits for a lock."""
 
-import os
 import uuid
 from pathlib import Path
 
@@ -34,9 +33,12 @@ class Signal:
 def write_private(path: Path, text: str) -> None:
     """All at once, and readable by its owner alone."""
     unfinished = path.with_name(f".{uuid.uuid4().hex}")
-    with open(unfinished, "w", encoding="utf-8", opener=lambda p, f: os.open(p, f, 0o600)) as file:
-        file.write(text)
-    unfinished.replace(path)
+    try:
+        unfinished.touch(0o600)
+        unfinished.write_text(text, encoding="utf-8")
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def process_lock(folder: Path, name: str) -> FileLock:

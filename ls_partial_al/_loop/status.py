@@ -11,7 +11,8 @@ from ls_partial_al._loop.queue import anything_to_ask
 from ls_partial_al._loop.signals import is_running
 from ls_partial_al._loop.source import SOURCE_NOTICE, asks_no_questions
 from ls_partial_al._loop.timing import lack_for_training, model_is_stale, sentences_to_go
-from ls_partial_al._loop.troubles import last_error
+from ls_partial_al._loop.troubles import lack_of_space, last_error
+from ls_partial_al._loop.versions import held_back_notice, versions
 from ls_partial_al._records.sentence import count_tokens
 from ls_partial_al._tasks.base import answered_parts
 
@@ -20,7 +21,7 @@ def status(campaign: Campaign) -> dict[str, Any]:
     ledger, task = campaign.ledger, campaign.task
     knowledge, rounds, waiting = campaign.knowledge(), ledger.rounds.all(), campaign.open_requests()
     latest = rounds[-1] if rounds else Round(0)
-    teacher, best = ledger.models.latest_teacher(), ledger.models.best()
+    teacher, best = ledger.models.in_use(), ledger.models.best()
     counts = task.label_counts(knowledge.train)
     state, reason = _state(campaign, knowledge)
     least = campaign.settings.rounds.rare_label_count
@@ -51,7 +52,9 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "caveats": [
             *task.caveats([*knowledge.train, *knowledge.dev]),
             *filter(None, map(ledger.notes.get, ("notice", SOURCE_NOTICE))),
+            *filter(None, (held_back_notice(campaign), lack_of_space(campaign.folder))),
         ],
+        "models": versions(campaign),
         "rounds": [_describe(campaign, each) for each in rounds],
         "last_error": last_error(ledger),
     }
@@ -84,6 +87,8 @@ def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
     if not is_running(folder, "worker"):
         return "stopped", f"The backend is not running. Start it: ls-partial-al serve {folder}"
     activity = ledger.notes.get("activity") or {"job": None}
+    if activity["job"] == "queued":
+        return "training", "Another campaign of this backend is training. This one is next."
     if activity["job"] == "training":
         return "training", f"The next model is {activity['percent']}% trained."
     if activity["job"] == "reading":

@@ -54,4 +54,8 @@ def is_due(campaign: Campaign) -> bool:
     if teacher and latest and teacher.round == latest.number and ledger.requests.count("open"):
         return False
     knowledge = campaign.knowledge()
-    return not lack_for_training(campaign, knowledge) and model_is_stale(campaign, knowledge)
+    # As after a backup without models.
+    is_gone = (used := ledger.models.in_use()) and not campaign.model_folder(used.version).is_dir()
+    if lack_for_training(campaign, knowledge):
+        return False
+    return bool(is_gone) or model_is_stale(campaign, knowledge)

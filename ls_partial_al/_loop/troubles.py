@@ -1,13 +1,22 @@
 """A background job's error: logged once, and shown by `status` until the job succeeds."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from ls_partial_al._errors import UserError, log
+from ls_partial_al._errors import UserError, is_disk_full, log
 from ls_partial_al._ledger import Ledger
+from ls_partial_al._process import without_secrets
 
 _JOBS = ("following", "syncing", "training")
+_DISK_FULL = (
+    "the disk is full.\n"
+    "Free some space: the work then goes on by itself. Label Studio keeps the answers meanwhile."
+)
+# A model, and the checkpoint of the next.
+_NEEDED_BYTES = 2 * 2**30
 
 
 class Trouble:
@@ -24,11 +33,15 @@ class Trouble:
         except UserError as error:
             self.report(str(error))
         except Exception as error:
+            if is_disk_full(error):
+                self.report(_DISK_FULL)
+                return
             self.report(f"{type(error).__name__}: {error}", unexpected=error)
         else:
             self.report(None)
 
     def report(self, message: str | None, unexpected: Exception | None = None) -> None:
+        message = message and without_secrets(message)
         if message and message != self.present:
             log.error("%s", message, exc_info=unexpected)
         elif self.present and not message:
@@ -37,6 +50,13 @@ class Trouble:
         # The ledger itself may be the trouble, as on a full disk.
         with suppress(sqlite3.Error):
             self._notes.set(self._name, message)
+
+
+def lack_of_space(folder: Path) -> str | None:
+    """Looked at afresh, since a full disk takes no note of an error."""
+    if (free := shutil.disk_usage(folder).free) >= _NEEDED_BYTES:
+        return None
+    return f"Only {free / 2**30:.1f} GB of the disk are free, and a training may need 2. Free some."
 
 
 def last_error(ledger: Ledger, *jobs: str) -> str | None:

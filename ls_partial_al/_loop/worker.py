@@ -19,6 +19,7 @@ from ls_partial_al._loop.signals import Signal
 from ls_partial_al._loop.source import asks_no_questions
 from ls_partial_al._loop.timing import is_due, lack_for_training
 from ls_partial_al._loop.troubles import Trouble
+from ls_partial_al._loop.turns import Turns
 from ls_partial_al._progress import Interrupted, Progress
 
 _IDLE_SECONDS = 0.5
@@ -26,8 +27,13 @@ _RETRY_SECONDS = 30
 
 
 class Worker:
-    def __init__(self, campaign: Campaign, on_requests: Callable[[], None] = lambda: None) -> None:
-        self._campaign, self._on_requests = campaign, on_requests
+    def __init__(
+        self,
+        campaign: Campaign,
+        on_requests: Callable[[], None] = lambda: None,
+        turns: Turns | None = None,
+    ) -> None:
+        self._campaign, self._on_requests, self._turns = campaign, on_requests, turns
         self._learner = Learner(campaign)
         self._prefiller = Prefiller(campaign, self._learner)
         self._retraining = Retraining(campaign, self._learner)
@@ -53,15 +59,17 @@ class Worker:
             return self._prefiller.catch_up()
         self._follow_up()
         if insist or self._is_due():
-            with self._reporting(yields_to_rounds=False) as progress:
+            with self._in_turn(), self._reporting(yields_to_rounds=False) as progress:
                 self._move_on(progress, insist)
         elif self._prefiller.catch_up():
             return True
         elif best := self._without_estimate():
             note_estimate(campaign, self._learner, best, Progress())
-        elif self._learner.wants_student() and (teacher := campaign.ledger.models.latest_teacher()):
+        elif self._learner.wants_student() and (teacher := campaign.ledger.models.in_use()):
+            if self._turns and self._turns.is_taken():
+                return False
             try:
-                with self._reporting(yields_to_rounds=True) as progress:
+                with self._in_turn(), self._reporting(yields_to_rounds=True) as progress:
                     self._learner.student(teacher, progress)
             except Interrupted:
                 log.info("Self-training makes way for the next round.")
@@ -87,14 +95,20 @@ class Worker:
         if asks_no_questions(self._campaign.folder):
             self._retraining.train(progress)
         elif opened := advance(self._campaign, self._learner, progress, insist):
-            log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
+            model = self._campaign.ledger.models.in_use()
+            by = f" Model {model.version} chose them." if model and opened.predictions else ""
+            if by and model and model.dev_score is not None:
+                by += f" Its dev score is {model.dev_score:.1f}."
+            log.info(
+                "Round %d is open: %d sentences.%s", opened.round.number, opened.round.size, by
+            )
             self._on_requests()
         elif insist:
             _, why = ending(self._campaign) or ("", "Every sentence has been asked.")
             log.info("The model is up to date, and no round opens. %s", why)
 
     def _follow_up(self) -> None:
-        teacher = self._campaign.ledger.models.latest_teacher()
+        teacher = self._campaign.ledger.models.in_use()
         if not teacher or not self._learner.has(teacher):
             return
         if second_stage(self._campaign, lambda: self._learner.model(teacher)):
@@ -107,6 +121,7 @@ class Worker:
             campaign.ledger.answers.last_id(),
             campaign.ledger.requests.count("open"),
             anything_to_ask(campaign),
+            campaign.ledger.models.in_use(),
             self._retraining.is_due() if asks_no_questions(campaign.folder) else None,
         )
 
@@ -115,13 +130,29 @@ class Worker:
             log.warning("Start Training was pressed, but %s.", lack)
         return lack is None
 
+    def _is_wanted_elsewhere(self) -> bool:
+        is_awaited = self._turns is not None and self._turns.is_awaited()
+        return is_awaited or self._start_training.is_waiting() or self._is_due()
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        if not self._turns:
+            yield
+            return
+        self._campaign.ledger.notes.set("activity", {"job": "queued", "percent": 0})
+        with self._turns.taking():
+            try:
+                yield
+            finally:
+                self._learner.release()
+
     @contextmanager
     def _reporting(self, yields_to_rounds: bool) -> Iterator[Progress]:
         notes = self._campaign.ledger.notes
 
         def report(job: str, done: float) -> None:
             notes.set("activity", {"job": job, "percent": int(done * 20) * 5})
-            if yields_to_rounds and (self._start_training.is_waiting() or self._is_due()):
+            if yields_to_rounds and self._is_wanted_elsewhere():
                 raise Interrupted
             # A student's teacher is in memory anyway. In other jobs there is no room for it.
             if job == "self-training":

@@ -40,7 +40,7 @@ class _Preset:
 _LIVE_ONLY = {
     *("strategy", "dev_share", "dev_tokens_per_round", "spot_check_share", "most_screens"),
     *("closing_share", "queue_floor", "rare_label_count", "start_from", "whole_pool_tokens"),
-    *("skip_seed", "target_score", "budget_tokens", "budget_hours"),
+    *("skip_seed", "target_score", "budget_tokens", "budget_hours", "overlap_share", "worse_by"),
 }
 _OF_VARIANTS = {
     field.name: field

@@ -103,7 +103,7 @@ class Job:
         # The dev set is given, and spot checks are for labels that a live team has yet to meet.
         changes: dict[str, Any] = {"dev_share": 0.0, "dev_tokens_per_round": 0}
         # A strategy is followed to the letter, however many screens it would take a person.
-        changes |= {"spot_check_share": 0.0, "most_screens": 0}
+        changes |= {"spot_check_share": 0.0, "most_screens": 0, "worse_by": 0.0}
         if not self.is_ceiling:
             changes["strategy"] = selection
         return replace(base, training=training, rounds=replace(base.rounds, **changes))

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -105,9 +106,11 @@ class Backend:
         return {"recorded": event}
 
     def _wake_worker(self, event: str) -> None:
-        if event == "START_TRAINING":
-            Signal(self.folder, "start-training").send()
-        Signal(self.folder, "sync").send(event)
+        # On a full disk the hint is lost, and the worker, which polls, says why.
+        with suppress(OSError):
+            if event == "START_TRAINING":
+                Signal(self.folder, "start-training").send()
+            Signal(self.folder, "sync").send(event)
 
     def setup(
         self, project: str, label_config: str, hostname: str | None, token: str | None

@@ -13,6 +13,7 @@ from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._process import keep_secret, without_secrets
 from ls_partial_al._studio.connection import KEY_FIELD, KEY_VARIABLE
 
 _PAGE = 100
@@ -57,6 +58,7 @@ def checked_url(url: str, option: str) -> str:
 class Studio:
     def __init__(self, url: str, key: str, timeout: float = 120) -> None:
         self.url, self._timeout = url, timeout
+        keep_secret(key)
         with self.calling("log in"):
             # A repeated import would make duplicates, so the callers decide what is tried again.
             self.api: Any = LabelStudio(base_url=url, api_key=key, timeout=timeout, max_retries=0)
@@ -178,7 +180,8 @@ class Studio:
         if status == 401:
             return Refused(
                 f"Label Studio at {self.url} does not accept the API key ({_detail(body)}).",
-                f"Set {KEY_VARIABLE} to a current token from its Account & Settings page.",
+                f"Set {KEY_VARIABLE} to a current token from its Account & Settings page, and "
+                "start the command again.",
                 status,
             )
         if purpose == "log in" and (status or 0) < 500:
@@ -202,5 +205,5 @@ def _where(field: str, operator: str, kind: str, value: str) -> dict[str, Any]:
 def _detail(body: Any) -> str:
     if isinstance(body, dict):
         body = body.get("validation_errors") or body.get("detail") or body
-    text = " ".join(str(body).split())
+    text = " ".join(without_secrets(str(body)).split())
     return "it sent a web page" if text.startswith("<") else text[:400].rstrip(".")

@@ -15,6 +15,7 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import Signal
 from ls_partial_al._loop.source import SOURCE_FILE
+from ls_partial_al._process import keep_secret
 from ls_partial_al._progress import Progress
 from ls_partial_al._studio.addresses import LOOPBACK, is_free, is_loopback_url
 from ls_partial_al._studio.backend import Backend
@@ -30,11 +31,12 @@ from ls_partial_al._studio.connection import (
 )
 from ls_partial_al._studio.plain.config import read_config
 from ls_partial_al._studio.plain.follower import Follower
+from ls_partial_al._studio.reconcile import Reconciler
 from ls_partial_al._studio.screens import Screen
 from ls_partial_al._studio.web import listening
 
 # It must differ from MODEL_VERSION, or Label Studio would call the backend at every view.
-_BACKEND_TITLE = "ls-partial-al"
+BACKEND_TITLE = "ls-partial-al"
 _MAX_TITLE = 50
 _TASKS_WORTH_A_BAR = 200
 
@@ -57,6 +59,8 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
         with _answering(backend, backend_url, project.id):
             _attach_backend(studio, project.id, backend_url, undo)
         connection = Connection(studio.url, project.id, project.created_at)
+        if project.tasks and load_connection(folder) != connection:
+            _take_back(folder, studio, connection, project.tasks)
         with _following(folder, studio, theirs) if theirs else nullcontext():
             save_connection(folder, connection)
         undo.pop_all()
@@ -64,6 +68,15 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
         (folder / SOURCE_FILE).unlink()
     Signal(folder, "sync").send()
     return connection
+
+
+def _take_back(folder: Path, studio: Studio, connection: Connection, tasks: int) -> None:
+    """A project that we filled before holds its questions and answers. No seed is needed then."""
+    with Campaign(folder) as campaign, campaign.ledger.transaction():
+        before = campaign.knowledge().answers
+        Reconciler(campaign, studio, connection).reconcile(tasks)
+        if gained := campaign.knowledge().answers - before:
+            log.info("The campaign has taken %d answers from the project.", gained)
 
 
 @contextmanager
@@ -143,27 +156,31 @@ def _answering(backend: Backend, url: str, project_id: int) -> Iterator[None]:
     with ExitStack() as stack:
         port = urlsplit(url).port or 80
         if is_loopback_url(url) and is_free(port):
-            stack.enter_context(listening(backend, LOOPBACK, port))
+            stack.enter_context(listening([backend], LOOPBACK, port))
         signal.send()
         stack.callback(signal.take)
         yield
 
 
+def webhook_headers() -> dict[str, str]:
+    """Label Studio does not pass a backend's credentials on to its webhook."""
+    if not (credentials := backend_credentials()):
+        return {}
+    keep_secret(encoded := base64.b64encode(":".join(credentials).encode()).decode())
+    return {"Authorization": f"Basic {encoded}"}
+
+
 def _attach_backend(studio: Studio, project_id: int, url: str, undo: ExitStack) -> None:
     api, credentials = studio.api, backend_credentials()
-    fields = {"url": url, "project": project_id, "title": _BACKEND_TITLE, "auth_method": "NONE"}
-    headers = {}
+    fields = {"url": url, "project": project_id, "title": BACKEND_TITLE, "auth_method": "NONE"}
+    headers = webhook_headers()
     if credentials:
         fields |= {"auth_method": "BASIC_AUTH"}
         fields |= {"basic_auth_user": credentials[0], "basic_auth_pass": credentials[1]}
-        # Label Studio does not pass a backend's credentials on to its webhook.
-        headers = {
-            "Authorization": f"Basic {base64.b64encode(':'.join(credentials).encode()).decode()}"
-        }
     try:
         with studio.calling("connect the backend"):
             backends = api.ml.list(project=project_id)
-            old = next((b for b in backends if b.title == _BACKEND_TITLE or b.url == url), None)
+            old = next((b for b in backends if b.title == BACKEND_TITLE or b.url == url), None)
             if old:
                 api.ml.update(old.id, **fields)
             else:

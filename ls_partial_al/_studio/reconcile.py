@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._ledger.bodies import digest
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.intake import add_text, file_as_answered
 from ls_partial_al._records.request import Request
@@ -13,6 +14,7 @@ from ls_partial_al._records.tokenizer import tokenize
 from ls_partial_al._studio.backend import request_shown_by
 from ls_partial_al._studio.client import Studio
 from ls_partial_al._studio.connection import KEY_FIELD, MODEL_VERSION, Connection
+from ls_partial_al._studio.recovery import recover_request
 from ls_partial_al._studio.references import is_reference
 from ls_partial_al._studio.screens import make_screen
 from ls_partial_al._studio.watcher import Watcher, blank_answer
@@ -29,6 +31,8 @@ class Reconciler(Watcher):
         self.bare: dict[int, Request] = {}
         # Open tasks that someone else added.
         self.foreign: set[int] = set()
+        # Open tasks that are to get a second annotator, and do not know it yet.
+        self.to_overlap: set[int] = set()
 
     def _read(self, task: dict[str, Any]) -> None:
         campaign, prefix = self._campaign, self._prefix(task["id"])
@@ -36,10 +40,13 @@ class Reconciler(Watcher):
         ours = {p["id"] for p in task["predictions"] or () if p["model_version"] == MODEL_VERSION}
         self._forget(task["id"])
         with campaign.ledger.transaction():
+            recover_request(campaign, task)
             if request := request_shown_by(campaign.ledger, task["data"], by_text_too=False):
                 campaign.ledger.deliveries.adopt(self._connection.project, request.key, task["id"])
                 if not annotations and not ours:
                     self.bare[task["id"]] = request
+                if not annotations and task.get("overlap") == 1 and self._is_for_two(request):
+                    self.to_overlap.add(task["id"])
             elif not annotations:
                 self.foreign.add(task["id"])
             for origin in campaign.ledger.answers.origins(prefix) - annotations.keys():
@@ -52,6 +59,11 @@ class Reconciler(Watcher):
                     self._set_aside(origin, task, str(error))
                 except (TypeError, ValueError, AttributeError):
                     self._set_aside(origin, task, "an annotation is malformed.\nDelete it.")
+
+    def _is_for_two(self, request: Request) -> bool:
+        is_first_opinion = request.purpose in ("random", "dev", "search", "selected")
+        lot = int.from_bytes(digest(request.sentence.text)[:4]) / 2**32
+        return is_first_opinion and lot < self._campaign.settings.rounds.overlap_share
 
     def _set_aside(self, origin: str, task: dict[str, Any], problem: str) -> None:
         """Label Studio will not show the task again, so it must not hold a place in the queue."""
@@ -121,6 +133,7 @@ class Reconciler(Watcher):
         self.problems.pop(task, None)
         self.bare.pop(task, None)
         self.foreign.discard(task)
+        self.to_overlap.discard(task)
 
     def _prefix(self, task: int) -> str:
         return f"{self._connection.project}/{task}/"

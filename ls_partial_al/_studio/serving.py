@@ -1,8 +1,8 @@
-"""Running a campaign: the web server here, and the worker in a process of its own."""
+"""Running campaigns: the web server here, and each one's worker in a process of its own."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import Timeout
@@ -20,14 +20,15 @@ _RESTART_SECONDS = 5
 class Supervisor(threading.Thread):
     """Keeps a worker running, and starts another if it dies."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, turns_in: Path | None = None) -> None:
+        """Campaigns that share a device take turns by locks in the folder of one of them."""
         super().__init__(name="supervisor", daemon=True)
-        self._folder = folder
+        self._arguments = [str(path) for path in (folder, turns_in) if path]
         self._stopping = threading.Event()
 
     def run(self) -> None:
         while not self._stopping.is_set():
-            worker = start_child("ls_partial_al._studio.worker_process", [str(self._folder)])
+            worker = start_child("ls_partial_al._studio.worker_process", self._arguments)
             while worker.poll() is None and not self._stopping.wait(0.2):
                 pass
             stop_child(worker)
@@ -58,17 +59,16 @@ def sole_server(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def serving(folder: Path, host: str, port: int) -> Iterator[None]:
+def serving(folders: Sequence[Path], host: str, port: int) -> Iterator[None]:
     # Not at the top: label-studio-ml's server uses the supervisor with a Flask of its own.
     from ls_partial_al._studio.backend import Backend
     from ls_partial_al._studio.web import listening
 
-    with listening(Backend(folder), host, port):
-        with Ledger(folder / LEDGER_FILE) as ledger:
-            clear_errors(ledger)
-        supervisor = Supervisor(folder)
-        supervisor.start()
-        try:
-            yield
-        finally:
-            supervisor.stop()
+    with listening([Backend(folder) for folder in folders], host, port), ExitStack() as stack:
+        for folder in folders:
+            with Ledger(folder / LEDGER_FILE) as ledger:
+                clear_errors(ledger)
+            supervisor = Supervisor(folder, folders[0] if len(folders) > 1 else None)
+            supervisor.start()
+            stack.callback(supervisor.stop)
+        yield

@@ -16,10 +16,10 @@ from ls_partial_al._settings import LINK
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 448, 12, 182
 
 
-def status_page(folder: Path) -> str:
+def status_page(folder: Path, campaigns: Sequence[str]) -> str:
     with Campaign(folder) as campaign:
         facts, models = status_with_audit(campaign), campaign.ledger.models.all()
-        best, schema = campaign.ledger.models.best(), campaign.settings.schema
+        schema = campaign.settings.schema
     by_round = {
         m.round: m.dev_score for m in models if m.teacher is None and m.dev_score is not None
     }
@@ -29,13 +29,12 @@ def status_page(folder: Path) -> str:
     return render_template(
         "status.html",
         name=folder.resolve().name,
+        campaigns=campaigns,
         facts=facts,
         wording=wording,
         scores={prefix + label: scores for label, scores in facts["label_scores"].items()},
         curve=_chart(list(by_round.items())),
         ratios=_chart(list(ratios.items()), from_zero=True),
-        models=models[::-1],
-        best=best and best.version,
     )
 
 
@@ -44,7 +43,7 @@ def _chart(points: Sequence[tuple[int, float]], from_zero: bool = False) -> dict
         return None
     xs, ys = zip(*points, strict=True)
     least = 0 if from_zero else min(ys)
-    step = next(step for step in (1, 2, 5, 10, 20, 25) if max(ys) - least <= 4 * step)
+    step: int = next(step for step in (1, 2, 5, 10, 20, 25) if max(ys) - least <= 4 * step)
     low: int = math.floor(least / step) * step
     high: int = max(math.ceil(max(ys) / step) * step, low + step)
     first, last = min(xs), max(max(xs), min(xs) + 1)

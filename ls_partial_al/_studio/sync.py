@@ -1,6 +1,7 @@
 """The worker's traffic with Label Studio: answers in, requests out."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from ls_partial_al._errors import UserError, log
@@ -19,6 +20,7 @@ from ls_partial_al._studio.connection import (
 )
 from ls_partial_al._studio.plain.following import Following
 from ls_partial_al._studio.reconcile import Reconciler
+from ls_partial_al._studio.recovery import as_meta
 from ls_partial_al._studio.screens import make_screen
 from ls_partial_al._studio.screens.context import context_fields
 
@@ -53,6 +55,7 @@ class Sync:
             )
         self._tell_of_foreign_tasks()
         self._restore_predictions()
+        self._overlap()
         ask_again(self._campaign)
         top_up(self._campaign)
         self._deliver()
@@ -78,6 +81,13 @@ class Sync:
                 self._studio.api.predictions.create(task=task, **prediction(self._screen, request))
             del self._reconciler.bare[task]
 
+    def _overlap(self) -> None:
+        """An import cannot set this for single tasks."""
+        for task in sorted(self._reconciler.to_overlap):
+            with self._studio.calling("give a task to two annotators"):
+                self._studio.api.tasks.update(str(task), overlap=2)
+            self._reconciler.to_overlap.remove(task)
+
     def _deliver(self) -> None:
         ledger, connection = self._campaign.ledger, self.connection
         if not (pending := ledger.deliveries.pending(connection.project)):
@@ -98,6 +108,7 @@ class Sync:
                 | context_fields(*ledger.documents.neighbours(request.sentence.text))
                 | {"round": request.round, KEY_FIELD: key},
                 "predictions": [prediction(self._screen, request)],
+                "meta": as_meta(request),
             }
             for key in keys
             if (request := ledger.requests.get(key))
@@ -136,7 +147,8 @@ def sync_forever(folder: Path) -> None:
                 sync.run()
         # Only now, so that the training sees every annotation made before the button was pressed.
         if pressed:
-            Signal(folder, "train").send()
+            with suppress(OSError):
+                Signal(folder, "train").send()
         deadline = time.monotonic() + _POLL_SECONDS
         time.sleep(_REST_SECONDS)
         while not wake.is_waiting() and time.monotonic() < deadline:

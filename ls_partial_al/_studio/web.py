@@ -3,7 +3,7 @@
 import hmac
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,18 +11,22 @@ import waitress
 from flask import Flask, jsonify, request
 from flask.typing import ResponseReturnValue
 from waitress import wasyncore
-from werkzeug.exceptions import BadRequest, HTTPException
+from werkzeug.exceptions import BadRequest, HTTPException, NotFound
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._process import keep_secret
 from ls_partial_al._studio.backend import Backend
 from ls_partial_al._studio.connection import backend_credentials
+from ls_partial_al._studio.metrics import exposition
 from ls_partial_al._studio.status_page import status_page
+from ls_partial_al._studio.switchboard import Switchboard
 
 _MAX_BODY_BYTES = 256 * 2**20
+_METRICS_TYPES = "text/plain", "application/openmetrics-text"
 
 
-def create_app(backend: Backend) -> Flask:
-    app = Flask(__name__)
+def create_app(*backends: Backend) -> Flask:
+    app, switchboard = Flask(__name__), Switchboard(backends)
     app.config["MAX_CONTENT_LENGTH"] = _MAX_BODY_BYTES
     credentials = backend_credentials()
 
@@ -43,28 +47,40 @@ def create_app(backend: Backend) -> Flask:
         return {"status": "UP", "model_class": "PartialAnnotationBackend"}
 
     @app.get("/status")
-    def status() -> ResponseReturnValue:
+    @app.get("/status/<name>")
+    def status(name: str | None = None) -> ResponseReturnValue:
+        if name is not None and name not in switchboard.by_name:
+            raise NotFound(f"The campaigns here are: {', '.join(switchboard.by_name)}.")
+        backend = switchboard.by_name[name] if name else backends[0]
+        others = list(switchboard.by_name) if len(backends) > 1 else []
         # The page quotes users' text, and needs nothing from anywhere.
         policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
-        return status_page(backend.folder), policy
+        return status_page(backend.folder, others), policy
 
     @app.get("/metrics")
     def metrics() -> ResponseReturnValue:
-        return {}
+        # label-studio-ml answers {}, and so do we to whoever does not ask as Prometheus does.
+        if not any(kind.startswith(_METRICS_TYPES) for kind, _ in request.accept_mimetypes):
+            return {}
+        folders = {name: backend.folder for name, backend in switchboard.by_name.items()}
+        return exposition(folders), {"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
 
     @app.post("/setup")
     def setup() -> ResponseReturnValue:
         body = _body()
         project, schema = str(body.get("project")), _optional_text(body, "schema") or ""
         hostname, token = _optional_text(body, "hostname"), _optional_text(body, "access_token")
+        keep_secret(token)
+        backend = switchboard.to_set_up(project, schema)
         return {"model_version": backend.setup(project, schema, hostname, token)}
 
     @app.post("/predict")
     def predict() -> ResponseReturnValue:
-        tasks = _body().get("tasks")
+        tasks = (body := _body()).get("tasks")
         if not isinstance(tasks, list) or not all(isinstance(task, dict) for task in tasks):
             raise BadRequest("`tasks` must be a list of tasks.")
-        return {"results": backend.predict(tasks)}
+        named = body.get("project") or (tasks[0].get("project") if tasks else None)
+        return {"results": switchboard.serving(str(named)).predict(tasks)}
 
     @app.post("/webhook")
     def webhook() -> ResponseReturnValue:
@@ -72,7 +88,12 @@ def create_app(backend: Backend) -> Flask:
         action = _optional_text(body, "action")
         if not action or not action.isidentifier():
             raise BadRequest("`action` must name an event.")
-        return {"status": "ok", "result": backend.fit(action, body)}, 201
+        project = body.get("project")
+        for backend in switchboard.concerned(
+            str(project.get("id") if isinstance(project, dict) else project)
+        ):
+            backend.fit(action, body)
+        return {"status": "ok", "result": {"recorded": action}}, 201
 
     @app.errorhandler(UserError)
     def refuse(error: UserError) -> ResponseReturnValue:
@@ -91,12 +112,14 @@ def create_app(backend: Backend) -> Flask:
 
 
 @contextmanager
-def listening(backend: Backend, host: str, port: int) -> Iterator[None]:
+def listening(backends: Sequence[Backend], host: str, port: int) -> Iterator[None]:
     logging.getLogger("waitress").setLevel(logging.ERROR)
-    app = create_app(backend)
+    app = create_app(*backends)
     channels: dict[int, Any] = {}
     try:
-        server = waitress.create_server(app, channels, host=host, port=port, threads=8)
+        server = waitress.create_server(
+            app, channels, host=host, port=port, threads=8, max_request_body_size=_MAX_BODY_BYTES
+        )
     except (OSError, ValueError) as error:
         raise UserError(
             f"the backend cannot listen on {host}:{port} ({getattr(error, 'strerror', error)}).",

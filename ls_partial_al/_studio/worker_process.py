@@ -1,21 +1,26 @@
 """The worker process: one thread trains while another keeps Label Studio's queue full."""
 
 import os
+import sqlite3
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import Signal, process_lock
-from ls_partial_al._process import prepare_process
+from ls_partial_al._loop.turns import Turns
+from ls_partial_al._process import prepare_process, stamp_log
 from ls_partial_al._studio.children import end_with_parent
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, turns: Turns | None) -> None:
     # One worker a campaign. A spare one, as under several web processes, waits here.
     with process_lock(folder, "worker").acquire(poll_interval=0.5), Campaign(folder) as campaign:
-        campaign.ledger.notes.set("activity", None)
+        # A full disk is for the jobs to report.
+        with suppress(sqlite3.OperationalError):
+            campaign.ledger.notes.set("activity", None)
 
         from ls_partial_al._studio.sync import sync_forever
 
@@ -36,14 +41,16 @@ def main(folder: Path) -> None:
         from ls_partial_al._loop.worker import Worker
 
         leave_a_core()
-        Worker(campaign, on_requests=Signal(folder, "sync").send).run_forever()
+        Worker(campaign, Signal(folder, "sync").send, turns).run_forever()
 
 
 if __name__ == "__main__":
     end_with_parent()
     prepare_process()
+    own, *shared = map(Path, sys.argv[1:])
+    stamp_log(own.resolve().name if shared else "")
     try:
-        main(Path(sys.argv[1]))
+        main(own, Turns(shared[0]) if shared else None)
     except UserError as error:
         log.error("%s", error)
         sys.exit(2)

@@ -26,7 +26,7 @@ def in_a_document(sentence, neighbours):
 def connected(campaign, demo):
     """A project and a backend but no worker: the test runs the sync, so no webhook helps it."""
     port = free_port()
-    with listening(Backend(campaign.folder), "127.0.0.1", port):
+    with listening([Backend(campaign.folder)], "127.0.0.1", port):
         studio = Studio(demo.url, demo.token)
         backend_url = f"http://127.0.0.1:{port}"
         sync = Sync(campaign, connect(campaign.folder, studio, None, backend_url))

@@ -1,15 +1,18 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from ls_partial_al._loop.intake import take_in
 from ls_partial_al._loop.signals import Signal, is_running
+from ls_partial_al._studio.addresses import free_port
 from ls_partial_al._studio.backend import Backend
 from ls_partial_al._studio.connection import Connection, save_connection
-from ls_partial_al._studio.web import create_app
+from ls_partial_al._studio.web import create_app, listening
 from tests.loop.driving import next_round
 from tests.support import eventually
 
@@ -74,9 +77,63 @@ def test_credentials_guard_every_route_but_health(campaign, monkeypatch):
     monkeypatch.setenv("BASIC_AUTH_PASS", "pässword")
     web = create_app(Backend(campaign.folder)).test_client()
     assert web.get("/health").json["status"] == web.get("/").json["status"] == "UP"
-    for route in ("/predict", "/setup", "/webhook", "/metrics"):
-        assert web.post(route, json={}, auth=("team", "wrong")).status_code == 401
+    rules = [rule for rule in web.application.url_map.iter_rules() if rule.endpoint != "health"]
+    assert {"/predict", "/setup", "/webhook", "/metrics", "/status"} <= set(map(str, rules))
+    for rule in rules:
+        method = "POST" if "POST" in rule.methods else "GET"
+        assert web.open(str(rule), method=method, auth=("team", "wrong")).status_code == 401
     assert web.get("/metrics", auth=("team", "pässword")).json == {}
+
+
+def test_prometheus_gets_its_format(campaign, web):
+    accept = "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5,*/*;q=0.1"
+    families = text_string_to_metric_families(web.get("/metrics", headers={"Accept": accept}).text)
+    found = {s.name: (s.labels, s.value) for family in families for s in family.samples}
+    assert found["ls_partial_al_answers"] == ({"campaign": "campaign"}, 30)
+    assert found["ls_partial_al_worker_up"][1] == 0 and "ls_partial_al_dev_score" not in found
+    assert web.get("/metrics", headers={"Accept": "*/*"}).json == {}
+
+
+def test_a_webhooks_body_is_never_an_answer(campaign, web, gold):
+    value = {"start": 0, "end": 4, "labels": ["LOC"]}
+    body = {
+        "annotation": {"result": [{"type": "labels", "value": value}]},
+        "task": {"data": {"text": gold[50].text}},
+    }
+    assert web.post("/webhook", json={"action": "ANNOTATION_CREATED", **body}).status_code == 201
+    eventually(Signal(campaign.folder, "sync").take)
+    assert campaign.knowledge().answers == 30
+
+
+def test_a_huge_body_is_refused_before_it_is_sent(campaign):
+    port = free_port()
+    with (
+        listening([Backend(campaign.folder)], "127.0.0.1", port),
+        socket.create_connection(("127.0.0.1", port)) as client,
+    ):
+        client.sendall(b"POST /predict HTTP/1.1\r\nHost: x\r\nContent-Length: 300000000\r\n\r\n")
+        assert b" 413 " in client.recv(100)
+
+
+def test_each_call_reaches_the_campaign_of_its_project(campaign, new_campaign):
+    other = new_campaign(name="other")
+    for number, each in enumerate((campaign, other), 1):
+        save_connection(each.folder, Connection("http://localhost", number, 9))
+    next_round(campaign)
+    web = create_app(Backend(other.folder), Backend(campaign.folder)).test_client()
+    tasks = [task_of(campaign.open_requests()[0])]
+    replies = [web.post("/predict", json={"tasks": tasks, "project": f"{n}.9"}) for n in (1, 2, 3)]
+    assert [bool(reply.json["results"][0]["result"]) for reply in replies[:2]] == [True, False]
+    assert replies[2].status_code == 409
+    web.post("/webhook", json={"action": "START_TRAINING", "project": {"id": 1}})
+    eventually(Signal(campaign.folder, "start-training").is_waiting)
+    assert not Signal(other.folder, "start-training").is_waiting()
+    assert "cannot tell" in web.post("/setup", json={"project": "3.9", "schema": ""}).status
+    assert (
+        "<h1>campaign" in web.get("/status/campaign").text
+        and 'href="/status/other"' in web.get("/status").text
+    )
+    assert web.get("/status/none").status_code == 404
 
 
 def test_help_and_the_web_process_do_not_import_torch():

@@ -1,0 +1,75 @@
+"""Commands that keep a campaign going for months: `doctor`, `backup`, `restore` and `rollback`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from ls_partial_al._cli import options
+from ls_partial_al._errors import Failure
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "doctor", _doctor, "check a campaign's whole setup")
+    options.add_folder(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON list")
+
+    parser = options.add_command(commands, "backup", _backup, "copy a campaign, even as it runs")
+    options.add_folder(parser)
+    parser.add_argument("backup", type=Path, metavar="BACKUP", help="a new folder")
+    parser.add_argument("--no-models", action="store_true", help="they can be trained again")
+
+    parser = options.add_command(commands, "restore", _restore, "make a campaign from a backup")
+    parser.add_argument("backup", type=Path, metavar="BACKUP")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a new folder")
+
+    parser = options.add_command(commands, "rollback", _rollback, "go back to the model before")
+    options.add_folder(parser)
+    parser.add_argument(
+        "--to", type=options.whole_number(1), metavar="N", help="or to this one, even a newer"
+    )
+
+
+def _doctor(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._studio.doctor import examine
+
+    findings = []
+    with Campaign(arguments.folder) as campaign:
+        for finding in examine(campaign):
+            findings.append(finding)
+            if not arguments.json:
+                remedy = f"\n{'':9}{finding.remedy}" if finding.remedy else ""
+                print(f"{finding.result:9}{finding.check}: {finding.detail}{remedy}", flush=True)
+    if arguments.json:
+        print(json.dumps([vars(finding) for finding in findings]))
+    if failed := [finding.check for finding in findings if finding.result == "failed"]:
+        raise Failure(f"these checks failed: {', '.join(failed)}.")
+
+
+def _backup(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._loop.backup import back_up
+
+    back_up(arguments.folder, arguments.backup, with_models=not arguments.no_models)
+    print(f"{arguments.backup} holds the campaign as it is now.")
+
+
+def _restore(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._loop.backup import restore
+
+    restore(arguments.backup, arguments.folder)
+    print(
+        f"Restored. `ls-partial-al serve {arguments.folder}` reads the answers given since from "
+        "Label Studio."
+    )
+
+
+def _rollback(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._loop.versions import roll_back
+
+    with Campaign(arguments.folder) as campaign:
+        model = roll_back(campaign, arguments.to)
+    score = "" if model.dev_score is None else f", with a dev score of {model.dev_score:.1f},"
+    print(
+        f"Model {model.version}{score} is in use until the next training that is not clearly worse."
+    )

@@ -1,0 +1,180 @@
+"""Every link between a campaign and its annotators, tried in turn."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import httpx
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.signals import is_running
+from ls_partial_al._loop.troubles import lack_of_space, last_error
+from ls_partial_al._process import without_secrets
+from ls_partial_al._studio.client import Studio
+from ls_partial_al._studio.connect import BACKEND_TITLE, webhook_headers
+from ls_partial_al._studio.connection import Connection, Source, load_connection, load_source
+from ls_partial_al._studio.plain.config import source_config
+from ls_partial_al._studio.screens import make_screen
+
+_TIMEOUT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    result: Literal["ok", "failed", "skipped"]
+    detail: str
+    remedy: str | None = None
+
+
+def examine(campaign: Campaign) -> Iterator[Finding]:
+    patient = _Examination(campaign)
+    # Each with the check that it depends on.
+    checks: list[tuple[str, Callable[[], str], str | None]] = [
+        ("ledger", patient.ledger, None),
+        ("disk", patient.disk, None),
+        ("device", patient.device, None),
+        ("encoder", patient.encoder, None),
+        ("backend", patient.backend, None),
+        ("address", patient.address, None),
+        ("key", patient.key, "address"),
+        ("project", patient.project, "key"),
+        ("label config", patient.label_config, "project"),
+        ("calls from Label Studio", patient.way_back, "project"),
+        ("webhook", patient.webhook, "project"),
+    ]
+    passed = set()
+    for name, check, needs in checks:
+        if needs and needs not in passed:
+            yield Finding(name, "skipped", f"it needs the {needs}")
+            continue
+        try:
+            yield Finding(name, "ok", check())
+            passed.add(name)
+        except UserError as error:
+            yield Finding(name, "failed", without_secrets(error.cause), error.remedy)
+
+
+class _Examination:
+    _connection: Connection
+    _studio: Studio
+    _label_config: str
+
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign, self._folder = campaign, campaign.folder
+        self._registered: Any = None
+
+    def ledger(self) -> str:
+        if damage := self._campaign.ledger.damage():
+            remedy = "Restore a backup, or rebuild the campaign from its project."
+            raise UserError(f"it is damaged: {damage}.", remedy)
+        return f"{self._campaign.ledger.sentences.count():,} sentences"
+
+    def disk(self) -> str:
+        if lack := lack_of_space(self._folder):
+            raise UserError(lack, "Old models are pruned already; look for other files.")
+        return "enough room"
+
+    def device(self) -> str:
+        from ls_partial_al._encoders.devices import find_device, has_fast_bfloat16
+
+        device, preset = (
+            find_device(self._campaign.settings.training.device),
+            self._campaign.settings.preset,
+        )
+        if device.type == "cpu" and preset != "cpu" and not self._campaign.settings.training.steps:
+            cause = f"the preset is {preset}, but no GPU is used: a round would take hours."
+            raise UserError(
+                cause, 'Install PyTorch for CUDA, or set preset = "cpu" in campaign.toml.'
+            )
+        return f"{device}, {'with' if has_fast_bfloat16(device) else 'without'} bfloat16"
+
+    def encoder(self) -> str:
+        from ls_partial_al._encoders.pretrained import check_encoder
+        from ls_partial_al._learning.store import encoder_of
+
+        training = self._campaign.training
+        start = training.start_from
+        check_encoder(encoder_of(Path(start)) if start else training.encoder)
+        return training.encoder
+
+    def backend(self) -> str:
+        if not is_running(self._folder, "worker"):
+            raise UserError("it is not running.", f"Run: ls-partial-al serve {self._folder}")
+        if error := last_error(self._campaign.ledger):
+            cause, _, remedy = error.partition("\n")
+            raise UserError(cause, remedy or "See its log.")
+        return "running"
+
+    def address(self) -> str:
+        if not (connection := load_connection(self._folder) or load_source(self._folder)):
+            remedy = f"Run: ls-partial-al connect {self._folder} --url URL"
+            raise UserError("the campaign has no project.", remedy)
+        self._connection = connection
+        try:
+            httpx.get(f"{connection.url}/health", timeout=_TIMEOUT_SECONDS).raise_for_status()
+        except httpx.HTTPError as error:
+            detail = (str(error) or type(error).__name__).splitlines()[0]
+            raise UserError(
+                f"Label Studio does not answer at {connection.url} ({detail}).",
+                "Start it. If it has moved, run `connect` with its new --url.",
+            ) from error
+        return connection.url
+
+    def key(self) -> str:
+        self._studio = Studio(self._connection.url, self._connection.api_key(), _TIMEOUT_SECONDS)
+        self._studio.log_in()
+        return "accepted"
+
+    def project(self) -> str:
+        project = self._studio.project(self._connection.project_id)
+        if project.created_at != self._connection.created_at:
+            cause = f"project {project.id} is not the one that was connected."
+            raise UserError(cause, f"{self._connect_again()} The answers so far are kept.")
+        self._label_config = project.label_config
+        return f"number {project.id}, with {project.tasks:,} tasks"
+
+    def label_config(self) -> str:
+        schema = self._campaign.settings.schema
+        if isinstance(self._connection, Source):
+            source_config(self._label_config, schema)
+        elif lack := make_screen(schema).lack(self._label_config):
+            raise UserError(f"the labeling interface lacks {lack}.", self._connect_again())
+        return "fits"
+
+    def way_back(self) -> str:
+        # Listing them makes Label Studio call each one's /health and /setup.
+        with self._studio.calling("list the backends"):
+            backends = self._studio.api.ml.list(project=self._connection.project_id)
+        ours = [backend for backend in backends if backend.title == BACKEND_TITLE] or backends
+        if not ours:
+            raise UserError("the project has no backend.", self._connect_again())
+        self._registered = backend = ours[0]
+        if backend.state != "CO":
+            detail = " ".join(str(backend.error_message or "no answer").split())[:300]
+            raise UserError(
+                f"it cannot use {backend.url} ({detail}).",
+                "Start `serve` there. If the address or the password has changed, run `connect` "
+                "again, with --backend-url.",
+            )
+        return f"it reaches {backend.url}"
+
+    def webhook(self) -> str:
+        with self._studio.calling("list the webhooks"):
+            hooks = self._studio.api.webhooks.list(project=self._connection.project_id)
+        address = f"{self._registered.url.rstrip('/')}/webhook" if self._registered else None
+        if not (hook := next((hook for hook in hooks if hook.url == address), None)):
+            raise UserError("the project has none for the backend.", self._connect_again())
+        if not hook.is_active:
+            raise UserError("it is switched off.", self._connect_again())
+        if not webhook_headers().items() <= (hook.headers or {}).items():
+            raise UserError("it does not send the backend's password.", self._connect_again())
+        return str(hook.url)
+
+    def _connect_again(self) -> str:
+        if isinstance(self._connection, Source):
+            return "Connect the backend again, under the project's Settings, Model."
+        backend = f" --backend-url {self._registered.url}" if self._registered else ""
+        return f"Run: ls-partial-al connect {self._folder} --url {self._connection.url}{backend}"

@@ -1,0 +1,123 @@
+"""Faults, recovery and `doctor`, against a real Label Studio."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.fault_run import fault_run
+from benchmarks.scripted_annotator import ScriptedAnnotator
+from ls_partial_al._demo.sample import sample_sentences
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.export import answered_corpus
+from ls_partial_al._loop.intake import take_in
+from ls_partial_al._loop.signals import process_lock
+from ls_partial_al._studio.addresses import free_port
+from ls_partial_al._studio.backend import Backend
+from ls_partial_al._studio.client import Studio
+from ls_partial_al._studio.connect import connect
+from ls_partial_al._studio.sync import Sync
+from ls_partial_al._studio.web import listening
+from ls_partial_al._tasks import schema_of
+from tests.live.syncing import connected
+from tests.loop.driving import next_round
+
+pytestmark = pytest.mark.studio
+
+
+def test_kills_and_lost_webhooks_cost_no_answer(demo, with_key, settings, gold, tmp_path):
+    found = fault_run(demo.url, tmp_path / "faults", settings, gold, annotations=50, kills=3)
+    assert found["in_ledger"] == found["exported"] >= 45
+    assert (found["differing"], found["tasks_sent_twice"]) == (0, 0)
+    assert found["webhooks"]["dropped"] and len(found["kills"]) == 3
+
+
+def test_an_old_backup_and_a_new_campaign_both_get_every_answer_back(
+    demo, with_key, settings, cli, tmp_path
+):
+    """With trees, whose annotations mean nothing without their request."""
+    gold = sample_sentences("parse")[:40]
+    rounds = replace(
+        settings.rounds, seed_tokens=30, batch_tokens=20, dev_tokens_per_round=10, queue_floor=0
+    )
+    own = replace(settings, schema=schema_of("parse", gold), rounds=rounds)
+    with Campaign.creating(tmp_path / "lost", own) as campaign:
+        take_in(campaign, gold, "pool")
+        with connected(campaign, demo) as sync:
+            connection = sync.connection
+            annotator = ScriptedAnnotator(
+                demo.url, demo.token, connection.project_id, gold, "parse"
+            )
+            for number in range(2):
+                next_round(campaign)
+                sync.run()
+                for task in annotator.open_tasks()[number:]:
+                    annotator.answer(task)
+                if not number:
+                    cli("backup", campaign.folder, tmp_path / "backup")
+                sync.run()
+
+            def contents(of):
+                dev = {sentence.text for sentence in of.knowledge().dev}
+                return answered_corpus(of), dev, [r.key for r in of.open_requests()]
+
+            wanted, tasks = contents(campaign), len(annotator.tasks())
+    assert all(wanted) and any(None in sentence.heads for sentence in wanted[0])
+    shutil.rmtree(tmp_path / "lost")
+
+    cli("restore", tmp_path / "backup", tmp_path / "restored")
+    with Campaign(tmp_path / "restored") as restored:
+        Sync(restored, connection).run()
+        assert contents(restored) == wanted
+    with Campaign.creating(tmp_path / "rebuilt", own) as rebuilt:
+        take_in(rebuilt, gold, "pool")
+        options = (
+            f"--project={connection.project_id}",
+            f"--backend-url=http://127.0.0.1:{free_port()}",
+        )
+        assert "has taken" in cli("connect", rebuilt.folder, "--url", demo.url, *options).err
+        assert contents(rebuilt) == wanted
+        Sync(rebuilt, connection).run()
+    assert len(annotator.tasks()) == tasks
+
+
+def test_two_projects_on_one_backend_and_what_doctor_says_of_them(
+    demo, with_key, new_campaign, settings, api, cli, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("BASIC_AUTH_USER", "studio")
+    monkeypatch.setenv("BASIC_AUTH_PASS", "a long password")
+    names, trees = new_campaign(overlap_share=1.0), tmp_path / "trees"
+    with Campaign.creating(
+        trees, replace(settings, schema=schema_of("parse", sample_sentences("parse")))
+    ):
+        pass
+
+    def failures(expect=1):
+        told = cli("doctor", names.folder, "--json", expect=expect).out
+        assert demo.token not in told and "a long password" not in told
+        return {
+            each["check"]: each["remedy"] for each in json.loads(told) if each["result"] == "failed"
+        }
+
+    assert failures().keys() == {"backend", "address"}
+    port, studio = free_port(), Studio(demo.url, demo.token)
+    with process_lock(names.folder, "worker"):
+        with listening([Backend(trees), Backend(names.folder)], "127.0.0.1", port):
+            ours, other = (
+                connect(f, studio, None, f"http://127.0.0.1:{port}") for f in (names.folder, trees)
+            )
+            assert failures(expect=0) == {} and ours.project_id != other.project_id
+            next_round(names)
+            sync = Sync(names, ours)
+            sync.run()
+            sync.run()
+            tasks = api.get("tasks", params={"project": ours.project_id}).json()["tasks"]
+            assert {task["overlap"] for task in tasks} == {2}
+
+            [hook] = api.get("webhooks/", params={"project": ours.project_id}).json()
+            api.patch(f"webhooks/{hook['id']}/", json={"headers": {}}).raise_for_status()
+            assert f"--backend-url http://127.0.0.1:{port}" in failures()["webhook"]
+        assert "calls from Label Studio" in failures()
+        monkeypatch.setenv("LABEL_STUDIO_API_KEY", "expired-token")
+        assert failures().keys() == {"key"}
