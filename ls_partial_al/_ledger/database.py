@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._ledger.migrations import FORMAT_VERSION, migrate
 
-FORMAT_VERSION = 1
 # A large import holds the write lock for this long at worst. Readers never wait.
 _PATIENCE_SECONDS = 600
 
@@ -42,6 +42,8 @@ class Database:
                 "Upgrade ls-partial-al.",
                 place=str(path),
             )
+        if version < FORMAT_VERSION:
+            migrate(self._connection, path)
         self.run("PRAGMA foreign_keys = ON")
         # Up to 32 MB. An import writes all over two indexes, which must not go to disk each time.
         self.run("PRAGMA cache_size = -32768")

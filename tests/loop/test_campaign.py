@@ -139,7 +139,7 @@ def test_a_newer_or_missing_ledger_is_refused_and_not_replaced(new_campaign):
     campaign = new_campaign([])
     campaign.ledger.close()
     path = campaign.folder / "ledger.sqlite"
-    sqlite3.connect(path).execute("PRAGMA user_version = 2").connection.close()
+    sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close()
     with pytest.raises(UserError, match="Upgrade"):
         Campaign(campaign.folder)
     path.unlink()
