@@ -65,7 +65,8 @@ def _estimate(
     counts = np.array([(2 * s["correct"], s["predicted"] + s["gold"]) for s in scores])
     draws = np.random.default_rng(0).integers(len(dev), size=(_RESAMPLES, len(dev)))
     totals = np.vstack([counts.sum(0), counts[draws].sum(1)])
-    estimates = 100 - 100 * (1 - totals[:, 0] / np.maximum(totals[:, 1], 1)) * min(1, share_left)
+    shortfalls = (1 - totals[:, 0] / np.maximum(totals[:, 1], 1)) * share_left
+    estimates = 100 * (1 - np.minimum(1, shortfalls))
     return {"score": float(estimates[0]), "at_least": float(np.quantile(estimates, _QUANTILE))}
 
 
