@@ -13,7 +13,7 @@ RUN pip install --no-cache-dir "uv==0.13.15" \
     && useradd --create-home --uid 1000 backend \
     && install -d -o backend -g backend /data
 
-USER backend
+USER 1000
 # Campaigns, and the encoders that they download.
 VOLUME /data
 WORKDIR /data
