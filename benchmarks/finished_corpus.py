@@ -32,12 +32,14 @@ def main() -> None:
     parser.add_argument("--target", type=float, default=0.0)
     parser.add_argument("--budget", type=float, default=0.15, help="a share of the tokens")
     parser.add_argument("--preset", default="cpu")
+    parser.add_argument("--encoder")
     arguments = parser.parse_args()
     prepare_process()
     gold = list(stream_sentences(arguments.train))
     total, folder, progress = count_tokens(gold), arguments.out, Progress(shown=True)
     if not (folder / SETTINGS_FILE).exists():
-        settings = preset_settings(schema_of(arguments.task, gold), arguments.preset)
+        schema = schema_of(arguments.task, gold)
+        settings = preset_settings(schema, arguments.preset, encoder=arguments.encoder)
         # The sentence that crosses the budget is kept whole, so room is left for one.
         budget = int(arguments.budget * total) - max(len(sentence.tokens) for sentence in gold)
         rounds = replace(settings.rounds, target_score=arguments.target, budget_tokens=budget)
@@ -48,7 +50,7 @@ def main() -> None:
         learner, annotator = Learner(campaign), Annotator(campaign, gold, Conditions())
         while True:
             annotator.answer(last_round=10**6)
-            if teacher := campaign.ledger.models.latest_teacher():
+            if teacher := campaign.ledger.models.in_use():
                 second_stage(campaign, lambda: learner.model(teacher))
                 annotator.answer(last_round=10**6)
             facts = status(campaign)
@@ -61,7 +63,7 @@ def main() -> None:
             )
             if not opened or after["advice"]["why"] == "flat":
                 break
-        learner.student(learner.teacher(progress), progress)
+        learner.student(learner.in_use(learner.teacher(progress)), progress)
         corpus = list(completed_corpus(campaign, "auto", progress))
         write_sentences(corpus, "jsonl", folder / "corpus.jsonl")
         score = campaign.task.score(gold, corpus)["score"]
