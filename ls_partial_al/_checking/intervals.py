@@ -2,7 +2,7 @@
 
 A measure is a ratio of two totals. Its variance is taken over sentences, so errors that come
 together widen it. That variance gives an effective number of trials, and those Clopper and
-Pearson's interval, as Korn and Graubard propose for shares near 1.
+Pearson's interval, which stays honest for shares near 1.
 """
 
 import math
