@@ -84,6 +84,7 @@ def _audit(arguments: argparse.Namespace) -> None:
                 "%d sentences queued for a second look.", send_for_second_look(campaign, audit)
             )
         if not audit:
+            _check_can_ask(campaign.folder)
             _warn_if_unfinished(campaign)
             plan = arguments.precision or _PRECISION, arguments.size
             audit = begin_audit(
@@ -93,6 +94,14 @@ def _audit(arguments: argparse.Namespace) -> None:
         if labels := auditors_labels(campaign, audit):
             write_sentences(labels, "jsonl", audit.folder(campaign) / "auditor.jsonl")
     print(json.dumps(found) if arguments.json else _audit_text(found, arguments.folder))
+
+
+def _check_can_ask(folder: Path) -> None:
+    from ls_partial_al._loop.source import asks_no_questions
+
+    if asks_no_questions(folder):
+        cause = "this campaign has no project for questions."
+        raise UserError(cause, "Run `connect` with --project, which makes one.")
 
 
 def _warn_if_unfinished(campaign: "Campaign") -> None:
@@ -136,13 +145,11 @@ def _review(arguments: argparse.Namespace) -> None:
     from ls_partial_al._checking.review import doubts, send_back
     from ls_partial_al._checking.wording import agreement_summary
     from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.source import asks_no_questions
     from ls_partial_al._progress import Progress
 
     with Campaign(arguments.folder) as campaign:
-        if arguments.send and asks_no_questions(campaign.folder):
-            cause = "this campaign has no project for questions."
-            raise UserError(cause, "Run `connect` with --project, which makes one.")
+        if arguments.send:
+            _check_can_ask(campaign.folder)
         folds = 0 if arguments.no_model else arguments.folds
         disputed = doubts(campaign, folds, arguments.device, Progress(shown=True))
         listed, alike = disputed[: arguments.limit], agreement(campaign)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ _RESAMPLES = 200
 # A screen held a break if it took this many times what its size suggests, and a minute more.
 _BREAK_FACTOR, _BREAK_SECONDS = 4, 60
 _Array = NDArray[np.float64]
+_spent: WeakKeyDictionary[Campaign, tuple[int, float]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,12 @@ class _Screens:
 
 
 def hours_spent(campaign: Campaign) -> float:
-    return sum(float(screens.seconds.sum()) for screens in _screens(campaign)) / 3600
+    """Fitted once for each answer: with a budget of hours, the worker asks twice a second."""
+    last_answer = campaign.ledger.answers.last_id()
+    if campaign not in _spent or _spent[campaign][0] != last_answer:
+        seconds = sum(float(screens.seconds.sum()) for screens in _screens(campaign))
+        _spent[campaign] = last_answer, seconds / 3600
+    return _spent[campaign][1]
 
 
 def hours(campaign: Campaign) -> dict[str, Any]:
