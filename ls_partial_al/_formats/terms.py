@@ -1,4 +1,4 @@
-"""A term list: on each line a term, then a tab or a comma, then its label."""
+"""A term list: a term and its label on each line, or a table with those two columns."""
 
 import csv
 from collections.abc import Sequence
@@ -7,13 +7,19 @@ from pathlib import Path
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.files import read_file
 
+_SEPARATORS = "\t;,"
+
 
 def read_terms(path: Path, labels: Sequence[str], encoding: str | None) -> dict[str, str]:
     terms: dict[str, str] = {}
+    header: tuple[str, list[str]] | None = None
     for place, line in read_file(path, encoding).filled_lines():
-        term, label = _cells(line)
-        if not terms and (term.lower(), label.lower()) == ("term", "label"):
+        if not line.strip(_SEPARATORS + " ") or (
+            not (terms or header) and (header := _header(line))
+        ):
             continue
+        term, label = _by_columns(line, *header) if header else _by_order(line)
+        term = " ".join(term.split())
         if not term or not label:
             cause = "a term and its label are needed."
             raise UserError(cause, f"Write, for example: Acme Ltd,{labels[0]}", place=place)
@@ -28,13 +34,31 @@ def read_terms(path: Path, labels: Sequence[str], encoding: str | None) -> dict[
     return terms
 
 
-def _cells(line: str) -> tuple[str, str]:
-    """The label is the last cell, so a term needs no quotes around its commas."""
-    mark = next((mark for mark in "\t," if mark in line), ";")
+def _header(line: str) -> tuple[str, list[str]] | None:
+    for separator in _SEPARATORS:
+        if {"term", "label"} <= set(names := _cells(line.lower(), separator)):
+            return separator, names
+    return None
+
+
+def _by_columns(line: str, separator: str, names: list[str]) -> tuple[str, str]:
+    row = dict(zip(names, cells := _cells(line, separator), strict=False))
+    return (
+        _by_order(line) if any(cells[len(names) :]) else (row.get("term", ""), row.get("label", ""))
+    )
+
+
+def _by_order(line: str) -> tuple[str, str]:
+    """The label comes last, so a term needs no quotes around its commas."""
+    line = line.rstrip(_SEPARATORS + " ")
+    at = max(map(line.rfind, _SEPARATORS))
+    term, label = (next(iter(_cells(part, "\x1f")), "") for part in (line[:at], line[at + 1 :]))
+    return (term, label) if at >= 0 else (line, "")
+
+
+def _cells(line: str, separator: str) -> list[str]:
     try:
-        *term, label = next(csv.reader([line], delimiter=mark, skipinitialspace=True))
+        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:
-        return "", ""
-    if mark == "," and term and '"' not in line:
-        term = [line.rpartition(",")[0]]
-    return " ".join(mark.join(term).split()), label.strip()
+        return []
+    return [cell.strip() for cell in row]

@@ -7,6 +7,7 @@ import pytest
 
 import ls_partial_al
 from ls_partial_al._formats import write_sentences
+from ls_partial_al._formats.terms import read_terms
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.head_start import load_head_start
 from ls_partial_al._loop.intake import take_in
@@ -76,6 +77,22 @@ def test_a_guess_in_a_whole_sentence_counts_only_if_someone_confirms_it():
     for asked in (request, Request(shown.unlabelled(), "random", SCHEMA.labels)):
         assert markup(screen.read(left, asked, True)) == "_Ada met [Bo in|PER] [Rome|LOC] , Ulm"
         assert markup(screen.read([*left, ALL_RIGHT], asked, True)).startswith("[Ada|PER] met")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'Acme, Inc.,ORG\n"Ada"\tPER\n',
+        "Acme, Inc.;ORG;\n;;\nAda; PER;\n",
+        'Label,note,Term\nORG,,"Acme, Inc."\nPER,x,Ada\n',
+    ],
+)
+def test_a_term_list_may_come_from_a_spreadsheet(tmp_path, content):
+    (tmp_path / "terms").write_text(content)
+    assert read_terms(tmp_path / "terms", SCHEMA.labels, None) == {
+        "Acme, Inc.": "ORG",
+        "Ada": "PER",
+    }
 
 
 @pytest.mark.parametrize(
