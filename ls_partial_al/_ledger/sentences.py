@@ -87,6 +87,11 @@ class Sentences(Table):
         with closing(self._db.run(query, first_lot)) as rows:
             yield from (load_text(body) for body, _ in rows)
 
+    def in_no_order(self) -> Iterator[Sentence]:
+        """Asked or not. The lots would not do: they decide the seed, the reserve and each draw."""
+        with closing(self._db.run("SELECT body FROM sentences ORDER BY digest DESC")) as rows:
+            yield from (load_text(body) for (body,) in rows)
+
     def is_taken(self, text: str) -> bool:
         return bool(self._db.value("SELECT taken FROM sentences WHERE digest = ?", digest(text)))
 

@@ -55,7 +55,7 @@ def _estimate(
     if sum(score["gold"] for score in scores) < _LEAST_DEV_ITEMS:
         return {}
     known = knowledge.by_text()
-    drawn = first_tokens(campaign.ledger.sentences.outside_dev(0), _SAMPLE_TOKENS)
+    drawn = first_tokens(campaign.ledger.sentences.in_no_order(), _SAMPLE_TOKENS)
     sample = [known.get(sentence.text, sentence) for sentence in drawn if sentence.tokens]
     completed = learner.model(model).predict(sample, progress)
     in_dev, in_sample = sum(

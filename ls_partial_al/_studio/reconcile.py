@@ -45,7 +45,7 @@ class Reconciler(Watcher):
                 campaign.ledger.deliveries.adopt(self._connection.project, request.key, task["id"])
                 if not annotations and not ours:
                     self.bare[task["id"]] = request
-                if not annotations and task.get("overlap") == 1 and self._is_for_two(request):
+                if not annotations and task.get("overlap") == 1 and self.is_for_two(request):
                     self.to_overlap.add(task["id"])
             elif not annotations:
                 self.foreign.add(task["id"])
@@ -60,7 +60,7 @@ class Reconciler(Watcher):
                 except (TypeError, ValueError, AttributeError):
                     self._set_aside(origin, task, "an annotation is malformed.\nDelete it.")
 
-    def _is_for_two(self, request: Request) -> bool:
+    def is_for_two(self, request: Request) -> bool:
         is_first_opinion = request.purpose in ("random", "dev", "search", "selected")
         lot = int.from_bytes(digest(request.sentence.text)[:4]) / 2**32
         return is_first_opinion and lot < self._campaign.settings.rounds.overlap_share

@@ -120,6 +120,11 @@ class Sync:
         with ledger.transaction():
             for key, task in zip(keys, task_ids, strict=False):
                 ledger.deliveries.record(project, key, task)
+        # At once: with a short queue a task may be answered before the next pass.
+        for key, task in zip(keys, task_ids, strict=False):
+            if (request := ledger.requests.get(key)) and self._reconciler.is_for_two(request):
+                self._reconciler.to_overlap.add(task)
+        self._overlap()
 
     def _show_predictions(self, project: Project) -> None:
         """Under any other model version the questions would be hidden, or fetched at each view."""

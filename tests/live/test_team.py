@@ -111,7 +111,6 @@ def test_two_projects_on_one_backend_and_what_doctor_says_of_them(
             next_round(names)
             sync = Sync(names, ours)
             sync.run()
-            sync.run()
             tasks = api.get("tasks", params={"project": ours.project_id}).json()["tasks"]
             assert {task["overlap"] for task in tasks} == {2}
 

@@ -100,6 +100,12 @@ def test_the_target_is_about_the_completed_corpus_and_ends_the_campaign(new_camp
     assert facts["dev_score"] < facts["corpus_estimate"]["score"] == pytest.approx(real, abs=8)
 
 
+def test_the_estimates_sample_is_not_the_dev_reserve_or_the_seed(new_campaign):
+    stored = new_campaign(dev_share=0.3).ledger.sentences
+    roles = [stored.role(sentence.text) for sentence in list(stored.in_no_order())[:100]]
+    assert 15 < roles.count("reserved") < 45
+
+
 @pytest.mark.parametrize(
     ("scores", "dev_tokens", "rare", "why"),
     [
