@@ -23,8 +23,8 @@ from ls_partial_al._tasks.base import Prediction, Stage
 _SAMPLE_TOKENS = 10_000
 _LEAST_DEV_ITEMS = 100
 _RESAMPLES = 500
-# `at_least` holds four times in five. A dev set has few errors, and 95% would cost many rounds.
-_QUANTILE = 0.2
+# Of `at_least`. It is tried after every round, so a looser bound is soon met by luck.
+_QUANTILE = 0.05
 
 
 def lacks_estimate(campaign: Campaign, model: ModelRecord) -> bool:
