@@ -11,6 +11,7 @@ Strategy = Literal["rand", "fa", "pa", "espa"]
 Acquisition = Literal["margin", "least-confidence", "entropy", "bald"]
 
 
+SERVE_PORT = 9090
 # Before a trigger's or a link's label, wherever all of a schema's labels stand in one list.
 TRIGGER, LINK = "trigger:", "link:"
 

@@ -70,6 +70,8 @@ class Card:
             *_table([["kind", "sentences", "tokens"], *sorted(kinds)]),
             "",
             *_table([["label", "answered or imported", "by the model"], *labels]),
+            "",
+            "The dev set is included. Imported labels count as answers, even a model's.",
         ]
 
     def _audit(self) -> list[str]:
@@ -92,7 +94,11 @@ class Card:
         settings, lines = self._campaign.settings, []
         if self._is_completed and (model := self._model):
             score = "none" if model.dev_score is None else f"{model.dev_score:.1f}"
-            kind = "self-trained" if model.teacher else "trained on the answers"
+            kind = (
+                f"self-trained from version {model.teacher}"
+                if model.teacher
+                else "trained on the answers"
+            )
             lines += [
                 *("## Model", ""),
                 f"Version {model.version}: `{settings.training.encoder}`, {kind}. Dev score: "

@@ -87,5 +87,6 @@ def hours_summary(hours: Mapping[str, Any]) -> str:
     in_full = "not enough data"
     if hours["all_in_full"] is not None:
         low, high = hours["all_in_full_interval"]
-        in_full = f"about {hours['all_in_full']:,.1f} ({low:,.1f} to {high:,.1f})"
+        form = ",.2f" if high < 10 else ",.1f"
+        in_full = f"about {hours['all_in_full']:{form}} ({low:{form}} to {high:{form}})"
     return f"{hours['spent']:,.1f} spent{breaks}. To annotate everything in full: {in_full}"

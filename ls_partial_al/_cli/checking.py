@@ -107,6 +107,9 @@ def _check_can_ask(folder: Path) -> None:
 def _warn_if_unfinished(campaign: "Campaign") -> None:
     from ls_partial_al._loop.queue import anything_to_ask
 
+    # Without a model the audit is refused, and this advice would mislead.
+    if not campaign.ledger.models.best():
+        return
     if waiting := campaign.ledger.requests.count("open"):
         log.warning(
             "%d task(s) are open, and stand before the audit's in the queue. Answers to them "

@@ -12,9 +12,9 @@ from ls_partial_al._cli import options, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._process import stamp_log
 from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._settings import SERVE_PORT
 
 _PORT = options.whole_number(1, 65535)
-_SERVE_PORT = 9090
 
 
 def register(commands: options.Commands) -> None:
@@ -49,8 +49,7 @@ def register(commands: options.Commands) -> None:
     parser.add_argument(
         "--backend-url",
         metavar="URL",
-        help="where Label Studio reaches `serve`; "
-        f"default: where it listens, or port {_SERVE_PORT}",
+        help=f"where Label Studio reaches `serve`; default: where it listens, or port {SERVE_PORT}",
     )
 
     parser = options.add_command(commands, "serve", _serve, "run the backend and its worker")
@@ -60,7 +59,7 @@ def register(commands: options.Commands) -> None:
     )
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
     parser.add_argument(
-        "--port", type=_PORT, default=_SERVE_PORT, metavar="N", help="default: %(default)s"
+        "--port", type=_PORT, default=SERVE_PORT, metavar="N", help="default: %(default)s"
     )
     parser.add_argument(
         "--no-auth", action="store_true", help="listen beyond this machine without a password"
@@ -173,6 +172,7 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
 def _connect(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._loop.signals import is_running
+    from ls_partial_al._loop.status import serve_command
     from ls_partial_al._studio.addresses import is_free
     from ls_partial_al._studio.client import Studio, checked_url
     from ls_partial_al._studio.connect import connect
@@ -181,7 +181,7 @@ def _connect(arguments: argparse.Namespace) -> None:
     folder = arguments.folder
     with Campaign(folder) as campaign:
         running = is_running(folder, "server")
-        port = (running and campaign.ledger.notes.get("port")) or _SERVE_PORT
+        port = (running and campaign.ledger.notes.get("port")) or SERVE_PORT
     url, key = checked_url(arguments.url, "--url"), key_from_environment()
     if not (running or arguments.backend_url or is_free(port)):
         raise UserError(
@@ -192,9 +192,9 @@ def _connect(arguments: argparse.Namespace) -> None:
     connection = connect(folder, Studio(url, key), arguments.project, backend_url)
     print(f"{url}/projects/{connection.project_id}/data")
     if not running:
-        command = f"serve {folder}"
-        if (given := urlsplit(backend_url).port) not in (None, _SERVE_PORT):
-            command += f" --port {given}"
+        with Campaign(folder) as campaign:
+            campaign.ledger.notes.set("port", urlsplit(backend_url).port)
+            command = serve_command(campaign)
         log.info(
             "Connected. For Label Studio to find it at %s, now run `%s`.", backend_url, command
         )

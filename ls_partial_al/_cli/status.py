@@ -42,7 +42,8 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
         "corpus": wording.estimate_summary(facts["corpus_estimate"]),
         "hours": wording.hours_summary(facts["hours"]),
         "advice": f"{facts['advice']['action']}. {facts['advice']['reason']}",
-        "examples": ", ".join(f"{label} {n}" for label, n in facts["label_counts"].items()),
+        "examples": ", ".join(f"{label} {n}" for label, n in facts["label_counts"].items())
+        + ", without the dev set",
     }
     lines = [f"{name + ':':15}{value}" for name, value in rows.items()]
     if facts["rare_labels"] and facts["answers"]:

@@ -55,12 +55,13 @@ def _backup(arguments: argparse.Namespace) -> None:
 
 def _restore(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.backup import restore
+    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._loop.status import serve_command
 
     restore(arguments.backup, arguments.folder)
-    print(
-        f"Restored. `ls-partial-al serve {arguments.folder}` reads the answers given since from "
-        "Label Studio."
-    )
+    with Campaign(arguments.folder) as campaign:
+        command = serve_command(campaign)
+    print(f"Restored. `{command}` reads the answers given since from Label Studio.")
 
 
 def _rollback(arguments: argparse.Namespace) -> None:

@@ -163,6 +163,9 @@ class Learner:
             raise
         self._loaded = record.version, model
         self._prune()
+        score = "" if record.dev_score is None else f", with a dev score of {record.dev_score:.1f}"
+        kind = f"self-trained from model {teacher}" if teacher else "trained"
+        log.info("Model %d is %s%s.", record.version, kind, score)
         if objection:
             log.warning("Model %d is not used: %s", record.version, objection)
         return record

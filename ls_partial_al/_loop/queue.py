@@ -65,8 +65,11 @@ def top_up(campaign: Campaign) -> list[Request]:
     ledger = campaign.ledger
     floor = campaign.settings.rounds.queue_floor
     latest = ledger.rounds.latest()
-    # Before the first round there is only a wait to bridge if imported answers are being learnt.
-    if ledger.requests.count("open") >= floor or not (latest or ledger.notes.get("activity")):
+    # Before the first round there is only a wait to bridge if a model is on its way. Random
+    # sentences would otherwise come before a head start's guesses are made.
+    has_teaching = ledger.answers.last_id() or campaign.settings.rounds.skip_seed
+    is_begun = latest or (has_teaching and ledger.notes.get("activity"))
+    if ledger.requests.count("open") >= floor or not is_begun:
         return []
     if ending(campaign):
         return []

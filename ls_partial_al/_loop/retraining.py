@@ -38,7 +38,7 @@ class Retraining:
             log.info("Model %d has learnt every annotation already.", trained.version)
             return
         if self._learner.in_use(trained) == trained:
-            log.info("Model %d is trained, and gives the pre-fills from now on.", trained.version)
+            log.info("Model %d gives the pre-fills from now on.", trained.version)
         # Pre-fills are made only between trainings, so they get half of the time.
         ended = time.monotonic()
         self._rested_at = ended + max(_LEAST_REST_SECONDS, ended - started)

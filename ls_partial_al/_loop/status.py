@@ -10,10 +10,11 @@ from ls_partial_al._loop.hours import hours
 from ls_partial_al._loop.queue import anything_to_ask
 from ls_partial_al._loop.signals import is_running
 from ls_partial_al._loop.source import SOURCE_NOTICE, asks_no_questions
-from ls_partial_al._loop.timing import lack_for_training, model_is_stale, sentences_to_go
+from ls_partial_al._loop.timing import is_due, lack_for_training, model_is_stale, sentences_to_go
 from ls_partial_al._loop.troubles import lack_of_space, last_error
 from ls_partial_al._loop.versions import held_back_notice, versions
 from ls_partial_al._records.sentence import count_tokens
+from ls_partial_al._settings import SERVE_PORT
 from ls_partial_al._tasks.base import answered_parts
 
 
@@ -60,6 +61,12 @@ def status(campaign: Campaign) -> dict[str, Any]:
     }
 
 
+def serve_command(campaign: Campaign) -> str:
+    """With the port at which Label Studio looks for it."""
+    port = campaign.ledger.notes.get("port") or SERVE_PORT
+    return f"ls-partial-al serve {campaign.folder}" + f" --port {port}" * (port != SERVE_PORT)
+
+
 def _headline_ratio(described: Round) -> float | None:
     """That of the last stage, as the headline score is."""
     return next(reversed(described.ratios.values()), None)
@@ -85,7 +92,7 @@ def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
     if not is_plain and not ledger.sentences.count():
         return "empty", f"There is no text. Add some: ls-partial-al import {folder} FILE"
     if not is_running(folder, "worker"):
-        return "stopped", f"The backend is not running. Start it: ls-partial-al serve {folder}"
+        return "stopped", f"The backend is not running. Start it: {serve_command(campaign)}"
     activity = ledger.notes.get("activity") or {"job": None}
     if activity["job"] == "queued":
         return "training", "Another campaign of this backend is training. This one is next."
@@ -112,6 +119,8 @@ def _state(campaign: Campaign, knowledge: Knowledge) -> tuple[str, str]:
     _, why = ending(campaign) or ("", "The pool is empty: every sentence has been asked.")
     if last := ledger.requests.count("open"):
         return "waiting", f"Waiting for the last {last} answers. {why}{aside}"
+    if is_due(campaign):
+        return "training", f"The last answers are about to be learnt. {why}"
     return "done", why + aside
 
 

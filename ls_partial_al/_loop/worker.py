@@ -95,15 +95,9 @@ class Worker:
         if asks_no_questions(self._campaign.folder):
             self._retraining.train(progress)
         elif opened := advance(self._campaign, self._learner, progress, insist):
-            model = self._campaign.ledger.models.in_use()
-            by = f" Model {model.version} chose them." if model and opened.predictions else ""
-            if by and model and model.dev_score is not None:
-                by += f" Its dev score is {model.dev_score:.1f}."
-            log.info(
-                "Round %d is open: %d sentences.%s", opened.round.number, opened.round.size, by
-            )
+            log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
             self._on_requests()
-        elif insist:
+        else:
             _, why = ending(self._campaign) or ("", "Every sentence has been asked.")
             log.info("The model is up to date, and no round opens. %s", why)
 

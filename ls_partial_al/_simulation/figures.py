@@ -43,7 +43,7 @@ def score_figure(curves: Sequence[Curve], score: str) -> Figure:
         axes.set_xlabel(title)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    panels[0].set_ylabel(score)
+    panels[0].set(ylabel=score, ylim=(max(0, panels[0].get_ylim()[0]), None))
     _finish(figure, *panels[0].get_legend_handles_labels())
     return figure
 

@@ -10,6 +10,7 @@ import httpx
 from ls_partial_al._errors import UserError
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import is_running
+from ls_partial_al._loop.status import serve_command
 from ls_partial_al._loop.troubles import lack_of_space, last_error
 from ls_partial_al._process import without_secrets
 from ls_partial_al._studio.client import Studio
@@ -102,7 +103,7 @@ class _Examination:
 
     def backend(self) -> str:
         if not is_running(self._folder, "worker"):
-            raise UserError("it is not running.", f"Run: ls-partial-al serve {self._folder}")
+            raise UserError("it is not running.", f"Run: {serve_command(self._campaign)}")
         if error := last_error(self._campaign.ledger):
             cause, _, remedy = error.partition("\n")
             raise UserError(cause, remedy or "See its log.")

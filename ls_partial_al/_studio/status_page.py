@@ -56,6 +56,8 @@ def _chart(points: Sequence[tuple[int, float]], from_zero: bool = False) -> dict
 
     return {
         "points": [(across(x), down(y), x, y) for x, y in points],
-        "x_ticks": [(across(x), x) for x in range(first, last + 1, math.ceil((last - first) / 10))],
+        "x_ticks": [
+            (across(x), x) for x in range(first, max(xs) + 1, math.ceil((last - first) / 10))
+        ],
         "y_ticks": [(down(y), y) for y in range(low, high + 1, step)],
     }

@@ -43,7 +43,7 @@ def test_terms_are_guesses_in_the_seed_but_not_in_the_dev_set_and_never_answers(
     init, tmp_path, gold
 ):
     (terms := tmp_path / "terms.csv").write_text(
-        'term,label\nthe\tORG\nAcme, Inc.,ORG\n"Ada",PER\n'
+        'term,label\nthe,ORG\nAcme, Inc.,ORG\n"Ada",PER\n'
     )
     init("--terms", terms)
     with Campaign(tmp_path / "new") as campaign:
@@ -125,6 +125,8 @@ def test_a_tagger_guesses_under_our_names(init, tmp_path, tiny_encoder, gold):
     assert "misc will not be shown" in init("--tagger", tagger, "--label-map=person=PER").err
     with Campaign(tmp_path / "new") as campaign:
         take_in(campaign, gold[:5], "pool")
+        campaign.ledger.notes.set("activity", {"job": "training", "percent": 0})
+        assert not top_up(campaign), "they would come before the guesses"
         next_round(campaign)
         first = campaign.open_requests()[0].sentence
     assert [(s.extent, s.label, s.source) for s in first.spans] == [

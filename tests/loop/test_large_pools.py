@@ -20,9 +20,9 @@ def read(monkeypatch):
     """Each list of sentences that a model was given."""
     calls, predict = [], Model.predict
 
-    def recording(model, sentences, progress=None):
+    def recording(model, sentences, *options):
         calls.append(sentences)
-        return predict(model, sentences, progress)
+        return predict(model, sentences, *options)
 
     monkeypatch.setattr(Model, "predict", recording)
     return calls

@@ -31,7 +31,7 @@ def test_status_says_why_the_queue_stands_still(new_campaign, gold, caplog):
         Signal(campaign.folder, "train").send()
         with caplog.at_level("INFO"):
             worker.step()
-        assert "no round opens: every sentence has been asked" in caplog.text
+        assert "no round opens. Every sentence has been asked" in caplog.text
         assert says(campaign).startswith("done: The pool is empty")
 
 
