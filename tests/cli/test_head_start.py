@@ -42,9 +42,7 @@ def trained(new_campaign, gold):
 def test_terms_are_guesses_in_the_seed_but_not_in_the_dev_set_and_never_answers(
     init, tmp_path, gold
 ):
-    (terms := tmp_path / "terms.csv").write_text(
-        'term,label\nthe,ORG\nAcme, Inc.,ORG\n"Ada",PER\n'
-    )
+    (terms := tmp_path / "terms.csv").write_text('term,label\nthe,ORG\nAcme, Inc.,ORG\n"Ada",PER\n')
     init("--terms", terms)
     with Campaign(tmp_path / "new") as campaign:
         take_in(campaign, gold, "pool")

@@ -88,7 +88,7 @@ def test_connect_leaves_it_unchanged_asks_in_a_companion_and_follows_its_annotat
     campaign, before = new_campaign([], dev_share=0.0, queue_floor=0), theirs.state()
     told = connect(campaign, theirs)
     assert "2 annotations from 5 of its tasks; 1 are left out" in told.err
-    assert f"`serve {campaign.folder} --port " in told.err
+    assert f"`ls-partial-al serve {campaign.folder} --port " in told.err
     known = ["It rained .", "Nobody came .", "👩‍🔬 [Ada|PER] left [Acme|ORG] today ."]
     assert answers(campaign) == known
     back = json.loads(cli("export", campaign.folder, "--to", "label-studio").out)[0]

@@ -203,7 +203,7 @@ def test_self_training_makes_way_for_a_round(seeded, gold, monkeypatch):
         return train(*arguments)
 
     monkeypatch.setattr(learner, "train_student", while_people_answer)
-    for _ in range(3):
+    for _ in ("a round", "its estimate", "self-training", "the next round"):
         assert worker.step()
     assert [model.teacher for model in seeded.ledger.models.all()] == [None, None]
     assert seeded.ledger.rounds.latest().number == 2
