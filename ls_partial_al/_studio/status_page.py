@@ -46,7 +46,8 @@ def _chart(points: Sequence[tuple[int, float]], from_zero: bool = False) -> dict
     step: int = next(step for step in (1, 2, 5, 10, 20, 25) if max(ys) - least <= 4 * step)
     low: int = math.floor(least / step) * step
     high: int = max(math.ceil(max(ys) / step) * step, low + step)
-    first, last = min(xs), max(max(xs), min(xs) + 1)
+    first: int = min(xs)
+    last: int = max(*xs, first + 1)
 
     def across(x: float) -> float:
         return round(_LEFT + 8 + (x - first) / (last - first) * (_RIGHT - _LEFT - 16), 1)
