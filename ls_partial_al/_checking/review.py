@@ -61,7 +61,7 @@ def send_back(campaign: Campaign, chosen: Sequence[Doubt]) -> int:
         by_text.setdefault(doubt.text, []).append(doubt.question)
     ledger, known = campaign.ledger, campaign.knowledge().by_text()
     with ledger.transaction():
-        number = latest.number if (latest := ledger.rounds.latest()) else 0
+        number = ledger.rounds.current_number()
         for text, questions in by_text.items():
             request = request_about(campaign.task, known[text], questions, "review", _REASON)
             add_pages(campaign, request, number)

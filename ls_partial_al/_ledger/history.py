@@ -45,6 +45,10 @@ class Rounds(Table):
     def latest(self) -> Round | None:
         return next(reversed(self.all()), None)
 
+    def current_number(self) -> int:
+        """The round that a request joins when it comes between two. Before the first, the seed."""
+        return latest.number if (latest := self.latest()) else 0
+
 
 class Models(Table):
     def add(self, record: ModelRecord) -> None:

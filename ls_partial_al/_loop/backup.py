@@ -74,7 +74,7 @@ def _copy(campaign: Campaign, draft: Path, with_models: bool) -> bool:
         try:
             shutil.copytree(source, copy)
         except OSError:
-            if source.is_dir() and (source / "model.json").exists():
+            if (source / "model.json").exists():
                 raise
             shutil.rmtree(copy, ignore_errors=True)
             return False

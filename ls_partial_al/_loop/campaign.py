@@ -84,6 +84,9 @@ class Campaign:
     def model_folder(self, version: int) -> Path:
         return self.folder / "models" / str(version)
 
+    def has_model(self, version: int) -> bool:
+        return self.model_folder(version).is_dir()
+
     def open_requests(self) -> list[Request]:
         return self.ledger.requests.in_state("open")
 

@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.learner import Learner
+from ls_partial_al._loop.resampling import resampled_f1
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._selection.ratio import log_feature, outcomes
@@ -62,10 +63,7 @@ def _estimate(
         (_expected_errors(stage, on_dev, dev, completed) for stage in task.stages), np.zeros(2)
     )
     share_left = in_sample / max(1, count_tokens(sample)) / (in_dev / count_tokens(dev) or np.inf)
-    counts = np.array([(2 * s["correct"], s["predicted"] + s["gold"]) for s in scores])
-    draws = np.random.default_rng(0).integers(len(dev), size=(_RESAMPLES, len(dev)))
-    totals = np.vstack([counts.sum(0), counts[draws].sum(1)])
-    shortfalls = (1 - totals[:, 0] / np.maximum(totals[:, 1], 1)) * share_left
+    shortfalls = (1 - resampled_f1(scores, _RESAMPLES)) * share_left
     estimates = 100 * (1 - np.minimum(1, shortfalls))
     return {"score": float(estimates[0]), "at_least": float(np.quantile(estimates, _QUANTILE))}
 

@@ -42,7 +42,7 @@ def completed_corpus(
             "Run `serve` until the first training is done, or export with --fill none.",
             place=str(campaign.folder),
         )
-    if not campaign.model_folder(record.version).is_dir():
+    if not campaign.has_model(record.version):
         raise UserError(
             f"the folder of model {record.version} is gone.",
             "Run `serve` until it is trained again, or export with --fill none.",

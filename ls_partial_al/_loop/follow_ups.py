@@ -95,7 +95,7 @@ def _queue(
         return []
     with ledger.transaction():
         ledger.notes.set(note, last_answer)
-        number = latest.number if (latest := ledger.rounds.latest()) else 0
+        number = ledger.rounds.current_number()
         return [page for request in requests for page in add_pages(campaign, request, number)]
 
 

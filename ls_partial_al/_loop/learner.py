@@ -192,7 +192,7 @@ class Learner:
         return self._campaign.task.score(dev, predicted)
 
     def has(self, record: ModelRecord) -> bool:
-        return self._campaign.model_folder(record.version).is_dir()
+        return self._campaign.has_model(record.version)
 
     def _prune(self) -> None:
         records = self._campaign.ledger.models.all()

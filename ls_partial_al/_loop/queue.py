@@ -101,10 +101,8 @@ def queue_matches(campaign: Campaign, term: str, limit: int) -> list[Request]:
     pool = campaign.ledger.sentences.untaken(selectable_roles(campaign))
     matches = list(islice((s for s in pool if pattern.search(s.text)), limit))
     with campaign.ledger.transaction():
-        latest = campaign.ledger.rounds.latest()
-        return _queue(
-            campaign, _in_full(campaign, matches, "search"), latest.number if latest else 0
-        )
+        number = campaign.ledger.rounds.current_number()
+        return _queue(campaign, _in_full(campaign, matches, "search"), number)
 
 
 def _dev_tokens_missing(campaign: Campaign) -> int:

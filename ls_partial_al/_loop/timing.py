@@ -55,7 +55,7 @@ def is_due(campaign: Campaign) -> bool:
         return False
     knowledge = campaign.knowledge()
     # As after a backup without models.
-    is_gone = (used := ledger.models.in_use()) and not campaign.model_folder(used.version).is_dir()
+    is_gone = (used := ledger.models.in_use()) and not campaign.has_model(used.version)
     if lack_for_training(campaign, knowledge):
         return False
     return bool(is_gone) or model_is_stale(campaign, knowledge)

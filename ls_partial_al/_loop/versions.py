@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.resampling import resampled_f1
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._tasks.base import Task
 
@@ -18,15 +20,12 @@ def is_worse_beyond_doubt(
     task: Task, dev: Sequence[Sentence], ours: Sequence[Sentence], theirs: Sequence[Sentence]
 ) -> bool:
     """A paired bootstrap over the sentences. On an early, small dev set luck costs points."""
-    draws = np.random.default_rng(0).integers(len(dev), size=(_RESAMPLES, len(dev)))
-    resampled = []
-    for predicted in (ours, theirs):
-        scores = (task.score([gold], [guess]) for gold, guess in zip(dev, predicted, strict=True))
-        totals = np.array([(s["correct"], s["predicted"] + s["gold"]) for s in scores])[draws].sum(
-            1
-        )
-        resampled.append(totals[:, 0] / np.maximum(totals[:, 1], 1))
-    return bool((resampled[0] < resampled[1]).mean() >= _CERTAINTY)
+
+    def resampled(predicted: Sequence[Sentence]) -> NDArray[np.float64]:
+        scores = [task.score([gold], [guess]) for gold, guess in zip(dev, predicted, strict=True)]
+        return resampled_f1(scores, _RESAMPLES)[1:]
+
+    return bool((resampled(ours) < resampled(theirs)).mean() >= _CERTAINTY)
 
 
 def versions(campaign: Campaign) -> list[dict[str, Any]]:
@@ -37,7 +36,11 @@ def versions(campaign: Campaign) -> list[dict[str, Any]]:
             name: getattr(m, name)
             for name in ("version", "teacher", "round", "dev_score", "dev_tokens", "seconds")
         }
-        | {"in_use": m == best, "held_back": models.why_held_back(m), "kept": _is_kept(campaign, m)}
+        | {
+            "in_use": m == best,
+            "held_back": models.why_held_back(m),
+            "kept": campaign.has_model(m.version),
+        }
         for m in models.all()
     ]
 
@@ -57,7 +60,7 @@ def roll_back(campaign: Campaign, version: int | None) -> ModelRecord:
     models = campaign.ledger.models
     with campaign.ledger.transaction():
         teachers = [model for model in models.all() if model.teacher is None]
-        kept = [model for model in teachers if _is_kept(campaign, model)]
+        kept = [model for model in teachers if campaign.has_model(model.version)]
         if version is None:
             choices = [model for model in models.promoted()[:-1] if model in kept][-1:]
         else:
@@ -75,7 +78,3 @@ def roll_back(campaign: Campaign, version: int | None) -> ModelRecord:
         for later in teachers[teachers.index(choices[0]) + 1 :]:
             models.hold_back(later.version, models.why_held_back(later) or "it was rolled back.")
     return choices[0]
-
-
-def _is_kept(campaign: Campaign, model: ModelRecord) -> bool:
-    return campaign.model_folder(model.version).is_dir()

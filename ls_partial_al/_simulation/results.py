@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats.output import write_lines
 from ls_partial_al._simulation.plan import CEILING, Job, Row
 
 FORMAT_VERSION = 1
@@ -52,9 +53,7 @@ class Results:
         stamps = {"experiment": job.identity, "format_version": FORMAT_VERSION}
         self.rows = [other for other in self.rows if not key.items() <= other.items()]
         self.rows.append(key | row | stamps)
-        unfinished = self._path.with_suffix(".tmp")
-        unfinished.write_text("".join(json.dumps(r) + "\n" for r in self.rows), encoding="utf-8")
-        unfinished.replace(self._path)
+        write_lines(map(json.dumps, self.rows), self._path)
 
     def _of(self, job: Job) -> list[Row]:
         return [r for r in self.rows if (r["variant"], r["seed"]) == (job.variant.name, job.seed)]

@@ -30,7 +30,7 @@ def recover_request(campaign: Campaign, task: dict[str, Any]) -> None:
         return
     if add_text(campaign, sentence):
         ledger.sentences.add_copy(sentence, 1)
-    number = latest.number if (latest := ledger.rounds.latest()) else 0
+    number = ledger.rounds.current_number()
     if request.purpose in ("audit", "second look"):
         number = AUDIT_ROUND
     elif ledger.sentences.take(sentence.text):

@@ -102,6 +102,7 @@ class Sync:
 
     def _import(self, keys: list[str]) -> None:
         ledger, project = self._campaign.ledger, self.connection.project
+        requests = {key: request for key in keys if (request := ledger.requests.get(key))}
         tasks = [
             {
                 "data": self._screen.data(request)
@@ -110,8 +111,7 @@ class Sync:
                 "predictions": [prediction(self._screen, request)],
                 "meta": as_meta(request),
             }
-            for key in keys
-            if (request := ledger.requests.get(key))
+            for key, request in requests.items()
         ]
         with ledger.transaction():
             for key in keys:
@@ -122,7 +122,7 @@ class Sync:
                 ledger.deliveries.record(project, key, task)
         # At once: with a short queue a task may be answered before the next pass.
         for key, task in zip(keys, task_ids, strict=False):
-            if (request := ledger.requests.get(key)) and self._reconciler.is_for_two(request):
+            if key in requests and self._reconciler.is_for_two(requests[key]):
                 self._reconciler.to_overlap.add(task)
         self._overlap()
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats.output import write_lines
 
 FORMAT_VERSION = 1
 _ELSEWHERE = "Name another --out, or delete that folder."
@@ -40,10 +41,7 @@ def read_results(path: Path, experiment: str) -> list[Result]:
 def write_results(path: Path, results: Sequence[Result], experiment: str) -> None:
     stamp = {"experiment": experiment, "format_version": FORMAT_VERSION}
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(".tmp")
-    lines = (json.dumps(asdict(result) | stamp) + "\n" for result in results)
-    unfinished.write_text("".join(lines), encoding="utf-8")
-    unfinished.replace(path)
+    write_lines((json.dumps(asdict(result) | stamp) for result in results), path)
 
 
 def _result(line: bytes, experiment: str, place: str) -> Result:

@@ -36,7 +36,8 @@ class SpanScreen:
         return {"text": request.sentence.text}
 
     def result(self, request: Request) -> Result:
-        text = request.sentence.text
+        text, in_full = request.sentence.text, request.questions is None
+        marks = _guesses_in_full(request) if in_full else _marks_sent(request, self._shows_answers)
         regions = [
             _item(
                 mark.id,
@@ -47,9 +48,9 @@ class SpanScreen:
                 text=text[slice(*mark.extent)],
                 labels=[mark.label],
             )
-            for mark in _marks_sent(request, self._shows_answers) + _guesses_in_full(request)
+            for mark in marks
         ]
-        if request.questions is None:
+        if in_full:
             return regions
         control, choice = config.WITH_QUESTIONS
         return [*regions, _item(control, control, "choices", choices=[choice])]
@@ -78,11 +79,9 @@ def marks_in(result: Result, text: str) -> list[Mark]:
 
 def _marks_sent(request: Request, shows_answers: bool) -> list[Mark]:
     """Questions first, since Alt+. goes through the regions in this order."""
-    if request.questions is None:
-        return []
     questions = [
         Mark(f"q{n}", question.extents[0], config.QUESTION)
-        for n, question in enumerate(request.questions)
+        for n, question in enumerate(request.questions or ())
     ]
     guesses = [
         Mark(f"g{n}", span.extent, config.GUESS_MARK * is_grey + span.label)
@@ -93,7 +92,7 @@ def _marks_sent(request: Request, shows_answers: bool) -> list[Mark]:
 
 
 def _guesses_in_full(request: Request) -> list[Mark]:
-    spans = request.sentence.spans or () if request.questions is None else ()
+    spans = request.sentence.spans or ()
     return [Mark(guess_id(s.extent), s.extent, config.GUESS_MARK + s.label) for s in spans]
 
 
