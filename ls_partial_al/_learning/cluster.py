@@ -47,8 +47,7 @@ def on_cluster(
     shards: Iterable[_Shard],
 ) -> Generator[_Shard, None, None]:
     """The results in order. Ray gives the shard of a worker that dies to another."""
-    # Ray prints its warnings to standard output, where the corpus goes once it is complete.
-    with redirect_stdout(sys.stderr), connected(address) as ray:
+    with connected(address, "Nothing was written.") as ray:
         on_gpus = wants_gpus(device, ray.cluster_resources())
         files = {name: np.fromfile(folder / name, np.uint8) for name in model_files(folder)}
         job = ray.put(_Job(uuid.uuid4().hex, __version__, "cuda" if on_gpus else "cpu", files))
@@ -101,7 +100,7 @@ def wants_gpus(device: str, resources: Mapping[str, float]) -> bool:
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Any]:
+def connected(address: str, after_failure: str) -> Iterator[Any]:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray
@@ -120,12 +119,14 @@ def connected(address: str) -> Iterator[Any]:
             "machine, or local to start one.",
         ) from error
     try:
-        yield ray
+        # Ray prints its warnings to standard output, which is for the command's result.
+        with redirect_stdout(sys.stderr):
+            yield ray
     except ray.exceptions.RayError as error:
         raise Failure(
             f"the Ray cluster failed: {_gist(error, -1)}\n"
             "Each of its machines needs this release of ls-partial-al, and memory for a model "
-            "on each core. Nothing was written."
+            f"on each core. {after_failure}"
         ) from error
     finally:
         ray.shutdown()

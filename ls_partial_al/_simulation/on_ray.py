@@ -34,7 +34,7 @@ def run_on_ray(
     missing: Callable[[Job], Missing],
     sources: Mapping[Job, Path],
 ) -> Iterator[tuple[Job, Row]]:
-    with connected(address) as ray:
+    with connected(address, "The same command goes on from the finished rounds.") as ray:
         on_gpus = wants_gpus(jobs[0].settings.training.device, ray.cluster_resources())
         task = ray.remote(num_gpus=int(on_gpus), max_retries=0)(_run)
         shared_corpus = ray.put(corpus)

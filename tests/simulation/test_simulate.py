@@ -1,7 +1,9 @@
 import json
 import shutil
 
+import psutil
 import pytest
+import torch
 from filelock import FileLock
 
 from ls_partial_al._formats import write_sentences
@@ -103,12 +105,34 @@ def test_a_pool_that_is_used_up_ends_the_run_for_good(simulate, no_figures, trai
     assert not trainings
 
 
-def test_ray_gives_the_same_results_and_its_run_goes_on_without_it(simulate, no_figures, tmp_path):
+@pytest.fixture
+def one_thread():
+    """As a Ray worker has. More threads sum in another order."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+def test_ray_outlives_a_worker_with_the_same_results_and_its_run_goes_on_without_it(
+    simulate, no_figures, tmp_path, monkeypatch, one_thread
+):
     options = "--strategy=pa", "--device=cpu", "--source", tmp_path / "dev"
-    _, here = simulate("a", *options, "--rounds=2")
-    simulate("b", *options, "--rounds=1", "--ray=local")
+    _, here = simulate("a", *options, "--rounds=3")
+    add = Results.add
+
+    def kill_the_worker_after_the_seed(results, job, row):
+        add(results, job, row)
+        for child in psutil.Process().children(recursive=True) if row["round"] == 0 else ():
+            if "ray::_run" in "".join(child.cmdline()):
+                child.kill()
+
+    monkeypatch.setattr(Results, "add", kill_the_worker_after_the_seed)
+    result, _ = simulate("b", *options, "--rounds=2", "--ray=local")
+    assert "Another goes on" in result.err
+    assert result.out == f"{tmp_path / 'b' / 'report.html'}\n"
     assert list((tmp_path / "b" / "runs").glob("pa-0-*/ledger.sqlite"))
-    _, there = simulate("b", *options, "--rounds=2")
+    _, there = simulate("b", *options, "--rounds=3")
     assert without_time(there) == without_time(here)
 
 
