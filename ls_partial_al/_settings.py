@@ -103,9 +103,6 @@ class RoundSettings(_Fingerprinted):
     strategy: Strategy = "pa"
     acquisition: Acquisition = "margin"
     ratio: float = bounded(0.0, 0, 1)  # 0 adapts it
-    length_prior: float = bounded(0.0, 0, added=True)  # sure words added to a sentence's mean
-    distinct: bool = _added(False)  # near-duplicates wait until the rest is asked
-    diverse_seed: bool = _added(False)
     link_weight: float = bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
     whole_units: bool = True  # ask about a whole mention, not the token in doubt
     most_screens: int = bounded(0, 0, added=True)  # past it, ask in full; 0 is no limit

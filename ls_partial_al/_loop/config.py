@@ -130,6 +130,7 @@ class _Reader(TomlFile):
         if not isinstance(given, dict):
             self.refuse(name, f"{name} must be a section.", f"Write [{name}].")
         known = {field.name: field for field in fields(preset)}
+        given = self.without_retired(given)
         self.check_keys(given, known)
         for key, value in given.items():
             self.check_value(known[key], value)

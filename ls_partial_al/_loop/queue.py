@@ -13,7 +13,6 @@ from ls_partial_al._loop.ending import ending, tokens_left
 from ls_partial_al._loop.follow_ups import add_pages
 from ls_partial_al._records.request import Purpose, Request
 from ls_partial_al._records.sentence import Sentence, first_tokens
-from ls_partial_al._selection.variety import by_new_words
 
 
 def selectable_roles(campaign: Campaign) -> list[Role]:
@@ -34,10 +33,8 @@ def drawn_at_random(
     return campaign.ledger.sentences.untaken(roles, least + start * (1 - least))
 
 
-def random_requests(campaign: Campaign, tokens: int, diverse: bool = False) -> list[Request]:
+def random_requests(campaign: Campaign, tokens: int) -> list[Request]:
     drawn = drawn_at_random(campaign, selectable_roles(campaign))
-    if diverse:
-        drawn = by_new_words(first_tokens(drawn, 20 * tokens))
     return _in_full(campaign, first_tokens(drawn, tokens), "random")
 
 

@@ -92,9 +92,8 @@ def batch_tokens(settings: RoundSettings, number: int) -> int:
 
 
 def _open_at_random(campaign: Campaign, planned: Round, tokens: int) -> Opened | None:
-    diverse = campaign.settings.rounds.diverse_seed and planned.number == 0
     with campaign.ledger.transaction():
-        opened = open_round(campaign, planned, random_requests(campaign, tokens, diverse))
+        opened = open_round(campaign, planned, random_requests(campaign, tokens))
     return Opened(opened) if opened else None
 
 

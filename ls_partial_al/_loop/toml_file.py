@@ -8,9 +8,11 @@ from dataclasses import Field
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
 
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import UserError, log
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+# Stored files may name these settings, so they are passed over and not refused.
+_RETIRED = ("distinct", "diverse_seed", "length_prior")
 
 
 class TomlFile:
@@ -45,6 +47,11 @@ class TomlFile:
                 near = difflib.get_close_matches(key, known, n=1)
                 remedy = f"Did you mean {near[0]}?" if near else f"Use one of: {', '.join(known)}."
                 self.refuse(key, f"there is no setting '{key}' here.", remedy, section)
+
+    def without_retired(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        for key in filter(given.get, _RETIRED):
+            log.warning("%s: %s no longer has any effect. Delete its line.", self.path, key)
+        return {key: value for key, value in given.items() if key not in _RETIRED}
 
     def check_value(self, field: Field[Any], value: Any, section: str = "") -> None:
         kind: Any = field.type

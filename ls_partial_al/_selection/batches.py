@@ -1,7 +1,7 @@
 """From a scored pool to batches of requests, the most worthwhile first."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ls_partial_al._records.request import Question, Request
@@ -9,7 +9,6 @@ from ls_partial_al._records.sentence import token_batches
 from ls_partial_al._selection.questions import choose_questions
 from ls_partial_al._selection.ratio import ErrorEstimator, VoidEstimator
 from ls_partial_al._selection.uncertainty import sentence_uncertainty
-from ls_partial_al._selection.variety import near_duplicates_last
 from ls_partial_al._settings import RoundSettings
 from ls_partial_al._tasks.base import Prediction, Task
 
@@ -35,14 +34,10 @@ def plan_batches(
     settings: RoundSettings,
     chance: random.Random,
 ) -> Iterator[Batch]:
-    ranked: Iterable[Prediction] = sorted(
-        scored, key=lambda p: -sentence_uncertainty(task, p, settings)
-    )
+    ranked = sorted(scored, key=lambda p: -sentence_uncertainty(task, p, settings))
     if settings.strategy == "espa":
         ranked = chance.sample(scored, len(scored))
         settings = replace(settings, ratio=settings.ratio or _ESPA_RATIO)
-    elif settings.distinct:
-        ranked = near_duplicates_last(ranked)
     labels = task.schema.all_labels
     for batch in token_batches(ranked, tokens, lambda prediction: prediction.sentence):
         errors = {name: estimator.error_rate(batch) for name, estimator in estimators.items()}

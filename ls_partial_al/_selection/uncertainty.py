@@ -36,6 +36,4 @@ def sentence_uncertainty(task: Task, prediction: Prediction, settings: RoundSett
         pooled = stage.pooled(prediction.sentence, doubts) if len(doubts) else 0.0
         by_level.setdefault(stage.level, []).append(pooled)
     means = [sum(doubts) / len(doubts) for doubts in by_level.values()]
-    mean = (1 - settings.link_weight) * means[0] + settings.link_weight * means[-1]
-    words = len(prediction.sentence.tokens)
-    return mean * (words / (words + settings.length_prior)) if words else mean
+    return (1 - settings.link_weight) * means[0] + settings.link_weight * means[-1]

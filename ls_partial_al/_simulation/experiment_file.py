@@ -89,7 +89,7 @@ def _values(
 ) -> Values:
     if not isinstance(given, dict):
         file.refuse(section, f"{section} must be a section.", f"Write [{section}].")
-    file.check_keys(given, [*known, *subsections], section)
+    file.check_keys(file.without_retired(given), [*known, *subsections], section)
     values = {}
     for key in [key for key in given if key in known]:
         file.check_value(known[key], value := given[key], section)

@@ -1,6 +1,7 @@
 """What the release with entities alone has stored must still mean the same."""
 
 from ls_partial_al._ledger.bodies import load_request
+from ls_partial_al._loop.config import read_settings, write_settings
 from ls_partial_al._records.fingerprint import fingerprint
 from ls_partial_al._records.request import Question
 from ls_partial_al._settings import LinkRule, Schema, preset_settings
@@ -26,3 +27,11 @@ def test_a_stored_request_opens():
         ' "spot_check": false}]}'
     )
     assert (request.questions, request.page) == ((Question("spans", ((0, 3),)),), (1, 1))
+
+
+def test_settings_that_name_a_retired_one_open_with_a_warning(tmp_path, caplog):
+    settings = preset_settings(Schema("ner", ("PER",)), "cpu")
+    write_settings(settings, path := tmp_path / "campaign.toml")
+    path.write_text(path.read_text() + "diverse_seed = true\n")
+    assert read_settings(path) == settings
+    assert "diverse_seed no longer has any effect" in caplog.text

@@ -84,6 +84,13 @@ def test_an_unknown_variant_is_refused(run):
     assert "Use one of: few, all parts" in run(FILE, "--variant=many", expect=2).err
 
 
+def test_a_retired_setting_that_is_off_is_passed_over_in_silence(tmp_path, caplog):
+    (plain := tmp_path / "plain.toml").write_text(FILE)
+    (stored := tmp_path / "stored.toml").write_text("distinct = false\nlength_prior = 0\n" + FILE)
+    assert read_experiment(stored, None, False) == read_experiment(plain, None, False)
+    assert not caplog.text
+
+
 @pytest.mark.parametrize("path", sorted(ROOT.glob("experiments/*.toml")), ids=lambda p: p.stem)
 def test_the_projects_experiments_are_valid_in_both_sizes(path):
     for reduced in (False, True):
