@@ -1,8 +1,8 @@
 """One turn of the loop: train on the answers, score the pool, open the next round."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from ls_partial_al._ledger.history import ModelRecord, Round
@@ -39,6 +39,8 @@ class Opened:
     round: Round
     # What the model thought of the sentences that it chose.
     predictions: Sequence[Prediction] = ()
+    # What estimated their errors, by stage.
+    estimators: Mapping[str, ErrorEstimator] = field(default_factory=dict)
 
 
 def advance(
@@ -150,7 +152,7 @@ def _open_by_doubt(
         ledger.requests.replace_spares(spares)
         opened = open_round(campaign, planned, requests)
         ledger.notes.set("selecting_with", None)
-    return Opened(opened, batch.predictions) if opened else None
+    return Opened(opened, batch.predictions, estimators) if opened else None
 
 
 def _candidates(campaign: Campaign, tokens: int, number: int) -> list[Sentence]:

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._selection.uncertainty import margins
-from ls_partial_al._tasks.base import PerPart, Prediction, Stage, Task
+from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Stage, Task
 
 # A part that is right by less than this was a lucky guess, and counts as wrong.
 SAFE_MARGIN = 0.5
@@ -47,7 +47,21 @@ class ErrorEstimator:
             self._regression = LogisticRegression(C=1.0).fit(log_feature(1 - dev_margins), safe)
 
     def error_rate(self, predictions: Sequence[Prediction]) -> float:
-        each = [m for p in predictions if len(m := p.marginals[self._stage.name])]
+        return self._error_rate([p.marginals[self._stage.name] for p in predictions])
+
+    def error_rate_where_known(
+        self, predictions: Sequence[Prediction], gold: Sequence[Sentence]
+    ) -> float:
+        """Of the parts that `outcomes` judges, which leaves out the pairs of a wrong mention."""
+        return self._error_rate(
+            [
+                p.marginals[self._stage.name][self._stage.allowed(p.sentence, truth).sum(1) == 1]
+                for p, truth in zip(predictions, gold, strict=True)
+            ]
+        )
+
+    def _error_rate(self, by_sentence: Sequence[Marginals]) -> float:
+        each = [marginals for marginals in by_sentence if len(marginals)]
         if not each:
             return 0.0
         if self.fallback:

@@ -35,10 +35,11 @@ def selection(campaign: Campaign, opened: Opened, gold: Mapping[str, Sentence]) 
         answered = stage.allowed(frame, task.reveal(truth, request)[0]).sum(1) == 1
         by_sentence.append(answered[stage.allowed(frame, truth).sum(1) == 1])
     asked = np.concatenate(by_sentence)
+    predicted = opened.estimators[stage.name].error_rate_where_known(opened.predictions, truths)
     return {
         "ratio": opened.round.ratios.get(stage.name),
         "ratios": opened.round.ratios,
-        "predicted_error": opened.round.predicted_errors[stage.name],
+        "predicted_error": predicted if len(right) else None,
         "real_error": _mean(~right),
         "real_error_by_margin": _mean(~right | (margins <= SAFE_MARGIN)),
         "asked_error": _mean(~right[asked]),

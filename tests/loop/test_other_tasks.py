@@ -19,6 +19,7 @@ from ls_partial_al._loop.status import status
 from ls_partial_al._loop.worker import Worker
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.request import Answer, Request
+from ls_partial_al._simulation.measures import selection
 from ls_partial_al._studio.screens import make_screen
 from ls_partial_al._tasks.base import ROWS, is_complete
 from tests.loop.driving import next_round
@@ -59,14 +60,19 @@ def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name, tmp_pat
     gold = sample_sentences(name)
     campaign = campaign_of(name, gold[110:], answers=gold[:80], dev=gold[80:110], ratio=0.4)
     task, stages = campaign.task, {stage.name for stage in campaign.task.stages}
-    errors = next_round(campaign).round.predicted_errors
+    opened = next_round(campaign)
+    errors = opened.round.predicted_errors
     assert errors.keys() == stages and len(set(errors.values())) == len(stages)
     requests = campaign.open_requests()
     assert {question.stage for r in requests for question in r.questions} == stages
     assert max(sum(bool(q.candidates) for q in r.questions) for r in requests) <= ROWS
 
-    answer_on_screen(campaign, gold)
     by_text = {sentence.text: sentence for sentence in gold[110:]}
+    # A simulation judges all the arcs, but not the pairs of a wrong mention.
+    judged = selection(campaign, opened, by_text)["predicted_error"]
+    assert (judged == errors[task.stages[-1].name]) == (name == "parse")
+
+    answer_on_screen(campaign, gold)
     known = [answer for answer in campaign.knowledge().train if answer.text in by_text]
     assert known and not all(is_complete(task, answer) for answer in known)
     for answer in known:

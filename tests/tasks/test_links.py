@@ -203,6 +203,14 @@ def test_the_nil_adjustment_learns_how_often_a_mention_is_none():
     assert learnt.void_rate(TASK.stages[0], [prediction]) == 0
 
 
+def test_the_error_to_set_beside_the_real_one_leaves_out_a_wrong_mentions_pairs():
+    prediction = predicted(GOLD, [0.1] * 6, [0.8, 0.0, 0.2])
+    without_bo = relations("[Ada Lund|PER] of [Acme|ORG] wed Bo\t1 works_for 2")
+    estimator = ErrorEstimator(LINKS, [], [])
+    assert estimator.error_rate_where_known([prediction], [GOLD]) == pytest.approx(0.5 / 3)
+    assert estimator.error_rate_where_known([prediction], [without_bo]) == pytest.approx(0.4)
+
+
 def planned(prediction, **changes):
     estimators = {stage.name: ErrorEstimator(stage, [], []) for stage in TASK.stages}
     rounds = RoundSettings(spot_check_share=0.0, **changes)
