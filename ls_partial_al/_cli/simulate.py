@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from ls_partial_al._cli import options, schemas
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.sources import expand
 from ls_partial_al._records.sentence import Sentence, first_tokens
 from ls_partial_al._settings import Acquisition, RoundSettings, Schema, Settings, TrainingSettings
 from ls_partial_al._simulation.experiment_file import Values, read_experiment
@@ -141,6 +142,7 @@ def _values(arguments: argparse.Namespace) -> dict[str, Values]:
             "Name one, as in `simulate experiments/conll2003.toml`.",
         )
     by_variant = {name: values | given for name, values in in_file.items()}
+    _warn_of_levelling(in_file, given)
     for name in set(arguments.variant or ()) - set(by_variant):
         remedy = f"Use one of: {', '.join(by_variant)}." if any(by_variant) else "Leave it out."
         raise UserError(f"there is no variant '{name}'.", remedy, place=str(arguments.experiment))
@@ -150,10 +152,21 @@ def _values(arguments: argparse.Namespace) -> dict[str, Values]:
                 f"the following arguments are required: {', '.join(lacking)}.",
                 "Give them as options, or in an experiment file.",
             )
+        for split in _SPLITS:
+            if split not in given and not expand(values[split])[0].exists():
+                remedy = "Name the folder that the experiment's paths start from with --data."
+                raise UserError("there is no such file.", remedy, place=str(values[split]))
         if values.setdefault("transfer", "source" in values) and "source" not in values:
             cause = "transfer is true, but there is no corpus to transfer from."
             raise UserError(cause, 'Add source = "FILE".', place=str(arguments.experiment))
     return by_variant
+
+
+def _warn_of_levelling(in_file: Mapping[str, Values], given: Values) -> None:
+    """A variant is named for its settings, and keeps the name when an option overrides them."""
+    for key in sorted(given.keys() - {field.name for field in fields(Extent)}):
+        if len({values.get(key) for values in in_file.values()}) > 1:
+            log.warning("The variants differ in %s, but an option makes it %s.", key, given[key])
 
 
 def _read_corpus(given: argparse.Namespace) -> tuple[Schema, Corpus]:

@@ -66,6 +66,8 @@ def _explained(name: str) -> Iterator[None]:
         yield
     except Exception as error:  # the hub, the disk and each model class raise their own kinds
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        if name.startswith((".", "/", "~")) and not Path(name).exists():
+            cause = "there is no such folder."
         raise UserError(
             f"the encoder '{name}' cannot be loaded: {cause}",
             "Give the name of a text encoder on huggingface.co, such as FacebookAI/roberta-base, "

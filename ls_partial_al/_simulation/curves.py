@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean, stdev
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from ls_partial_al._simulation.plan import CEILING, Experiment, Row
+from ls_partial_al._simulation.plan import CEILING, Experiment, Row, StrategyName
 
 _NAMES = {"rand": "Rand", CEILING: "trained on everything"}
 
@@ -41,11 +41,11 @@ class Curve:
 
 
 def curves_of(rows: Sequence[Row], experiment: Experiment) -> list[Curve]:
-    """In the order of the experiment, whichever finished first."""
+    """In an order of their own, whichever was named or finished first."""
     grouped: dict[tuple[str, str], dict[int, list[Row]]] = {
         (variant.name, strategy): {}
         for variant in experiment.variants
-        for strategy in variant.extent.strategies
+        for strategy in get_args(StrategyName)
     }
     for row in sorted(rows, key=lambda row: (row["round"], row["seed"])):
         by_round = grouped.setdefault((row["variant"], row["strategy"]), {})

@@ -39,6 +39,8 @@ def run_experiment(
             for job in jobs_of(variant, identities[variant.name])
             if results.missing(job)
         ]
+        if not jobs:
+            log.info("These results are all there already. Only the report is written.")
         # Whole seeds first, so that what is there after an interruption can be compared.
         jobs.sort(key=lambda job: job.seed)
         sources = {
@@ -90,6 +92,8 @@ def _tell(job: Job, row: Row, progress: str) -> None:
         *(f"{job.variant.name} {row['strategy']}".strip(), job.seed, row["round"]),
         *(row["tokens_read"], score, progress),
     )
+    if row.get("pool_used_up"):
+        log.info("That was this run's last round: the pool is used up.")
 
 
 @contextmanager

@@ -17,6 +17,8 @@ from ls_partial_al._simulation.plan import CEILING
 _COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
 _MARKERS = "os^Dv<>P"
 _Style = Mapping[str, Any]
+# The other line of a colour. Hollow, since a single point has no dashes.
+_SECOND: dict[str, Any] = {"linestyle": "--", "markerfacecolor": "white"}
 
 
 def score_figure(curves: Sequence[Curve], score: str) -> Figure:
@@ -38,7 +40,7 @@ def score_figure(curves: Sequence[Curve], score: str) -> Figure:
             if any(
                 c.strategy == f"{curve.strategy}+st" and c.variant == curve.variant for c in curves
             ):
-                style |= {"linestyle": "--", "markerfacecolor": "white"}
+                style |= _SECOND
             _plot(axes, curve, cost, "test_score", style)
         axes.set_xlabel(title)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -67,15 +69,15 @@ def error_figure(curves: Sequence[Curve]) -> Figure | None:
     ]
     last = max(point.round for curve in chosen.values() for point in curve.points)
     for axes, (title, lines) in zip(figure.subplots(2, 2).flat, panels, strict=True):
-        kinds: dict[str, Any] = dict(zip(lines, ("-", "--"), strict=False))
+        kinds = dict(zip(lines, ({}, _SECOND), strict=False))
         for key, curve in chosen.items():
             is_partial = bool(curve.having("ratio"))
             for field in lines if is_partial or "predicted_error" in lines else ():
-                _plot(axes, curve, "round", field, {**styles[key], "linestyle": kinds[field]})
+                _plot(axes, curve, "round", field, {**styles[key], **kinds[field]})
         if not axes.lines:
             axes.text(0.5, 0.5, "no partial annotation", ha="center", transform=axes.transAxes)
         elif len(lines) > 1:
-            samples = [Line2D([], [], color="grey", linestyle=kind) for kind in kinds.values()]
+            samples = [Line2D([], [], color="grey", marker="o", **kind) for kind in kinds.values()]
             axes.legend(samples, lines.values(), fontsize="small")
         axes.set_title(title, fontsize="medium")
         axes.set(xlabel="round", xlim=(0.8, last + 0.2), ylim=(0, None))

@@ -93,12 +93,15 @@ def _summary(experiment: Experiment) -> str:
 
 def _setup(variant: Variant, rows: Sequence[Row]) -> str:
     training, rounds = variant.settings.training, variant.settings.rounds
-    seeds = len({row["seed"] for row in rows if row["variant"] == variant.name})
+    own = [row for row in rows if row["variant"] == variant.name]
+    seeds = len({row["seed"] for row in own})
     layers = f" (up to {training.layers} layers)" * bool(training.layers)
+    steps = f", {training.steps:,} steps in every training" * bool(training.steps)
     growth = f", growing to {rounds.max_batch_tokens:,}" * (rounds.batch_growth > 1)
     facts = [
         f"preset {variant.settings.preset}",
         training.encoder + layers,
+        f"learning rate {training.learning_rate:g}" + steps,
         f"a seed set of {rounds.seed_tokens:,} tokens, batches of {rounds.batch_tokens:,}{growth}",
         f"by {rounds.acquisition}, ratio {rounds.ratio or 'adaptive'}",
         *(
@@ -108,14 +111,17 @@ def _setup(variant: Variant, rows: Sequence[Row]) -> str:
         ),
         f"{seeds} seed{'s' * (seeds != 1)}" if seeds else "not run",
     ]
+    if any(row.get("pool_used_up") for row in own):
+        facts.append("the pool was used up")
     return f"{variant.name}: " * bool(variant.name) + "; ".join(facts) + "."
 
 
 def _savings(curves: Sequence[Curve], pool: int) -> str:
-    lines = []
+    lines, is_too_low = [], False
     for curve in curves:
         if curve.strategy == CEILING or (ceiling := ceiling_of(curve, curves)) is None:
             continue
+        is_too_low |= (first := curve.first_to_reach(ceiling)) is not None and first.round == 0
         for share in (95, 99, 100):
             target = ceiling * share / 100
             line = [curve.label, f"{share}% ({target:.1f})"]
@@ -128,7 +134,15 @@ def _savings(curves: Sequence[Curve], pool: int) -> str:
     if not lines:
         return _paragraph("This needs a ceiling, and a strategy beside it: add --strategy super.")
     head = ["strategy", "of the ceiling", "tokens read", "of the pool", "with the dev set"]
-    note = "The first scored round whose mean reaches that share of a model trained on everything."
+    note = (
+        "The first scored round whose mean reaches that share of a model trained on the whole "
+        "pool. The dev set is no part of the pool, so with it the share can pass 100%."
+    )
+    if is_too_low:
+        note += (
+            " The seed set alone reaches the ceiling, so this table shows no saving: "
+            "use a larger pool, and leave the number of steps to follow the data."
+        )
     return _paragraph(note) + _table([*head, "labelling cost", "parts answered"], lines)
 
 

@@ -23,7 +23,8 @@ class Results:
             if by_variant.get(name := row["variant"]) != row["experiment"]:
                 whose = f"the results of '{name}'" if name else "these results"
                 cause = f"{whose} are of other data or settings."
-                raise UserError(cause, _REMEDY, place=str(self._path))
+                remedy = "Give the same files and options as before, or name another --out."
+                raise UserError(cause, remedy, place=str(self._path))
 
     def missing(self, job: Job) -> list[tuple[str, int]]:
         missing = []

@@ -69,7 +69,8 @@ def test_variants_run_apart_or_together_into_one_report(run, tmp_path):
         ("[2]", "[-1]", "line 13: scored_rounds cannot be [-1]"),
         ("ratio = 0.1", 'train = "x"', "line 16: there is no setting 'train'"),
         ("ratio = 0.1", "transfer = true", "no corpus to transfer from"),
-        ('test = "test"', 'test = "gone"', "gone: "),
+        ('test = "test"', 'test = "gone"', "gone: there is no such file.\nName the folder"),
+        ("ratio = 0.1", 'ratio = "auto"', "from 0 to 1: 0 adapts it"),
         ('test = "test"', "", "required: --test"),
         ("steps = 5", "steps = ", "not valid TOML"),
         ("steps = 5", "format_version = 2", "line 7: the file has format 2"),
@@ -78,6 +79,15 @@ def test_variants_run_apart_or_together_into_one_report(run, tmp_path):
 )
 def test_a_fault_is_named_with_its_line(run, old, new, told):
     assert told in run(FILE.replace(old, new), expect=2).err
+
+
+def test_an_option_that_levels_the_variants_is_warned_of(run):
+    told = run(FILE, "--reduced", "--variant=few", "--rounds=0", "--ratio=0.9").err
+    assert told.count("variants differ") == 1 and "in ratio, but an option makes it 0.9" in told
+
+
+def test_a_missing_encoder_folder_is_called_that(run):
+    assert "no such folder" in run(FILE, "--encoder=./gone", expect=2).err
 
 
 def test_an_unknown_variant_is_refused(run):

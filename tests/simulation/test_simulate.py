@@ -97,12 +97,26 @@ def test_results_go_on_without_their_runs_and_in_the_first_releases_form(
         shutil.rmtree(tmp_path / "a" / "runs")
 
 
-def test_a_pool_that_is_used_up_ends_the_run_for_good(simulate, no_figures, trainings):
-    _, rows = simulate("out", "--strategy=fa", "--rounds=9", "--pool-tokens=250")
+def test_a_pool_that_is_used_up_ends_the_run_for_good(simulate, no_figures, trainings, tmp_path):
+    told, rows = simulate("out", "--strategy=fa", "--rounds=9", "--pool-tokens=250")
+    assert told.err.count("the pool is used up") == 1
+    assert "the pool was used up" in (tmp_path / "out" / "report.html").read_text()
     assert [row["pool_used_up"] for row in rows] == [False, True]
     trainings.clear()
-    assert simulate("out", "--strategy=fa", "--rounds=9", "--pool-tokens=250")[1] == rows
-    assert not trainings
+    told, again = simulate("out", "--strategy=fa", "--rounds=9", "--pool-tokens=250")
+    assert again == rows and not trainings and "all there already" in told.err
+
+
+def test_the_report_warns_of_a_ceiling_that_the_seed_reaches(simulate, no_figures, tmp_path):
+    options = "--strategy=super", "--strategy=fa", "--rounds=0"
+    _, (ceiling, seed) = simulate("out", *options)
+    for score, is_warned in ((49.0, False), (51.0, True)):
+        rows = ceiling | {"test_score": 50.0}, seed | {"test_score": score}
+        (tmp_path / "out" / "results.jsonl").write_text("".join(json.dumps(r) + "\n" for r in rows))
+        simulate("out", *options)
+        report = (tmp_path / "out" / "report.html").read_text()
+        assert ("seed set alone" in report) == is_warned
+    assert report.rindex("<td>FA<") < report.rindex("<td>trained on"), "whichever was named first"
 
 
 @pytest.fixture
