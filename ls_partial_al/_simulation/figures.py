@@ -103,7 +103,12 @@ def _plot(axes: Axes, curve: Curve, x: str, y: str, style: _Style) -> None:
     if points := curve.having(y):
         xs, ys, spreads = np.array([(p.mean(x), p.mean(y), p.spread(y)) for p in points]).T
         axes.plot(xs, ys, **style)
-        axes.fill_between(xs, ys - spreads, ys + spreads, color=style["color"], alpha=0.15, lw=0)
+        # One seed has no spread, which is not a spread of 0.
+        repeated = [len(point.values(y)) > 1 for point in points]
+        low, high, colour = ys - spreads, ys + spreads, style["color"]
+        axes.fill_between(xs, low, high, where=repeated, color=colour, alpha=0.15, lw=0)
+        if sum(repeated) == 1:
+            axes.vlines(xs, low, high, color=colour, alpha=0.15, lw=8)
 
 
 def _finish(figure: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:
