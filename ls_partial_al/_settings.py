@@ -16,8 +16,11 @@ SERVE_PORT = 9090
 TRIGGER, LINK = "trigger:", "link:"
 
 
-def bounded(default: Any, least: float, most: float = inf, added: bool = False) -> Any:
-    return field(default=default, metadata={"bounds": (least, most), "added": added})
+def bounded(
+    default: Any, least: float, most: float = inf, added: bool = False, hint: str = ""
+) -> Any:
+    """`hint` ends the remedy for a value that is refused."""
+    return field(default=default, metadata={"bounds": (least, most), "added": added, "hint": hint})
 
 
 def _added(default: Any) -> Any:
@@ -102,7 +105,7 @@ class RoundSettings(_Fingerprinted):
     whole_pool_tokens: int = field(default=250_000, repr=False, metadata={"bounds": (0, inf)})
     strategy: Strategy = "pa"
     acquisition: Acquisition = "margin"
-    ratio: float = bounded(0.0, 0, 1)  # 0 adapts it
+    ratio: float = bounded(0.0, 0, 1, hint="0 adapts it")
     link_weight: float = bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
     whole_units: bool = True  # ask about a whole mention, not the token in doubt
     most_screens: int = bounded(0, 0, added=True)  # past it, ask in full; 0 is no limit

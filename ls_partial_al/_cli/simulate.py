@@ -152,13 +152,14 @@ def _values(arguments: argparse.Namespace) -> dict[str, Values]:
                 f"the following arguments are required: {', '.join(lacking)}.",
                 "Give them as options, or in an experiment file.",
             )
-        for split in _SPLITS:
-            if split not in given and not expand(values[split])[0].exists():
-                remedy = "Name the folder that the experiment's paths start from with --data."
-                raise UserError("there is no such file.", remedy, place=str(values[split]))
         if values.setdefault("transfer", "source" in values) and "source" not in values:
             cause = "transfer is true, but there is no corpus to transfer from."
             raise UserError(cause, 'Add source = "FILE".', place=str(arguments.experiment))
+    shared = next(iter(by_variant.values()))
+    for path in (shared[split] for split in _SPLITS if split not in given):
+        if not expand(path)[0].exists():
+            remedy = "Name the folder that the experiment's paths start from with --data."
+            raise UserError("there is no such file.", remedy, place=str(path))
     return by_variant
 
 

@@ -67,7 +67,8 @@ class TomlFile:
             if bounds := field.metadata.get("bounds"):
                 fits = fits and all(bounds[0] <= item <= min(bounds[1], 1e12) for item in items)
                 wanted += f" from {bounds[0]}" + (f" to {bounds[1]}" * (bounds[1] < 1e12))
-            wanted += ": 0 adapts it" * (field.name == "ratio")
+            if hint := field.metadata.get("hint"):
+                wanted += f": {hint}"
         if not (fits and items):
             remedy = f"Give a list in [ ], each item {wanted}." if is_list else f"Give {wanted}."
             self.refuse(field.name, f"{field.name} cannot be {value!r}.", remedy, section)
