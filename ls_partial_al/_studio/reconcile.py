@@ -1,30 +1,24 @@
 """Bring the ledger's answers in line with Label Studio's annotations, which are the truth."""
 
-import json
-from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._ledger.bodies import digest
 from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import add_text, file_as_answered
 from ls_partial_al._records.request import Request
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._records.tokenizer import tokenize
+from ls_partial_al._studio.annotations import AnnotationReader
 from ls_partial_al._studio.backend import request_shown_by
 from ls_partial_al._studio.client import Studio
 from ls_partial_al._studio.connection import KEY_FIELD, MODEL_VERSION, Connection
 from ls_partial_al._studio.recovery import recover_request
-from ls_partial_al._studio.references import is_reference
-from ls_partial_al._studio.screens import make_screen
-from ls_partial_al._studio.watcher import Watcher, blank_answer
+from ls_partial_al._studio.watcher import Watcher
 
 
 class Reconciler(Watcher):
     def __init__(self, campaign: Campaign, studio: Studio, connection: Connection) -> None:
         super().__init__(studio, connection.project_id)
         self._campaign, self._connection = campaign, connection
-        self._screen = make_screen(campaign.settings.schema)
+        self._reader = AnnotationReader(campaign)
         # By task: why one of its annotations cannot be read.
         self.problems: dict[int, str] = {}
         # By task: the request whose prediction it lacks.
@@ -54,7 +48,7 @@ class Reconciler(Watcher):
             for origin, annotation in annotations.items():
                 try:
                     from_ours = annotation.get("parent_prediction") in ours
-                    self._submit(origin, annotation, task["data"], from_ours)
+                    self._reader.store(origin, annotation, task["data"], from_ours)
                 except UserError as error:
                     self._set_aside(origin, task, str(error))
                 except (TypeError, ValueError, AttributeError):
@@ -70,45 +64,6 @@ class Reconciler(Watcher):
         self.problems[task["id"]] = f"Label Studio task {task['id']}: {problem}"
         self._campaign.retract(origin)
         self._campaign.ledger.requests.withdraw(str(task["data"].get(KEY_FIELD)))
-
-    def _submit(
-        self, origin: str, annotation: dict[str, Any], data: dict[str, Any], from_ours: bool
-    ) -> None:
-        campaign, result = self._campaign, annotation["result"] or []
-        had_questions = self._screen.had_questions(result)
-        by_text_too = had_questions and self._screen.goes_by_text
-        request = request_shown_by(campaign.ledger, data, by_text_too)
-        skipped = bool(annotation["was_cancelled"])
-        if skipped and not request:
-            campaign.retract(origin)
-            return
-        sentence = None
-        if not skipped:
-            shown = request or self._adopt(data, had_questions)
-            sentence = self._screen.read(result, shown, from_ours)
-        raw = json.dumps({"result": result, "was_cancelled": skipped}, sort_keys=True)
-        answer = replace(blank_answer(origin, annotation), sentence=sentence, raw=raw)
-        if campaign.submit(answer, request) and sentence and not request:
-            file_as_answered(campaign, sentence)
-
-    def _adopt(self, data: dict[str, Any], had_questions: bool) -> Request:
-        """Someone added this task in Label Studio. Its screen asked for it in full."""
-        text = data.get("text")
-        if had_questions or KEY_FIELD in data or not self._screen.goes_by_text:
-            raise UserError(
-                "it has an annotation, but its text or its questions are not this campaign's.",
-                "Undo any edit of its text, or delete the task. Its annotation is not used.",
-            )
-        if not isinstance(text, str) or not text.strip() or is_reference(text):
-            raise UserError(
-                "it has an annotation, but its `text` is empty or a link to a file.",
-                "Import the text itself with `ls-partial-al import`, and delete the task.",
-            )
-        stored = self._campaign.ledger.sentences
-        sentence = stored.find(text) or Sentence(text, tokenize(text))
-        if add_text(self._campaign, sentence):
-            stored.add_copy(sentence, 1)
-        return Request(sentence, "random", self._campaign.task.schema.all_labels)
 
     def _recorded_tasks(self) -> set[int]:
         ledger, project = self._campaign.ledger, self._connection.project

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,9 @@ class Demo:
             lambda: self.process.poll() is not None or "password:" in self.output.read_text(), 900
         )
         assert self.process.poll() is None, self.output.read_text()
+        self.read_details()
+
+    def read_details(self):
         details = json.loads((self.folder / "demo.json").read_text())
         self.url, self.token, self.details = details["url"], details["token"], details
 
@@ -42,6 +46,11 @@ class Demo:
 def demo(tmp_path_factory):
     pytest.importorskip("label_studio", reason="needs Label Studio: pip install '.[demo]'")
     running = Demo(tmp_path_factory.mktemp("live"))
+    if folder := os.environ.get("RUNNING_DEMO"):
+        running.folder = Path(folder)
+        running.read_details()
+        yield running
+        return
     try:
         running.start()
         yield running

@@ -1,0 +1,61 @@
+"""Reads one of Label Studio's annotations, and stores it as an answer."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.intake import add_text, file_as_answered
+from ls_partial_al._records.request import Request
+from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._records.tokenizer import tokenize
+from ls_partial_al._studio.backend import request_shown_by
+from ls_partial_al._studio.connection import KEY_FIELD
+from ls_partial_al._studio.references import is_reference
+from ls_partial_al._studio.screens import make_screen
+from ls_partial_al._studio.watcher import blank_answer
+
+
+class AnnotationReader:
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign, self._screen = campaign, make_screen(campaign.settings.schema)
+
+    def store(
+        self, origin: str, annotation: dict[str, Any], data: dict[str, Any], from_ours: bool
+    ) -> None:
+        campaign, result = self._campaign, annotation["result"] or []
+        had_questions = self._screen.had_questions(result)
+        by_text_too = had_questions and self._screen.goes_by_text
+        request = request_shown_by(campaign.ledger, data, by_text_too)
+        skipped = bool(annotation["was_cancelled"])
+        if skipped and not request:
+            campaign.retract(origin)
+            return
+        sentence = None
+        if not skipped:
+            shown = request or self._adopt(data, had_questions)
+            sentence = self._screen.read(result, shown, from_ours)
+        raw = json.dumps({"result": result, "was_cancelled": skipped}, sort_keys=True)
+        answer = replace(blank_answer(origin, annotation), sentence=sentence, raw=raw)
+        if campaign.submit(answer, request) and sentence and not request:
+            file_as_answered(campaign, sentence)
+
+    def _adopt(self, data: dict[str, Any], had_questions: bool) -> Request:
+        """Someone added this task in Label Studio. Its screen asked for it in full."""
+        text = data.get("text")
+        if had_questions or KEY_FIELD in data or not self._screen.goes_by_text:
+            raise UserError(
+                "it has an annotation, but its text or its questions are not this campaign's.",
+                "Undo any edit of its text, or delete the task. Its annotation is not used.",
+            )
+        if not isinstance(text, str) or not text.strip() or is_reference(text):
+            raise UserError(
+                "it has an annotation, but its `text` is empty or a link to a file.",
+                "Import the text itself with `ls-partial-al import`, and delete the task.",
+            )
+        stored = self._campaign.ledger.sentences
+        sentence = stored.find(text) or Sentence(text, tokenize(text))
+        if add_text(self._campaign, sentence):
+            stored.add_copy(sentence, 1)
+        return Request(sentence, "random", self._campaign.task.schema.all_labels)
