@@ -22,7 +22,7 @@ def check_encoder(name: str) -> int:
 
 def load_tokenizer(name: str) -> Any:
     with _explained(name):
-        tokenizer = cache_first(AutoTokenizer.from_pretrained, name, add_prefix_space=True)
+        tokenizer = _cache_first(AutoTokenizer.from_pretrained, name, add_prefix_space=True)
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ValueError("it has no tokenizer files")
         return tokenizer
@@ -31,7 +31,7 @@ def load_tokenizer(name: str) -> Any:
 def load_transformer(name: str, layers: int) -> Any:
     """The encoder's first `layers` layers, or all of them for 0."""
     with _explained(name):
-        config = cache_first(AutoConfig.from_pretrained, name)
+        config = _cache_first(AutoConfig.from_pretrained, name)
         if 0 < layers < getattr(config, "num_hidden_layers", 0):
             config.num_hidden_layers = layers
             for per_layer in ("layer_types", "attention_window"):
@@ -40,13 +40,21 @@ def load_transformer(name: str, layers: int) -> Any:
         config.use_cache = False
         encodes_text = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
         auto = AutoModelForTextEncoding if encodes_text else AutoModel
-        model = cache_first(auto.from_pretrained, name, config=config, dtype="float32")
+        model = load_weights(auto, name, config=config, dtype="float32")
         if model.main_input_name != "input_ids":
             raise ValueError("it does not read text")
         return model
 
 
-def cache_first(load: Callable[..., Any], name: str, **options: Any) -> Any:
+def load_weights(auto: Any, name: str, **options: Any) -> Any:
+    """A model of a transformers class, made of PyTorch's own layers.
+
+    By default it would fetch compiled layers from the hub once it is on a GPU, and run them.
+    """
+    return _cache_first(auto.from_pretrained, name, use_kernels=False, **options)
+
+
+def _cache_first(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Every round loads the encoder: none should wait for the hub, or get other weights from it."""
     options["trust_remote_code"] = False
     try:

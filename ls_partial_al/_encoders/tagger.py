@@ -7,7 +7,8 @@ import torch
 from transformers import AutoModelForTokenClassification
 
 from ls_partial_al._encoders.devices import find_device
-from ls_partial_al._encoders.pretrained import cache_first, load_tokenizer
+from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
+from ls_partial_al._encoders.pretrained import load_tokenizer, load_weights
 from ls_partial_al._errors import UserError
 
 _TAG = re.compile(r"(?:([BIESLU])[-_])?(.+)")
@@ -15,12 +16,13 @@ _BATCH = 16
 
 
 class Tagger:
+    @gpu_errors_explained()
     def __init__(self, name: str, device: str) -> None:
         self._tokenizer = load_tokenizer(name)
         remedy = "Name a model for token classification, such as dslim/bert-base-NER."
         try:
-            model, report = cache_first(
-                AutoModelForTokenClassification.from_pretrained,
+            model, report = load_weights(
+                AutoModelForTokenClassification,
                 name,
                 output_loading_info=True,
                 use_safetensors=True,
@@ -48,7 +50,8 @@ class Tagger:
                 max_length=limit,
                 return_tensors="pt",
             )
-            best = self._model(**inputs.to(self._model.device)).logits.argmax(2).tolist()
+            with gpu_errors_explained():
+                best = self._model(**inputs.to(self._model.device)).logits.argmax(2).tolist()
             for row, pieces in enumerate(best):
                 by_word = dict(reversed(list(zip(inputs.word_ids(row), pieces, strict=True))))
                 tags = [self._tags.get(by_word.get(n), ("", "O")) for n in range(len(batch[row]))]

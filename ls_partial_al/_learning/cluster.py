@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
+from ls_partial_al._encoders.devices import gpu_fault, warn_of_fallback
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import load_model, model_files
@@ -50,7 +51,7 @@ def on_cluster(
     with connected(address, "Nothing was written.") as ray:
         on_gpus = wants_gpus(device, ray.cluster_resources())
         files = {name: np.fromfile(folder / name, np.uint8) for name in model_files(folder)}
-        job = ray.put(_Job(uuid.uuid4().hex, __version__, "cuda" if on_gpus else "cpu", files))
+        job = ray.put(_Job(uuid.uuid4().hex, __version__, device if on_gpus else "cpu", files))
         del files
         # Without max_calls=0, a GPU's worker would end after each shard, and its model with it.
         task = ray.remote(num_gpus=int(on_gpus), max_retries=_RETRIES, max_calls=0)(_run)
@@ -70,10 +71,21 @@ def _result(ray: Any, task: Any) -> Any:
             "Still waiting for the cluster. A shard needs a free core, and a free GPU if the "
             "cluster has any and --device is not cpu. `ray status` shows what is free."
         )
-    return ray.get(task)
+    shard, fault = ray.get(task)
+    tell_of_fallback(fault)
+    return shard
 
 
-def _run(job: _Job, work: Callable[[Model, _Shard], _Shard], shard: _Shard) -> _Shard:
+def tell_of_fallback(fault: str | None) -> None:
+    """A worker's own log stays on its machine."""
+    if fault:
+        warn_of_fallback("A GPU of the cluster", fault)
+
+
+def _run(
+    job: _Job, work: Callable[[Model, _Shard], _Shard], shard: _Shard
+) -> tuple[_Shard, str | None]:
+    """The shard's result, and why this worker's GPU is not used."""
     if job.version != __version__:
         raise Failure(f"a worker has ls-partial-al {__version__}, not {job.version}.")
     if job.key not in _loaded:
@@ -87,7 +99,13 @@ def _run(job: _Job, work: Callable[[Model, _Shard], _Shard], shard: _Shard) -> _
                 _loaded[job.key] = load_model(Path(folder), job.device)
             except UserError as error:
                 raise Failure(error.cause) from None
-    return work(_loaded[job.key], shard)
+    return work(_loaded[job.key], shard), gpu_fault(job.device)
+
+
+def cluster_has_gpus(address: str, device: str) -> bool:
+    """Whether work for that device would run on GPUs there."""
+    with connected(address, "Nothing was run.") as ray:
+        return wants_gpus(device, ray.cluster_resources())
 
 
 def wants_gpus(device: str, resources: Mapping[str, float]) -> bool:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ls_partial_al._encoders.devices import find_device
+from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._learning.batches import similar_lengths
 from ls_partial_al._learning.disagreement import DROPOUT_PASSES, Disagreement
@@ -45,6 +46,7 @@ class _Question(NamedTuple):
 
 
 class Model(nn.Module):
+    @gpu_errors_explained()
     def __init__(self, task: Task, settings: TrainingSettings) -> None:
         super().__init__()
         self.task, self.settings = task, settings
@@ -91,6 +93,7 @@ class Model(nn.Module):
                     frames, _ = _complete(stage, frames, belief.given(allowed), parts)
         return torch.cat(losses).sum()
 
+    @gpu_errors_explained()
     @torch.no_grad()
     def predict(
         self,

@@ -11,6 +11,7 @@ from typing import Any
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
 from ls_partial_al._settings import LinkRule, Schema, TrainingSettings
@@ -32,6 +33,7 @@ def check_destination(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
 
 
+@gpu_errors_explained()
 def save_model(model: Model, folder: Path) -> None:
     """The card goes first and comes back last, so that half a model never loads."""
     staging = folder / "unfinished"
@@ -51,6 +53,9 @@ def save_model(model: Model, folder: Path) -> None:
         "training": asdict(model.settings),
     }
     (staging / _CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
+    # safetensors makes its files private, whatever the umask.
+    for weights in staging.rglob("*.safetensors"):
+        shutil.copymode(staging / _CARD, weights)
     (folder / _CARD).unlink(missing_ok=True)
     shutil.rmtree(folder / _ENCODER, ignore_errors=True)
     for name in (_ENCODER, _HEADS, _CARD):
@@ -60,7 +65,7 @@ def save_model(model: Model, folder: Path) -> None:
 
 def load_model(folder: Path, device: str) -> Model:
     schema, trained_with = read_card(folder)
-    with _explained(folder):
+    with _explained(folder), gpu_errors_explained():
         # Without it, transformers would go on to look for a pickle.
         if not any((folder / _ENCODER).glob("model.safetensors*")):
             raise FileNotFoundError(f"{_ENCODER}/model.safetensors is missing")

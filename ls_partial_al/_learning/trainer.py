@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 
+from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.batches import Schedule, endless_batches
 from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, trainable
@@ -39,9 +40,14 @@ class Run:
     feeds_another: bool = False
 
 
+@gpu_errors_explained()
 def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, name: str) -> Model:
     """Train in place. Each step draws one of the lessons with equal chance."""
     settings = model.settings
+    for lesson in lessons:
+        # It may have been loaded while the GPU could not be used.
+        if lesson.teacher:
+            lesson.teacher.to(model.encoder.device)
     optimizer, splitter = _optimizer(model), Splitter()
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     checks = settings.check_every if run.dev else 0

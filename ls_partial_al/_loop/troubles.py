@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ls_partial_al._errors import UserError, is_disk_full, log
+from ls_partial_al._encoders.gpu_errors import GpuFailure
+from ls_partial_al._errors import Failure, UserError, is_disk_full, log
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._process import without_secrets
 
+# The note that says why the worker trains on another device than it should.
+DEVICE_NOTICE = "device_notice"
 _JOBS = ("following", "syncing", "training")
 _DISK_FULL = (
     "the disk is full.\n"
@@ -27,10 +30,13 @@ class Trouble:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Swallows the block's error: the job will be tried again."""
+        """Swallows the block's error: the job will be tried again. A failed GPU's is passed on."""
         try:
             yield
-        except UserError as error:
+        except GpuFailure as error:
+            self.report(str(error))
+            raise
+        except (UserError, Failure) as error:
             self.report(str(error))
         except Exception as error:
             if is_disk_full(error):

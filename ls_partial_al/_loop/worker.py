@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import log
 from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.device_check import DeviceWatch
 from ls_partial_al._loop.ending import ending
 from ls_partial_al._loop.estimate import lacks_estimate, note_estimate
 from ls_partial_al._loop.follow_ups import second_stage
@@ -35,15 +37,18 @@ class Worker:
     ) -> None:
         self._campaign, self._on_requests, self._turns = campaign, on_requests, turns
         self._learner = Learner(campaign)
+        self._device = DeviceWatch(campaign)
         self._prefiller = Prefiller(campaign, self._learner)
         self._retraining = Retraining(campaign, self._learner)
         self._start_training = Signal(campaign.folder, "train")
         self._idle_at: object = None
 
     def run_forever(self) -> None:
+        """Ends only with a `GpuFailure`, which no retry in this process would get past."""
         trouble = Trouble(self._campaign.ledger, "training")
+        self._device.look()
         while True:
-            with trouble.watching():
+            with trouble.watching(), gpu_errors_explained():
                 if not self.step():
                     time.sleep(_IDLE_SECONDS)
             if trouble.present:
@@ -130,6 +135,7 @@ class Worker:
 
     @contextmanager
     def _in_turn(self) -> Iterator[None]:
+        self._device.look()
         if not self._turns:
             yield
             return

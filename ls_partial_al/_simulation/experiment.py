@@ -8,17 +8,16 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._learning.cluster import cluster_has_gpus
 from ls_partial_al._learning.store import is_model
-from ls_partial_al._learning.trainer import Run
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.fingerprint import fingerprint
-from ls_partial_al._simulation.on_ray import run_on_ray
+from ls_partial_al._simulation.on_ray import run_on_ray, train_source_on_ray
 from ls_partial_al._simulation.plan import Corpus, Experiment, Job, Row, jobs_of
 from ls_partial_al._simulation.report import write_report
 from ls_partial_al._simulation.results import Results
-from ls_partial_al._simulation.run import run_job, trained_on_all
+from ls_partial_al._simulation.run import run_job, source_settings, train_source
 from ls_partial_al._simulation.time_left import TimeLeft
-from ls_partial_al._tasks import schema_of
 
 _PROGRESS = Progress(shown=True)
 
@@ -44,7 +43,7 @@ def run_experiment(
         # Whole seeds first, so that what is there after an interruption can be compared.
         jobs.sort(key=lambda job: job.seed)
         sources = {
-            job: _source(runs, corpus, job) for job in jobs if job.variant.conditions.transfer
+            job: _source(runs, corpus, job, ray) for job in jobs if job.variant.conditions.transfer
         }
         clock = TimeLeft(corpus, [(job, *row) for job in jobs for row in results.missing(job)])
         rows = _run_here(runs, corpus, jobs, results, sources, clock)
@@ -74,14 +73,16 @@ def _run_here(
                 yield job, row
 
 
-def _source(runs: Path, corpus: Corpus, job: Job) -> Path:
-    """The model to transfer from. All seeds share it."""
-    schema = schema_of(job.settings.schema.task, corpus.source)
-    training = replace(job.settings.training, seed=0, self_training="off")
+def _source(runs: Path, corpus: Corpus, job: Job, ray: str | None) -> Path:
+    """The folder of the model to transfer from, which is trained if it is not there."""
+    schema, training = source_settings(corpus, job)
     identity = fingerprint((schema, replace(training, device="")), corpus.source)
     if not is_model(folder := runs / f"source-{identity[:6]}"):
         log.info("Training the model to transfer from.")
-        trained_on_all(folder, schema, training, corpus.source, Run(progress=_PROGRESS))
+        if ray and ray != "local" and cluster_has_gpus(ray, training.device):
+            train_source_on_ray(ray, folder, corpus, job)
+        else:
+            train_source(folder, corpus, job, _PROGRESS)
     return folder
 
 

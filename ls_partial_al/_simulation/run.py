@@ -28,7 +28,7 @@ from ls_partial_al._settings import Schema, Settings, TrainingSettings
 from ls_partial_al._simulation.annotator import Annotator
 from ls_partial_al._simulation.measures import NO_SELECTION, costs, costs_so_far, selection
 from ls_partial_al._simulation.plan import CEILING, Corpus, Job, Row
-from ls_partial_al._tasks import make_task
+from ls_partial_al._tasks import make_task, schema_of
 
 # Strategies and rounds.
 Missing = Collection[tuple[str, int]]
@@ -71,6 +71,17 @@ def trained_on_all(
     save_model(model, folder)
     shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
     return model
+
+
+def train_source(folder: Path, corpus: Corpus, job: Job, progress: Progress) -> None:
+    """The model that the job transfers from."""
+    trained_on_all(folder, *source_settings(corpus, job), corpus.source, Run(progress=progress))
+
+
+def source_settings(corpus: Corpus, job: Job) -> tuple[Schema, TrainingSettings]:
+    """All seeds share them."""
+    schema = schema_of(job.settings.schema.task, corpus.source)
+    return schema, replace(job.settings.training, seed=0, self_training="off")
 
 
 def _ceiling(folder: Path, corpus: Corpus, settings: Settings, progress: Progress) -> Row:

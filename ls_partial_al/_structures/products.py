@@ -11,6 +11,17 @@ from ls_partial_al._structures.base import IMPOSSIBLE
 _LEAST = 1e-300
 
 
+def matmul(left: Tensor, right: Tensor) -> Tensor:
+    """[batch, row, inner] times [batch, inner, column], with no need of a compiler.
+
+    With one row, the gradient of `@` is an outer product. On a GPU, PyTorch 2.13 has Triton
+    build a kernel for those, which takes a C compiler.
+    """
+    if left.shape[1] == 1 and left.device.type != "cpu":
+        return (left.mT * right).sum(1, keepdim=True)
+    return left @ right
+
+
 class Scaled(NamedTuple):
     """Matrices as plain numbers of at most 1, which a library multiplies fast."""
 
@@ -29,7 +40,7 @@ def by_columns(logs: Tensor) -> Scaled:
 
 def log_matmul(rows: Scaled, columns: Scaled) -> Tensor:
     """In float64, an entry is lost only if it is 690 below the peaks of its row and column."""
-    product = rows.weights @ columns.weights
+    product = matmul(rows.weights, columns.weights)
     logs = product.clamp(min=_LEAST).log() + (rows.peaks + columns.peaks)
     return logs.masked_fill(product < _LEAST, IMPOSSIBLE)
 

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
 from ls_partial_al._errors import log
@@ -42,9 +43,13 @@ def stop_child(child: subprocess.Popen[bytes]) -> None:
 
 def end_with_parent() -> None:
     """Our standard input is a pipe from the parent, which closes even if it is killed."""
+    # On Windows, loading SciPy looks at the standard input, and waits for any read of it to end.
+    pipe = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
     def watch() -> None:
-        while os.read(0, 1):
+        while os.read(pipe, 1):
             pass
         os._exit(0)
 

@@ -7,6 +7,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from ls_partial_al._encoders.gpu_errors import GpuFailure
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import Signal, process_lock
@@ -54,3 +55,6 @@ if __name__ == "__main__":
     except UserError as error:
         log.error("%s", error)
         sys.exit(2)
+    except GpuFailure:
+        # It is logged already. An orderly exit would call CUDA again, which may hang.
+        os._exit(1)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from ls_partial_al._records.sentence import Sentence, Span
 from ls_partial_al._structures.assignment import PADDING, Assignment
 from ls_partial_al._structures.pairs import Pairs
+from ls_partial_al._structures.products import matmul
 from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
 from ls_partial_al._tasks.links.rules import Rules
 
@@ -52,7 +53,7 @@ class LinkHead(nn.Module):
         marks = [embed(features[:, n]) for n, embed in enumerate(self.features)]
         one, other = (end(means[:, n]) + marks[n] for n, end in enumerate(self.ends))
         between = self.between(means[:, 2]) + marks[2] + marks[3]
-        scores = torch.einsum("plx,px->pl", self.biaffine.left(one), self.biaffine.right(other))
+        scores = matmul(self.biaffine.right(other).unsqueeze(1), self.biaffine.left(one).mT)[:, 0]
         scores = scores + self.context(torch.cat([one, other, between], 1))
 
         counts = torch.tensor([len(pairs) for pairs in by_sentence], device=words.device)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._structures.products import matmul
 from ls_partial_al._structures.tree import Tree
 from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
 
@@ -23,7 +24,8 @@ class _PairScorer(nn.Module):
         dependents = padded(self.biaffine.left(self.as_dependent(words)), real)
         heads = padded(self.as_head(words), real)
         heads = self.biaffine.right(torch.cat([self.root.expand(len(real), 1, -1), heads], 1))
-        return torch.einsum("bwlx,bhx->bwhl", dependents, heads)
+        scores: Tensor = matmul(dependents.flatten(1, 2), heads.mT)
+        return scores.view(*dependents.shape[:3], -1).mT
 
 
 class TreeHead(nn.Module):

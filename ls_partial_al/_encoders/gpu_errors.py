@@ -1,0 +1,40 @@
+"""Errors of CUDA itself, after which a process may never get to use its GPU again."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ls_partial_al._errors import Failure
+
+# Not all have a class of their own. PyTorch's "CUDA out of memory" is none of them.
+_OF_THE_GPU = re.compile(r"\b(CUDA|CUDA driver|HIP|cuDNN|cusolver) error\b")
+
+
+class GpuFailure(Failure):
+    """Only a new process mends it."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return (
+            f"the GPU failed: {self.reason}\n"
+            "`serve` starts its worker again by itself. Run any other command again: a training "
+            "resumes. If it recurs, check the GPU with nvidia-smi, or use the device cpu."
+        )
+
+
+@contextmanager
+def gpu_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if _OF_THE_GPU.search(str(error)):
+            raise GpuFailure(reason_of(error)) from error
+        raise
+
+
+def reason_of(error: Exception) -> str:
+    """The error's first line, as a sentence. The others are advice on debugging."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(". ") + "."
