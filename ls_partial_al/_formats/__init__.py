@@ -18,6 +18,7 @@ from ls_partial_al._formats import (
     text,
 )
 from ls_partial_al._formats.ace import SPLITS
+from ls_partial_al._formats.details import counting_details
 from ls_partial_al._formats.inputs import format_of, sentences_at, without_partners
 from ls_partial_al._formats.limits import check_sentence
 from ls_partial_al._formats.losses import Losses, held_by, warn_of
@@ -127,7 +128,7 @@ def write_sentences(sentences: Iterable[Sentence], format: str, path: Path | Non
     _check_choice("output format", format, WRITABLE_FORMATS)
     check_target(path, is_for_folder=format == "brat")
     losses = Losses()
-    sentences = held_by(format, sentences, losses)
+    sentences = counting_details(format, held_by(format, sentences, losses), losses)
     _WRITERS[format](sentences if format in _ONE_PASS else Spool(sentences), losses, path)
     warn_of(losses, format)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ls_partial_al._formats.boundaries import sentence_ends
 from ls_partial_al._formats.files import TextFile, count_line_ends
 from ls_partial_al._formats.names import UniqueNames
-from ls_partial_al._records.sentence import Extent, Link, Sentence, Span
+from ls_partial_al._records.sentence import Extent, Link, Sentence, Source, Span
 
 # Keys of `Sentence.extra`.
 DOCUMENT_KEY = "doc_id"
@@ -93,7 +93,7 @@ def _split(document: Sentence, cuts: Sequence[int]) -> list[Sentence]:
             links[home].append(link)
         else:
             far = {"from": _address(source), "to": _address(target), "label": link.label}
-            far_links[home].append(far)
+            far_links[home].append(far | _details(link))
     for pair in document.no_links:
         if (home := homes[pair[0]][0]) == homes[pair[1]][0]:
             no_links[home].append(pair)
@@ -145,6 +145,25 @@ def _shifted(span: Span, by: int) -> Span:
 
 def _address(span: Span) -> list[object]:
     return [span.start, span.end, span.label]
+
+
+def _details(link: Link) -> dict[str, Any]:
+    details = {
+        "source": None if link.source == "human" else link.source,
+        "confidence": link.confidence,
+    }
+    return {key: value for key, value in details.items() if value is not None} | {**link.extra}
+
+
+def far_link(far: object, from_id: str, to_id: str) -> Link | None:
+    """An item of a sentence's `doc_links` as a link between these ids. None if it is damaged."""
+    match far:
+        case {"from": _, "to": _, "label": str(label), **rest} if label.strip():
+            source: Source = "model" if rest.pop("source", None) == "model" else "human"
+            given = rest.pop("confidence", None)
+            confidence = given if isinstance(given, float) and 0 <= given <= 1 else None
+            return Link(from_id, to_id, label, source, confidence, rest)
+    return None
 
 
 def with_lines(sentences: Iterable[Sentence], file: TextFile) -> Iterator[Sentence]:
@@ -244,12 +263,10 @@ def _far_links_among(
         return name
 
     for far in (far for sentence in sentences for far in far_links(sentence)):
-        match far:
-            case {"from": source, "to": target, "label": str(label)} if label.strip():
-                if repr(source) in positions and repr(target) in positions:
-                    yield Link(
-                        named(positions[repr(source)]), named(positions[repr(target)]), label
-                    )
+        if link := far_link(far, "", ""):
+            source, target = (positions.get(repr(far[end])) for end in ("from", "to"))
+            if source is not None and target is not None:
+                yield replace(link, from_id=named(source), to_id=named(target))
 
 
 def without(fields: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ls_partial_al._formats.losses import Losses, count_trees
+from ls_partial_al._formats.losses import Losses, count_links, count_trees
 from ls_partial_al._records.sentence import Link, Sentence, Span
 
 
@@ -80,7 +80,7 @@ def count_losses(
         partly_known = sentence.links is None or not sentence.links_complete
         losses["sentences whose unknown pairs read back as having no link"] += partly_known
     else:
-        losses["pairs known to have no link left out"] += len(sentence.no_links)
+        count_links(sentence, losses)
     losses["open spans that read back as closed"] += sum(s.open_start or s.open_end for s in spans)
 
 

@@ -58,6 +58,21 @@ def without_partners(paths: Iterable[Path]) -> list[Path]:
     return kept
 
 
+def files_read(path: Path, format: str | None) -> list[Path]:
+    """Every file of the corpus at the path, with the other half of each brat or ACE document."""
+    if is_folder(path):
+        return [
+            file
+            for file in files_in(path)
+            if _is_wanted(file, format)
+            or ace.is_named_like_a_document(file)
+            or file.name == "annotation.conf"
+        ]
+    if ace.is_named_like_a_document(path) and path.is_file():
+        return [file for pair in ace.documents_at(path) for file in (pair.text, pair.annotation)]
+    return [path, *filter(None, [brat.partner_of(path)])]
+
+
 def format_of(path: Path, reading: Reading) -> str:
     if not is_folder(path):
         return _opened(path, reading)[0]
@@ -87,11 +102,9 @@ def sentences_at(path: Path, reading: Reading) -> Iterator[Sentence]:
 def _corpus_files(folder: Path, files: Iterable[Path], reading: Reading) -> list[Path]:
     kept = []
     for file in files:
-        name = Path(unpacked_name(file).name.lower())
-        if name.suffix == ".conf":
+        if unpacked_name(file).suffix.lower() == ".conf":
             continue
-        is_wanted = name.suffix in _CORPUS_SUFFIXES or reading.format not in (None, "brat")
-        if is_wanted and name.stem not in _ABOUT_A_CORPUS and file.is_file():
+        if _is_wanted(file, reading.format):
             kept.append(file)
         else:
             reading.remarks.leave_out("files of other kinds", str(file))
@@ -100,6 +113,12 @@ def _corpus_files(folder: Path, files: Iterable[Path], reading: Reading) -> list
         remedy = "Name a file inside it, or give their format with --from FORMAT."
         raise UserError(cause, remedy, place=str(folder))
     return without_partners(kept) if reading.format in (None, "brat") else kept
+
+
+def _is_wanted(file: Path, format: str | None) -> bool:
+    name = Path(unpacked_name(file).name.lower())
+    is_of_a_format = name.suffix in _CORPUS_SUFFIXES or format not in (None, "brat")
+    return is_of_a_format and name.stem not in _ABOUT_A_CORPUS and file.is_file()
 
 
 def _opened(path: Path, reading: Reading) -> tuple[str, TextFile | None]:

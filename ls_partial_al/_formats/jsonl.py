@@ -12,8 +12,9 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.json_records import Field, json_line, parse_line, records
 from ls_partial_al._formats.losses import Losses
+from ls_partial_al._formats.model_marks import ModelMarks, record_of
 from ls_partial_al._formats.reading import Reading
-from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json, sentence_to_json
+from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json
 from ls_partial_al._records.sentence import Sentence
 
 FORMAT_VERSION = 1
@@ -50,7 +51,8 @@ _CUT_CHARACTER = (
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
-    return with_warnings(sentence_of(record.value, record.place) for record in _records(file))
+    marks = ModelMarks(lambda: (record.value for record in _records(file)))
+    return with_warnings(sentence_of(each.value, each.place, marks) for each in _records(file))
 
 
 def _records(file: TextFile) -> Iterator[Field]:
@@ -82,10 +84,11 @@ def with_warnings(
         log.warning('%s: "%s" is kept but not read. Did you mean "%s"?', place, key, meant)
 
 
-def sentence_of(record: object, place: str) -> Sentence:
-    if isinstance(record, dict):
-        _check_version(record.pop("format_version", None), place)
-    return sentence_from_json(record, place)
+def sentence_of(record: object, place: str, marks: ModelMarks) -> Sentence:
+    if not isinstance(record, dict):
+        return sentence_from_json(record, place)
+    _check_version(version := record.pop("format_version", None), place)
+    return marks.filled_in(sentence_from_json(record, place), record, is_ours=version is not None)
 
 
 def _check_version(version: object, place: str) -> None:
@@ -131,5 +134,5 @@ def _is_inside_a_character(text: str, offset: int) -> bool:
 
 def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
     for sentence in sentences:
-        record = sentence_to_json(sentence) | {"format_version": FORMAT_VERSION}
+        record = record_of(sentence) | {"format_version": FORMAT_VERSION}
         yield json_line(record)

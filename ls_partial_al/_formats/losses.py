@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ls_partial_al._errors import log
-from ls_partial_al._formats.documents import PLACE_KEYS, far_links, place_of
+from ls_partial_al._formats.documents import far_links, place_of
 from ls_partial_al._formats.rivals import count_rivals
 from ls_partial_al._records.sentence import Sentence
 
@@ -21,7 +21,6 @@ def held_by(format: str, sentences: Iterable[Sentence], losses: Losses) -> Itera
             losses["links across sentences left out"] += len(far_links(sentence))
         if format not in ("jsonl", "csv", "label-studio", "brat", "spacy") and place_of(sentence):
             losses["sentences that lose their offset in their document"] += 1
-            count_fields(sentence, losses)
         yield sentence if format in ("jsonl", "csv") else without_mere_guesses(sentence, losses)
 
 
@@ -29,14 +28,11 @@ def count_rivals_lost(sentence: Sentence, losses: Losses) -> None:
     losses["differing annotations of a sentence left out"] += count_rivals(sentence)
 
 
-def count_fields(sentence: Sentence, losses: Losses) -> None:
-    fields = (key for key, value in sentence.extra.items() if isinstance(value, str | int | float))
-    losses["sentences that lose your other fields"] += any(key not in PLACE_KEYS for key in fields)
-
-
 def count_links(sentence: Sentence, losses: Losses) -> None:
     losses["links left out"] += len(sentence.links or ())
     losses["pairs known to have no link left out"] += len(sentence.no_links)
+    is_unlinked = sentence.links == () and sentence.links_complete and len(sentence.spans or ()) > 1
+    losses["sentences that no longer show they have no link"] += is_unlinked
 
 
 def without_mere_guesses(sentence: Sentence, losses: Losses) -> Sentence:

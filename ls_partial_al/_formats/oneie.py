@@ -1,9 +1,11 @@
 """OneIE and TextEE: a sentence a line, whose relations and events name its entities by id."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._formats.documents import DOCUMENT_KEY
+from ls_partial_al._errors import log
+from ls_partial_al._formats.documents import DOCUMENT_KEY, without
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
 from ls_partial_al._formats.json_records import Field, json_line, records
@@ -15,7 +17,14 @@ from ls_partial_al._records.sentence import Link, Sentence, Span
 
 _NAME = "oneie"
 LAYERS = ("entity_mentions", "relation_mentions", "event_mentions")
-_SENTENCE_KEYS = ("doc_id", "sent_id", "wnd_id", "sentence", "text", "tokens", *LAYERS)
+# Our own key. OneIE's and TextEE's loaders need every layer, and an empty one says "no link".
+_LINKS_UNKNOWN = "links_unknown"
+_SENTENCE_KEYS = (
+    *("doc_id", "sent_id", "wnd_id", "sentence", "text", "tokens"),
+    *(*LAYERS, _LINKS_UNKNOWN),
+)
+# OneIE's type for a mention that is not known to be a name, a noun or a pronoun.
+_NO_MENTION_TYPE = {"mention_type": "UNK"}
 _ENTITY_KEYS = ("id", "text", "entity_type", "start", "end")
 _RELATION_KEYS = ("relation_type", "arguments")
 _EVENT_KEYS = ("id", "event_type", "trigger", "arguments")
@@ -38,13 +47,24 @@ def _sentence(record: Field, remarks: Remarks) -> Sentence:
     for event in record.items_under("event_mentions"):
         _add_event(event, span_ids, draft)
     document = record.id_under("doc_id")
+    name, window = record.id_under("sent_id", "wnd_id"), record.mapping().get("wnd_id")
+    fillers = _fillers(record, _whole_words(draft.bare))
+    any_links = any(record.items_under(layer) for layer in LAYERS[1:])
+    links_unknown = record.mapping().get(_LINKS_UNKNOWN) and not any_links
     return draft.finished(
-        record.id_under("sent_id", "wnd_id"),
+        # OneIE needs a string, so a number keeps its type only in TextEE's key.
+        window if type(window) is int and str(window) == name else name,
         ({} if document is None else {DOCUMENT_KEY: document})
-        | kept_under(_NAME, record, _SENTENCE_KEYS),
+        | kept_under(_NAME, record, (*_SENTENCE_KEYS, *fillers)),
         has_spans=bool(record.get("entity_mentions")),
-        has_links=bool(record.get("relation_mentions", "event_mentions")),
+        has_links=bool(record.get(*LAYERS[1:])) and not links_unknown,
     )
+
+
+def _fillers(record: Field, defaults: Mapping[str, Any]) -> list[str]:
+    """The keys of `defaults`, if the record has just those values: they say nothing."""
+    is_default = all(record.mapping().get(key) == value for key, value in defaults.items())
+    return list(defaults) if is_default else []
 
 
 def _add_entities(entities: Sequence[Field], draft: Draft) -> dict[str, str]:
@@ -55,7 +75,7 @@ def _add_entities(entities: Sequence[Field], draft: Draft) -> dict[str, str]:
         if given is not None and str(given) in span_ids:
             raise entity.error(f"repeats the id {given!r}", "Give each mention its own id.")
         tokens, label = draft.tokens_of(entity), entity["entity_type"].label()
-        extra = kept_under(_NAME, entity, _ENTITY_KEYS)
+        extra = kept_under(_NAME, entity, (*_ENTITY_KEYS, *_fillers(entity, _NO_MENTION_TYPE)))
         span_id = draft.add_span(tokens, label, id=given, extra=extra)
         if given is not None:
             span_ids[str(given)] = span_id
@@ -107,8 +127,19 @@ def _span_id(argument: Field, span_ids: Mapping[str, str], draft: Draft) -> str:
     )
 
 
+def with_pieces(sentence: Sentence, pieces_of: Callable[[str], list[str]]) -> Sentence:
+    """The sentence with each word's sub-words, which OneIE gives its encoder as they are."""
+    by_word = [pieces_of(word) for word in sentence.words]
+    pieces = {
+        "pieces": [piece for word in by_word for piece in word],
+        "token_lens": [len(word) for word in by_word],
+    }
+    own = kept(_NAME, sentence.extra, ()) | pieces
+    return replace(sentence, extra={**sentence.extra, _NAME: own})
+
+
 def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
-    labels = labels_in(sentences)
+    labels, lacks_pieces = labels_in(sentences), False
     ids = UniqueNamesOnDisk(str(sentence.id) for sentence in sentences if sentence.id is not None)
     for number, sentence in enumerate(sentences, 1):
         sent_id = ids.claim(str(number)) if sentence.id is None else sentence.id
@@ -116,26 +147,37 @@ def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
         has_links = sentence.links is not None or bool(graph.events)
         has_spans = has_links or sentence.spans is not None
         count_losses(sentence, labels, losses, spans_written=has_spans, links_written=has_links)
-        layers = zip(
-            LAYERS, _layers(sentence, graph), [has_spans, has_links, has_links], strict=True
-        )
+        layers = dict(zip(LAYERS, _layers(sentence, graph), strict=True)) if has_spans else {}
+        others = _kept_of(sentence, losses)
+        lacks_pieces |= "pieces" not in others
         yield json_line(
             {
                 "doc_id": sentence.extra.get(DOCUMENT_KEY, sent_id),
-                "sent_id": sent_id,
+                "sent_id": str(sent_id),
+                "wnd_id": sent_id,
                 "sentence": sentence.text,
+                "text": sentence.text,
                 "tokens": sentence.words,
-                **{key: mentions for key, mentions, known in layers if known},
-                **_kept_of(sentence),
+                **_whole_words(sentence),
+                **layers,
+                **({_LINKS_UNKNOWN: True} if has_spans and not has_links else {}),
+                **others,
             }
         )
+    if lacks_pieces:
+        log.info("`pieces` are whole words. To train OneIE, add --pieces with its encoder.")
 
 
-def _kept_of(sentence: Sentence) -> dict[str, Any]:
+def _whole_words(sentence: Sentence) -> dict[str, Any]:
+    return {"pieces": sentence.words, "token_lens": [1] * len(sentence.tokens)}
+
+
+def _kept_of(sentence: Sentence, losses: Losses) -> dict[str, Any]:
     others = kept(_NAME, sentence.extra, _SENTENCE_KEYS)
     lengths = others.get("token_lens")
     if isinstance(lengths, list) and len(lengths) != len(sentence.tokens):
-        return {key: value for key, value in others.items() if key not in ("pieces", "token_lens")}
+        losses["sentences whose sub-words no longer fit their words"] += 1
+        return without(others, ("pieces", "token_lens"))
     return others
 
 
@@ -149,6 +191,7 @@ def _layers(sentence: Sentence, graph: Graph) -> tuple[list[dict[str, Any]], ...
 
     entities = [
         {"id": span.id or ids.claim(f"E{number}"), "entity_type": span.label, **located(span)}
+        | _NO_MENTION_TYPE
         | kept(_NAME, span.extra, _ENTITY_KEYS)
         for number, span in enumerate(graph.entities)
     ]

@@ -84,6 +84,10 @@ def test_format_is_detected_and_links_run_from_head_to_tail(saved, content, form
 @pytest.mark.parametrize(("content", "format"), SAMPLES)
 def test_file_comes_back_by_way_of_jsonl(read, saved, written, caplog, content, format):
     sentences = read_sentences(saved(written(read(content), "jsonl")))
+    if format == "oneie":
+        entities = [entity | {"mention_type": "UNK"} for entity in content["entity_mentions"]]
+        content = content | {"entity_mentions": entities, "pieces": WORDS, "token_lens": [1] * 5}
+        content |= {"wnd_id": content["sent_id"], "text": content["sentence"]}
     assert json.loads(written(sentences, format)) == content
     assert not caplog.records
 

@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from ls_partial_al._formats.brat.layout import KEPT_KEY, NOTES, PART_OF
+from ls_partial_al._formats.details import count_far_links_lost
 from ls_partial_al._formats.documents import (
     DOCUMENT_KEY,
+    far_links,
     join_document,
     placed,
     whole_documents,
 )
 from ls_partial_al._formats.graphs import count_losses, kept, labels_in
-from ls_partial_al._formats.losses import Losses, count_fields, count_parted
+from ls_partial_al._formats.losses import Losses, count_parted
 from ls_partial_al._formats.names import UniqueNamesOnDisk
 from ls_partial_al._formats.output import write_folder
 from ls_partial_al._records.sentence import Sentence, Span
@@ -37,9 +39,9 @@ def _files(sentences: Iterable[Sentence], losses: Losses) -> Iterator[tuple[str,
     has_links = any(s.links or any(p.kind == "trigger" for p in s.spans or ()) for s in sentences)
     for group in _documents(sentences, losses):
         document = join_document(group)
+        count_far_links_lost(group, document, losses)
         has_spans = document.spans is not None
         for sentence in group:
-            count_fields(sentence, losses)
             linked = has_spans and has_links
             count_losses(sentence, labels, losses, spans_written=has_spans, links_written=linked)
         stem = _NOT_IN_A_FILE_NAME.sub("_", str(document.id))[:60] or "_"
@@ -72,6 +74,7 @@ def _documents(sentences: Iterable[Sentence], losses: Losses) -> Iterator[Sequen
             count += 1
             for sentence in batch:
                 count_parted(sentence, losses)
+                losses["links across sentences left out"] += len(far_links(sentence))
             starts = accumulate((len(sentence.text) + 1 for sentence in batch), initial=0)
             yield [
                 placed(
@@ -110,10 +113,16 @@ class _Annotation:
         pieces = self._pieces(spans)
         ids: dict[str | None, str] = {}
         events: dict[str, tuple[Span, str]] = {}
+        # Events of one type on the same words share one trigger.
+        triggers: dict[str, str] = {}
         for first, *others in pieces:
-            ids[first.id] = name = self._next("T")
-            yield f"{name}\t{self._label(first.label)} {self._located([first, *others])}"
+            mark = f"{self._label(first.label)} {self._located([first, *others])}"
+            if not (name := triggers.get(mark) if first.kind == "trigger" else None):
+                name = self._next("T")
+                yield f"{name}\t{mark}"
+            ids[first.id] = name
             if first.kind == "trigger":
+                triggers[mark] = name
                 ids[first.id] = self._next("E")
                 events[ids[first.id]] = first, name
             else:
@@ -125,6 +134,8 @@ class _Annotation:
             source, target, label = ids[link.from_id], ids[link.to_id], self._label(link.label)
             if source in events:
                 arguments[source].append((label, target))
+                notes = list(self._kept_notes(link.extra))
+                self._losses["attributes and notes left out"] += len(notes)
                 continue
             name = self._next("R")
             self._types.add("relations", label, "Arg1:<ANY>", "Arg2:<ANY>")
@@ -159,12 +170,17 @@ class _Annotation:
         return f"{offsets}\t{' '.join(part[0] for part in parts)}"
 
     def _notes(self, extra: Mapping[str, Any], target: str) -> Iterator[str]:
+        for letter, label, rest in self._kept_notes(extra):
+            line = f"{self._next(letter)}\t{self._label(label)} {target}{rest}"
+            yield re.sub(r"[\r\n\0]", " ", line)
+
+    @staticmethod
+    def _kept_notes(extra: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
         notes = kept(KEPT_KEY, extra, ()).get(NOTES)
         for note in notes if isinstance(notes, list) else ():
             match note:
                 case ["A" | "M" | "N" | "#" as letter, str(label), str(rest)]:
-                    line = f"{self._next(letter)}\t{self._label(label)} {target}{rest}"
-                    yield re.sub(r"[\r\n\0]", " ", line)
+                    yield letter, label, rest
 
     def _next(self, letter: str) -> str:
         self._counts[letter] += 1

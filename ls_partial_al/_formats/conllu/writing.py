@@ -40,6 +40,7 @@ def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
             losses["empty sentences left out"] += 1
             continue
         losses["spans left out"] += len(sentence.spans or ())
+        losses["sentences that no longer show they have no span"] += sentence.spans == ()
         count_links(sentence, losses)
         if kept:
             yield from _as_it_was_read(sentence, kept, losses)

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from ls_partial_al._formats import fields
+from ls_partial_al._formats.details import count_lost_in_joining
 from ls_partial_al._formats.documents import join_document, whole_documents, without
 from ls_partial_al._formats.graphs import count_marks_lost, kept, labels_in
 from ls_partial_al._formats.json_records import json_array
@@ -36,6 +37,7 @@ def _task(
         depth = max(map(len, own_versions))
         padded = (own[-1:] * (depth - len(own)) + own for own in own_versions)
         versions = [join_document(version) for version in zip(*padded, strict=True)]
+        count_lost_in_joining(sentences, versions[-1], losses)
     else:
         [versions] = own_versions
         count_parted(sentences[0], losses)

@@ -13,6 +13,7 @@ from ls_partial_al._formats.documents import START_KEY, split_document
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.json_records import Field, parse_line
 from ls_partial_al._formats.label_studio.reduced import are_regions
+from ls_partial_al._formats.model_marks import ModelMarks
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.tables.cells import DOCUMENT_TOKENS, VERSION_COLUMN, unguarded
@@ -70,6 +71,7 @@ def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> I
     id = names[0] if is_ours and names[1:3] == [text, VERSION_COLUMN] else fields.id_field(others)
     layers = [name for name in others if name in _JSON_COLUMNS and (is_ours or "spans" in names)]
     unnamed = {name for name, given in zip(names, table.names, strict=True) if not given}
+    marks = ModelMarks(lambda: _layers_by_row(table, names, layers))
     count = 0
     for line_number, cells in table.rows():
         if not any(cell.strip() for cell in cells):
@@ -91,7 +93,7 @@ def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> I
             extra = fields.as_extra(own, text, id, taken=SENTENCE_KEYS)
         else:
             extra = fields.as_extra(row, text, id)
-        sentence = replace(jsonl.sentence_of(record, place), extra=extra)
+        sentence = replace(jsonl.sentence_of(record, place, marks), extra=extra)
         if not reading.splits(by_default=not is_sentence):
             yield sentence
         else:
@@ -101,6 +103,12 @@ def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> I
                 else sentence.id
             )
             yield from split_document(replace(sentence, id=name))
+
+
+def _layers_by_row(table: Table, names: list[str], layers: list[str]) -> Iterator[dict[str, Any]]:
+    for _, cells in table.rows():
+        row = dict(zip(names, cells, strict=True))
+        yield {key: _json(key, cell, "") for key in layers if (cell := row[key].strip())}
 
 
 def _json(column: str, cell: str, place: str) -> Any:

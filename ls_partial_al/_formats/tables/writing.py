@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ls_partial_al._formats import fields
+from ls_partial_al._formats.details import count_lost_in_joining
 from ls_partial_al._formats.documents import join_document, whole_documents, without
 from ls_partial_al._formats.jsonl import FORMAT_VERSION
 from ls_partial_al._formats.losses import Losses, count_parted, count_rivals_lost
+from ls_partial_al._formats.model_marks import record_of
 from ls_partial_al._formats.rivals import RIVALS_KEY
 from ls_partial_al._formats.tables.cells import DOCUMENT_TOKENS, VERSION_COLUMN, guarded
-from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_to_json
+from ls_partial_al._records.codec import SENTENCE_KEYS
 from ls_partial_al._records.sentence import Sentence
 
 _TAKEN = (*SENTENCE_KEYS, VERSION_COLUMN, DOCUMENT_TOKENS)
@@ -43,6 +45,7 @@ def _records(
             for sentence in group:
                 count_rivals_lost(sentence, losses)
             document = join_document(group)
+            count_lost_in_joining(group, document, losses)
             record = without(_record(document), [RIVALS_KEY])
             tokens = record.pop("tokens")
             if document.unknown_tokens or document.model_tokens or document.columns:
@@ -56,7 +59,7 @@ def _records(
 
 
 def _record(sentence: Sentence) -> dict[str, Any]:
-    record = without(sentence_to_json(sentence), without(sentence.extra, SENTENCE_KEYS))
+    record = without(record_of(sentence), without(sentence.extra, SENTENCE_KEYS))
     return record | fields.given_back(without(sentence.extra, _TAKEN), _TAKEN)
 
 
