@@ -98,7 +98,7 @@ def begin_audit(
             place=str(campaign.folder),
         )
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+    folder.mkdir(0o700, parents=True)
     members: dict[Kind, list[int]] = {}
     items: list[int] = []
 
@@ -109,7 +109,9 @@ def begin_audit(
                 items.append(task.score([sentence], [sentence])["predicted"])
             yield sentence
 
-    corpus = completed_corpus(campaign, device, progress or Progress(), ray_address)
+    corpus = completed_corpus(
+        campaign, device, progress or Progress(), ray_address, with_unlearnt=False
+    )
     write_sentences(counted(corpus), "jsonl", folder / CORPUS_FILE)
     # An interval is widest at 50, and planning for more than 95 would make too small a sample.
     expected = min(95.0, max(50.0, best.dev_score or 0))

@@ -94,6 +94,9 @@ def local_studio(folder: Path, port: int) -> Iterator[LocalStudio]:
         "USER_TOKEN": login.token,
     }
     environment = os.environ | {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
+    # Or its calls to the backend would go to the user's http_proxy.
+    others = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    environment["no_proxy"] = ",".join(filter(None, [others, LOOPBACK, "localhost"]))
     arguments = ["start", "--no-browser", "--enable-legacy-api-token"]
     arguments += ["--internal-host", LOOPBACK, "--port", str(port)]
     log_file = folder / "server.log"

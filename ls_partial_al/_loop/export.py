@@ -9,7 +9,9 @@ from pathlib import Path
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import place_of
 from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign, Knowledge
+from ls_partial_al._loop.stand_ins import StandIns
 from ls_partial_al._loop.timing import model_is_stale
+from ls_partial_al._loop.unlearnt import Unlearnt
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._tasks.base import is_complete
@@ -18,6 +20,7 @@ from ls_partial_al._tasks.base import is_complete
 def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[Sentence]:
     """With `whole_documents`, the other sentences of an answer's document come too, unlabelled."""
     known = _undisputed(campaign, campaign.knowledge())
+    stand_ins, unlearnt = StandIns(campaign), Unlearnt(campaign)
 
     def document_of(copy: Sentence) -> object:
         place = place_of(copy) if whole_documents else None
@@ -26,15 +29,25 @@ def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[S
     corpus = []
     for _, members in groupby(campaign.ledger.sentences.copies(), document_of):
         copies = list(members)
-        if any(copy.text in known for copy in copies):
-            corpus += [_as_copy(known.get(copy.text, copy), copy) for copy in copies]
+        if any(copy.text in known or unlearnt.of(copy) for copy in copies):
+            answered = (_as_copy(known.get(copy.text, copy), copy) for copy in copies)
+            corpus += [unlearnt.put_back(stand_ins.marked(sentence)) for sentence in answered]
+    unlearnt.warn()
     return corpus
 
 
 def completed_corpus(
-    campaign: Campaign, device: str, progress: Progress, ray_address: str | None = None
+    campaign: Campaign,
+    device: str,
+    progress: Progress,
+    ray_address: str | None = None,
+    *,
+    with_unlearnt: bool = True,
 ) -> Iterator[Sentence]:
-    """The answers, and the best model's labels for all the rest."""
+    """The answers, and the best model's labels for all the rest.
+
+    `with_unlearnt` adds the imported labels that the task does not learn.
+    """
     record = campaign.ledger.models.best()
     if record is None:
         raise UserError(
@@ -66,9 +79,12 @@ def completed_corpus(
     )
     count = stored.count_copies() - sum(map(stored.count_copies, whole))
     completer = Completer(campaign.model_folder(record.version), device, ray_address)
+    stand_ins, unlearnt = StandIns(campaign), Unlearnt(campaign)
     with closing(completer.complete(gaps, count, progress)) as completed:
         for copy in copies:
-            yield _as_copy(whole.get(copy.text) or next(completed), copy)
+            sentence = stand_ins.marked(_as_copy(whole.get(copy.text) or next(completed), copy))
+            yield unlearnt.put_back(sentence) if with_unlearnt else sentence
+    unlearnt.warn()
 
 
 def model_in(folder: Path) -> Path:

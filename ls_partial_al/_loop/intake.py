@@ -13,6 +13,7 @@ from ls_partial_al._formats.documents import place_of
 from ls_partial_al._formats.rivals import versions_of
 from ls_partial_al._formats.scratch import Tally
 from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
+from ls_partial_al._loop.unlearnt import keep_unlearnt
 from ls_partial_al._progress import Progress
 from ls_partial_al._records.fingerprint import fingerprint
 from ls_partial_al._records.request import Answer
@@ -42,8 +43,14 @@ def take_in(
     sentences: Iterable[Sentence],
     use: Use,
     progress: Progress | None = None,
+    *,
+    annotator: str | None = None,
+    given_at: float | None = None,
 ) -> Intake:
-    """One file's sentences, all or none of them. Doing it again changes nothing."""
+    """One file's sentences, all or none of them. Doing it again changes nothing.
+
+    Its answers date from `given_at`, or from now. Where two disagree, the later wins.
+    """
     intake, occurrences = Intake(), Tally()
     checks = None if use == "pool" else _AnswerChecks(campaign, use)
     total = len(sentences) if isinstance(sentences, Sized) else 0
@@ -61,7 +68,9 @@ def take_in(
                 _check_storable(sentence)
                 _add_copy(campaign, versions[-1], use, occurrences, intake)
                 if checks:
-                    intake.answers += _add_answers(campaign, checks.answers_in(versions), use)
+                    answers = checks.answers_in(versions)
+                    intake.answers += _add_answers(campaign, answers, use, annotator, given_at)
+                    keep_unlearnt(campaign, versions[-1])
             if checks:
                 checks.count_caveats(batch)
             if total:
@@ -101,7 +110,13 @@ def _add_copy(
         intake.already_there += 1
 
 
-def _add_answers(campaign: Campaign, answers: Sequence[Sentence], use: Use) -> int:
+def _add_answers(
+    campaign: Campaign,
+    answers: Sequence[Sentence],
+    use: Use,
+    annotator: str | None,
+    given_at: float | None,
+) -> int:
     versions = [replace(answer, id=None, extra={}, columns=None) for answer in answers]
     added = 0
     for number, labels in enumerate(versions):
@@ -109,7 +124,8 @@ def _add_answers(campaign: Campaign, answers: Sequence[Sentence], use: Use) -> i
         rank = f"/{number}" if len(versions) > 1 else ""
         origin = f"import/{fingerprint('', versions)[:32]}{rank}"
         if not campaign.ledger.answers.origins(origin):
-            added += campaign.submit(Answer(origin, labels, given_at=time.time()))
+            when = time.time() if given_at is None else given_at
+            added += campaign.submit(Answer(origin, labels, annotator=annotator, given_at=when))
         file_as_answered(campaign, labels, as_dev=use == "dev")
     return added
 
@@ -173,7 +189,7 @@ class _AnswerChecks:
                 "no sentence from here on has a person's label, so none can be imported as "
                 f"{self._use}.",
                 "Import plain text with --as pool. Labels must suit the task "
-                f"{self._task.schema.task}.",
+                f"{self._task.schema.task}, and those whose source is `model` do not count.",
                 place=self._first.place,
             )
         if self._moved:

@@ -77,13 +77,14 @@ class LinkTask(Task):
                 s.model_tokens
                 or s.model_no_links
                 or any(link.source == "model" for link in s.links or ())
+                or any(p.source == "model" and not s.is_unconfirmed(p) for p in s.spans or ())
             ),
             "have a mention that is Untyped, or whose type is not among the labels. It is kept, "
             "but not learnt": lambda s: (
                 self.label_counts([replace(s, links=None)]).keys() - self.schema.all_labels
             ),
-            "have labels of another task. This task takes only its own, and the other pairs of a "
-            "complete sentence as having no link": lambda s: (
+            "have labels of another task. Those are kept for the export, but not learnt; the other "
+            "pairs of a complete sentence count as having no link": lambda s: (
                 s.heads
                 or len(links(s)) < len(s.links or ())
                 or any(span.kind not in self._rules.types for span in s.spans or ())

@@ -40,7 +40,9 @@ class SpanTask(Task):
                 span.label not in self.schema.labels and span.source == "human"
                 for span in s.spans or ()
             ),
-            "have links or a tree. This task takes only their spans": lambda s: s.links or s.heads,
+            "have links or a tree. Those are kept for the export, but not learnt": lambda s: (
+                s.links or s.heads
+            ),
         }
         return count_cases(sentences, tests)
 

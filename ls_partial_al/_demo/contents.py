@@ -1,0 +1,52 @@
+"""What a demo's campaign begins with: the sample, or the user's corpus with its labels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ls_partial_al._demo.sample import sample_campaign
+from ls_partial_al._errors import log
+from ls_partial_al._formats.sources import name_of
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.intake import take_in
+from ls_partial_al._loop.stand_ins import STAND_IN
+from ls_partial_al._records.sentence import Sentence
+
+
+def take_sample(campaign: Campaign) -> None:
+    for use, sentences in sample_campaign(campaign.task.schema.task).items():
+        take_in(campaign, sentences, use, annotator=STAND_IN)
+
+
+def take_corpus(campaign: Campaign, corpus: Sequence[Sentence], path: Path) -> None:
+    """The text goes into the pool, and people's labels become answers. Says what was taken."""
+    take_in(campaign, corpus, "pool")
+    task, name = campaign.task, name_of(path)
+    answers = [task.answers_only(sentence) for sentence in corpus]
+    answered = sum(map(_is_labelled, answers))
+    if others := sorted(task.label_counts(answers).keys() - task.schema.all_labels):
+        log.warning(
+            "%s: only its text was taken, since the campaign lacks its label(s) %s. To take its "
+            "labels as answers, name those too, or no labels at all, and give a new --dir.",
+            *(name, ", ".join(others)),
+        )
+    elif answered:
+        # Dated before all else, so that resuming overrules nothing that was answered since.
+        take_in(campaign, list(filter(_is_labelled, corpus)), "answers", given_at=0.0)
+        log.info(
+            "%s: the labels of %s of its %s sentences were taken as answers.",
+            *(name, f"{answered:,}", f"{len(corpus):,}"),
+        )
+        if not campaign.ledger.sentences.count(untaken_only=True):
+            log.warning(
+                "No sentence is left to ask. To annotate these afresh, start from their text "
+                "alone, which `convert --to text` writes."
+            )
+    elif any(map(_is_labelled, corpus)):
+        log.warning(
+            "%s: only its text was taken. Its labels are a model's, or not of the task %s.",
+            *(name, task.schema.task),
+        )
+
+
+def _is_labelled(sentence: Sentence) -> bool:
+    return sentence.spans is not None or bool(sentence.heads or sentence.deprels)
