@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from ls_partial_al._cli import options, schemas
+from ls_partial_al._cli import options, overwriting, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import write_sentences
 from ls_partial_al._records.sentence import Sentence
@@ -32,7 +32,11 @@ def register(commands: options.Commands) -> None:
 
 
 def _convert(arguments: argparse.Namespace) -> None:
-    write_sentences(options.stream_input(arguments, arguments.file), arguments.to, arguments.output)
+    overwriting.check_output(arguments.output, options.input_files(arguments, arguments.file))
+    read = options.stream_input(arguments, arguments.file)
+    write_sentences(
+        options.for_output(arguments, read, arguments.to), arguments.to, arguments.output
+    )
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:

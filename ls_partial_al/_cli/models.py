@@ -3,9 +3,10 @@
 import argparse
 import shutil
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-from ls_partial_al._cli import options, schemas
+from ls_partial_al._cli import options, overwriting, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import WRITABLE_FORMATS, detect_format, write_sentences
 from ls_partial_al._formats.scratch import Spool
@@ -58,19 +59,25 @@ def _train(arguments: argparse.Namespace) -> None:
     from ls_partial_al._tasks import check_lengths, make_task, schema_of
     from ls_partial_al._tasks.base import answered_parts
 
-    given, dev = options.read_splits(arguments, "train", "dev")
-    sentences = list(map(make_task(schema_of(arguments.task, [])).answers_only, given))
+    inputs = chain(
+        options.input_files(arguments, arguments.train, arguments.dev, arguments.schema),
+        overwriting.files_at(arguments.encoder),
+    )
+    overwriting.check_new_folder(arguments.out)
+    overwriting.check_output(arguments.out, inputs)
+    given, given_dev = options.read_splits(arguments, "train", "dev")
+    answers_only = make_task(schema_of(arguments.task, [])).answers_only
+    sentences, dev = list(map(answers_only, given)), list(map(answers_only, given_dev))
     task = make_task(schemas.schema_from(arguments, sentences))
     for path, labelled in ((arguments.train, sentences), (arguments.dev, dev)):
         if not task.label_counts(labelled):
-            raise UserError(
-                "the file has no example of any label.", "Name a labelled file.", place=str(path)
-            )
+            remedy = "Name a labelled file. Labels whose source is `model` do not count."
+            raise UserError("the file has no example of any label.", remedy, place=str(path))
     schemas.check_learnable(arguments, task.schema, arguments.train)
     check_lengths(task, [*given, *dev])
     if unseen := sorted(set(task.label_counts(dev)) - set(task.schema.all_labels)):
         log.warning("%s has labels that training never sees: %s.", arguments.dev, ", ".join(unseen))
-    for caveat in task.caveats(given):
+    for caveat in task.caveats([*given, *given_dev]):
         log.warning("%s", caveat)
     settings = options.checked_settings(arguments, task.schema).training
 
@@ -94,6 +101,10 @@ def _train(arguments: argparse.Namespace) -> None:
 
 
 def _annotate(arguments: argparse.Namespace) -> None:
+    inputs = options.input_files(arguments, arguments.file)
+    overwriting.check_output(
+        arguments.output, chain(inputs, overwriting.own_files(arguments.model))
+    )
     sentences = options.stream_input(arguments, arguments.file)
     if arguments.ignore_labels:
         sentences = (sentence.unlabelled() for sentence in sentences)
@@ -127,4 +138,6 @@ def _annotate(arguments: argparse.Namespace) -> None:
         )
     completer = Completer(folder, arguments.device, arguments.ray)
     completed = completer.complete(spool, count, Progress(shown=True))
-    write_sentences(completed, target_format, arguments.output)
+    write_sentences(
+        options.for_output(arguments, completed, target_format), target_format, arguments.output
+    )

@@ -2,18 +2,21 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ls_partial_al._errors import log
+from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import (
     FORMATS,
     SPLITS,
     WRITABLE_FORMATS,
     stream_sentences,
 )
+from ls_partial_al._formats.inputs import files_read
+from ls_partial_al._formats.oneie import with_pieces
 from ls_partial_al._formats.reading import Remarks
+from ls_partial_al._formats.sources import expand
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import PRESETS, Schema, Settings, preset_settings
 
@@ -83,6 +86,13 @@ def stream_input(
     )
 
 
+def input_files(arguments: argparse.Namespace, *paths: Path | None) -> Iterator[Path]:
+    """The files that these inputs stand for."""
+    for path in filter(None, paths):
+        for match in expand(path):
+            yield from files_read(match, getattr(arguments, "source_format", None))
+
+
 def read_input(
     arguments: argparse.Namespace, path: Path, split: str | None = None
 ) -> list[Sentence]:
@@ -121,6 +131,30 @@ def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
         metavar="FILE",
         help="default: standard output; a folder for brat",
     )
+    parser.add_argument(
+        "--pieces",
+        metavar="ENCODER",
+        help="for oneie: the Hugging Face encoder, or its folder, whose sub-words are written",
+    )
+
+
+def for_output(
+    arguments: argparse.Namespace, sentences: Iterable[Sentence], format: str
+) -> Iterable[Sentence]:
+    """The sentences with the sub-words that --pieces asks for."""
+    if not arguments.pieces:
+        return sentences
+    if format != "oneie":
+        cause = f"--pieces makes OneIE's sub-words, and the output is {format}."
+        raise UserError(cause, "Leave it out, or use --to oneie.")
+    from ls_partial_al._encoders.pretrained import load_tokenizer
+
+    tokenizer = load_tokenizer(arguments.pieces)
+
+    def pieces_of(word: str) -> list[str]:
+        return tokenizer.tokenize(word) or [tokenizer.unk_token]
+
+    return (with_pieces(sentence, pieces_of) for sentence in sentences)
 
 
 def add_device(parser: argparse._ActionsContainer) -> None:
@@ -146,14 +180,24 @@ def encoder_name(given: str | None) -> str | None:
     return str(Path(given).resolve()) if given and Path(given).is_dir() else given
 
 
-def checked_settings(arguments: argparse.Namespace, schema: Schema) -> Settings:
-    """The settings that the options ask for, once the device and the encoder are found."""
+def checked_settings(
+    arguments: argparse.Namespace, schema: Schema, cluster: str | None = None
+) -> Settings:
+    """The settings that the options ask for, once the device and the encoder are found.
+
+    `cluster` is the address of the Ray cluster that will train, if this machine will not.
+    """
     if sys.stderr.isatty():
         log.info("Checking the encoder. Its first use downloads it.")
     from ls_partial_al._encoders.devices import find_device
     from ls_partial_al._encoders.pretrained import check_encoder
+    from ls_partial_al._learning.cluster import cluster_has_gpus
 
-    on_gpu = find_device(arguments.device).type == "cuda"
+    if cluster in (None, "local"):
+        on_gpu = find_device(arguments.device).type == "cuda"
+    else:
+        # With a preset given there is nothing to choose, and the cluster checks the device later.
+        on_gpu = not arguments.preset and cluster_has_gpus(str(cluster), arguments.device)
     settings = preset_settings(
         schema,
         arguments.preset or ("gpu" if on_gpu else "cpu"),

@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from ls_partial_al._cli import options, schemas
+from ls_partial_al._cli import options, overwriting, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.sources import expand
 from ls_partial_al._records.sentence import Sentence, first_tokens
@@ -25,6 +25,10 @@ from ls_partial_al._simulation.plan import (
 _SPLITS = "train", "dev", "test"
 # The options that `checked_settings` reads.
 _TRAINING_OPTIONS = "preset", "encoder", "layers", "steps", "seed", "device"
+_WRITTEN = (
+    *("results.jsonl", "report.html", "runs"),
+    *("curves.png", "curves.pdf", "errors.png", "errors.pdf"),
+)
 
 
 def register(commands: options.Commands) -> None:
@@ -118,7 +122,10 @@ def _ratio(text: str) -> float:
 def _simulate(arguments: argparse.Namespace) -> None:
     by_variant = _values(arguments)
     shared = next(iter(by_variant.values()))
-    schema, corpus = _read_corpus(argparse.Namespace(**vars(arguments) | shared))
+    given = argparse.Namespace(**vars(arguments) | shared)
+    files = (getattr(given, name) for name in (*_SPLITS, "source", "schema", "experiment"))
+    overwriting.check_outputs_in(arguments.out, _WRITTEN, options.input_files(given, *files))
+    schema, corpus = _read_corpus(given)
     checked: dict[tuple[object, ...], Settings] = {}
     variants = [_variant(name, values, schema, checked) for name, values in by_variant.items()]
 
@@ -204,7 +211,9 @@ def _variant(
     basics = {key: values.get(key) for key in _TRAINING_OPTIONS}
     basics["device"] = basics["device"] or "auto"
     if (key := tuple(basics.values())) not in checked:
-        checked[key] = options.checked_settings(argparse.Namespace(**basics), schema)
+        checked[key] = options.checked_settings(
+            argparse.Namespace(**basics), schema, values.get("ray")
+        )
     rest = {key: value for key, value in values.items() if key not in basics}
     settings = replace(
         checked[key],

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ls_partial_al._cli import options
+from ls_partial_al._cli import options, overwriting
 from ls_partial_al._errors import UserError, log
 
 if TYPE_CHECKING:
@@ -146,6 +146,8 @@ def _espa(arguments: argparse.Namespace) -> None:
     from ls_partial_al._study.plots import plot_gains
     from ls_partial_al._study.summary import table
 
+    inputs = options.input_files(arguments, *arguments.train, *arguments.test, *arguments.timeml)
+    overwriting.check_outputs_in(arguments.out, ("results.jsonl", "gain.png"), inputs)
     problem = _problem(arguments, arguments.test)
     design = Design(arguments.parts, arguments.initial, arguments.iterations)
     results = run_study(arguments.out, problem, design, arguments.budgets, _seeds(arguments))
@@ -169,6 +171,8 @@ def _information(arguments: argparse.Namespace) -> None:
     from ls_partial_al._study.plots import plot_increments
 
     size, labels = arguments.size, arguments.labels
+    plot = arguments.plot or Path(f"information-{arguments.structure}-{size}.png")
+    overwriting.check_output(plot)
     if arguments.structure == "bio":
         found = information.of_bio(size, labels or 1)
     elif arguments.structure == "assignment":
@@ -183,6 +187,5 @@ def _information(arguments: argparse.Namespace) -> None:
         print("k\tbits", *(f"{k}\t{each:.4f}" for k, each in enumerate(found.bits)), sep="\n")
     if widest := max(each.error or 0 for each in found.bits):
         log.info("These are sampled. The widest 95%% interval is ± %.4f bits.", widest)
-    plot = arguments.plot or Path(f"information-{arguments.structure}-{size}.png")
     plot_increments(plot, found)
     log.info("The plot of the increments is in %s.", plot)
