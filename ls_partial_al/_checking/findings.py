@@ -1,7 +1,7 @@
 """What an audit has found so far, and the second look at where auditor and corpus differ."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ls_partial_al._checking.audit import Audit, Drawn, corpus_identity, latest_audit
@@ -12,9 +12,9 @@ from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.follow_ups import add_pages
 from ls_partial_al._loop.signals import Signal
 from ls_partial_al._loop.status import status
-from ls_partial_al._records.request import AUDIT_ROUND, Request
+from ls_partial_al._records.request import AUDIT_ROUND, Question, Request
 from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._tasks.base import Task
+from ls_partial_al._tasks.base import Task, answered_parts
 
 _REASON = "The auditor and the corpus differ here."
 
@@ -27,8 +27,10 @@ class _Case:
     final: Sentence | None
     # The second look that it needs, if any.
     dispute: Request | None
+    # Its questions that no second look has answered, and those of them that are not in the queue.
+    unsettled: tuple[Question, ...]
+    to_send: tuple[Question, ...]
     was_sent: bool
-    is_settled: bool
 
 
 def findings(campaign: Campaign, audit: Audit) -> dict[str, Any]:
@@ -39,7 +41,7 @@ def findings(campaign: Campaign, audit: Audit) -> dict[str, Any]:
     answered = [case for case in cases if case.first]
     disputed = [case for case in answered if case.dispute]
     # Half a second look would mix two measures.
-    is_adjudicated = bool(answered) and all(case.is_settled for case in disputed)
+    is_adjudicated = bool(answered) and not any(case.unsettled for case in disputed)
     kinds = {
         kind: Stratum(
             [
@@ -64,6 +66,7 @@ def findings(campaign: Campaign, audit: Audit) -> dict[str, Any]:
         "to_annotate": to_annotate,
         "differing": len(disputed),
         "to_adjudicate": len(waiting) - to_annotate,
+        "skipped_second_look": sum(case.was_sent and bool(case.to_send) for case in disputed),
         "result_is": ("accuracy" if is_adjudicated else "agreement") if is_complete else None,
         "measures": _measures(kinds.values()) if is_complete else None,
         "by_kind": {
@@ -89,17 +92,17 @@ def status_with_audit(campaign: Campaign) -> dict[str, Any]:
 
 
 def send_for_second_look(campaign: Campaign, audit: Audit) -> int:
-    """Returns the number of sentences. Those that were sent before are not sent again."""
+    """Queues what is neither settled nor in the queue. Returns the number of sentences."""
     ledger = campaign.ledger
     with ledger.transaction():
         unsent = {
-            case.drawn.request_key: case.dispute
+            case.drawn.request_key: replace(case.dispute, questions=case.to_send)
             for case in _cases(campaign, audit)
-            if case.dispute and not case.was_sent
+            if case.dispute and case.to_send
         }
         for key, request in unsent.items():
-            pages = add_pages(campaign, request, AUDIT_ROUND)
-            ledger.notes.set(f"second_look/{key}", [page.key for page in pages])
+            note, pages = f"second_look/{key}", add_pages(campaign, request, AUDIT_ROUND)
+            ledger.notes.set(note, [*(ledger.notes.get(note) or ()), *(page.key for page in pages)])
     Signal(campaign.folder, "sync").send()
     return len(unsent)
 
@@ -118,15 +121,32 @@ def _measures(strata: Iterable[Stratum]) -> dict[str, Any]:
 def _cases(campaign: Campaign, audit: Audit) -> list[_Case]:
     ledger, task, cases = campaign.ledger, campaign.task, []
     for drawn in audit.sample:
-        first = _merged(task, ledger.answers.to_request(drawn.request_key))
+        first = _merged(task, _answers(campaign, drawn.request_key))
         keys = ledger.notes.get(f"second_look/{drawn.request_key}") or []
-        looks = [ledger.answers.to_request(key) for key in keys]
-        final = first and _merged(task, [first, *(answer for look in looks for answer in look)])
+        looks = {key: _answers(campaign, key) for key in keys}
+        final = first and _merged(task, [first, *(a for look in looks.values() for a in look)])
         dispute = _dispute(task, first, drawn.sentence) if first else None
-        # Where the second look was skipped, the auditor's word stands.
-        is_settled = bool(keys) and all(ledger.requests.state_of(key) != "open" for key in keys)
-        cases.append(_Case(drawn, first, final, dispute, bool(keys), is_settled))
+        questions = dispute.questions or () if dispute else ()
+        unsettled = _not_asked(campaign, questions, (key for key in keys if looks[key]))
+        waiting = (key for key in keys if ledger.requests.state_of(key) == "open")
+        to_send = _not_asked(campaign, unsettled, waiting)
+        cases.append(_Case(drawn, first, final, dispute, unsettled, to_send, bool(keys)))
     return cases
+
+
+def _answers(campaign: Campaign, key: str) -> list[Sentence]:
+    """The request's answers that say anything. An empty one is as good as a skip."""
+    task, given = campaign.task, campaign.ledger.answers.to_request(key)
+    return [said for said in given if answered_parts(task, said) or task.label_counts([said])]
+
+
+def _not_asked(
+    campaign: Campaign, questions: Iterable[Question], keys: Iterable[str]
+) -> tuple[Question, ...]:
+    """The questions that none of these requests holds."""
+    requests = filter(None, map(campaign.ledger.requests.get, keys))
+    asked = {(q.stage, q.extents) for request in requests for q in request.questions or ()}
+    return tuple(q for q in questions if (q.stage, q.extents) not in asked)
 
 
 def _merged(task: Task, answers: Iterable[Sentence]) -> Sentence | None:

@@ -16,8 +16,10 @@ def audit_summary(found: Mapping[str, Any]) -> str:
     if found["result_is"] == "agreement":
         text += (
             f" The figures are agreement with the auditor, who errs too: the {found['differing']} "
-            "sentences in which they differ have not had a second look."
+            "sentences in which they differ have not all had a second look."
         )
+        if skipped := found["skipped_second_look"]:
+            text += f" For {skipped} of them it was skipped, deleted or left unanswered."
     elif found["differing"]:
         text += f" The {found['differing']} in which auditor and corpus differed had a second look."
     if not found["is_of_current_corpus"]:

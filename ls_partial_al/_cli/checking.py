@@ -137,7 +137,8 @@ def _audit_text(found: dict[str, Any], folder: Path) -> str:
             f"{found['to_adjudicate']} screen(s) of the second look are open. Then: {again}"
         )
     elif found["result_is"] == "agreement":
-        lines.append(f"For a second look: {again} --adjudicate")
+        what = "To ask those again" if found["skipped_second_look"] else "For a second look"
+        lines.append(f"{what}: {again} --adjudicate")
     elif not (found["measures"] and found["is_of_current_corpus"]):
         lines.append(f"For another audit: {again} --new")
     return "\n".join(lines)
