@@ -19,8 +19,9 @@ VOLUME /data
 WORKDIR /data
 ENV HF_HOME=/data/.huggingface
 EXPOSE 9090
+# Not through http_proxy, which Docker passes into containers.
 HEALTHCHECK --interval=30s --timeout=5s --start-period=30s \
-    CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:9090/health', timeout=4)"]
+    CMD ["python", "-c", "import urllib.request as web; web.build_opener(web.ProxyHandler({})).open('http://127.0.0.1:9090/health', timeout=4)"]
 ENTRYPOINT ["ls-partial-al"]
 # On this address it refuses to start without BASIC_AUTH_USER and BASIC_AUTH_PASS.
 CMD ["serve", "campaign", "--host", "0.0.0.0"]
