@@ -1,4 +1,4 @@
-# Label Studio on PostgreSQL, and the backend. docs/operations.md has the steps.
+# Label Studio on PostgreSQL, and the backend. docs/setup.md has the steps.
 name: ls-partial-al
 
 services:
@@ -35,6 +35,8 @@ services:
       # The backend has a private address.
       ML_BLOCK_LOCAL_IP: "false"
       SSRF_PROTECTION_ENABLED: "false"
+      # Docker passes the host's http_proxy into containers.
+      no_proxy: backend,backend.internal,localhost,127.0.0.1
       COLLECT_ANALYTICS: "false"
       LATEST_VERSION_CHECK: "false"
       SENTRY_DSN: ""
@@ -51,11 +53,16 @@ services:
     init: true
     depends_on:
       - label-studio
+    networks:
+      default:
+        # Label Studio takes no webhook whose host name lacks a dot.
+        aliases: [backend.internal]
     ports:
       - 127.0.0.1:9090:9090
     environment:
       LABEL_STUDIO_URL: http://label-studio:8080
       LABEL_STUDIO_API_KEY: ${LABEL_STUDIO_API_KEY:-}
+      no_proxy: label-studio,localhost,127.0.0.1
       BASIC_AUTH_USER: studio
       BASIC_AUTH_PASS: ${BACKEND_PASSWORD:?set it in .env}
     volumes:

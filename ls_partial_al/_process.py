@@ -26,6 +26,9 @@ def prepare_process() -> None:
         os.environ.setdefault(cache, "24")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # On a GPU some encoders would fetch kernels from the hub, or have Triton compile them.
+    os.environ.setdefault("USE_HUB_KERNELS", "0")
+    os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
     _keep_freed_memory()
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Plain())

@@ -10,11 +10,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from flask import request
+from flask.typing import ResponseReturnValue
+from label_studio_ml import api
 from label_studio_ml.model import LabelStudioMLBase
+from werkzeug.exceptions import HTTPException
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._studio import payloads
+from ls_partial_al._studio.access import Gate
 from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.connection import MODEL_VERSION, load_connection, load_source
+from ls_partial_al._studio.connection import (
+    MODEL_VERSION,
+    backend_credentials,
+    load_connection,
+    load_source,
+)
 from ls_partial_al._studio.plain.predictions import Reply
 from ls_partial_al._studio.serving import Supervisor
 
@@ -33,6 +44,30 @@ def _folder() -> str:
     if not (folder := os.environ.get("LS_PARTIAL_AL_CAMPAIGN")):
         raise UserError("LS_PARTIAL_AL_CAMPAIGN is not set.", "Set it to the campaign's folder.")
     return folder
+
+
+def _check_request() -> ResponseReturnValue | None:
+    """Our rules for hosts and bodies. To ask for a password is left to that server."""
+    if request.path in ("/", "/health") and not request.content_length:
+        return None
+    # With the right password, any host name will do.
+    credentials = backend_credentials() if request.authorization else None
+    gate = Gate([Path(_folder())], credentials, host="0.0.0.0")
+    try:
+        gate.check(request)
+        payloads.check_size(request)
+        if request.method == "POST":
+            payloads.check_body(request)
+    except HTTPException as error:
+        return payloads.as_reply(error)
+    gate.learn_from(request)
+    return None
+
+
+# That server has one app, and no hook for a model. Its own first step reads the whole body.
+api._server.before_request_funcs.setdefault(None, []).insert(0, _check_request)
+# For a chunked body, whose size no header tells.
+api._server.config["MAX_CONTENT_LENGTH"] = payloads.LARGE_BODY
 
 
 class PartialAnnotationBackend(LabelStudioMLBase):  # type: ignore[misc]

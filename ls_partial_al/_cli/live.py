@@ -8,10 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ls_partial_al._cli import options, schemas
+from ls_partial_al._cli import options, overwriting, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._process import stamp_log
-from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import SERVE_PORT
 
 _PORT = options.whole_number(1, 65535)
@@ -20,7 +19,12 @@ _PORT = options.whole_number(1, 65535)
 def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "demo", _demo, "run a local Label Studio with a project")
     schemas.add_task(parser, required=False)
-    parser.add_argument("--corpus", type=Path, metavar="FILE", help="default: a sample corpus")
+    parser.add_argument(
+        "--corpus",
+        type=Path,
+        metavar="FILE",
+        help="your text; any labels in it are taken as answers. Default: a sample corpus",
+    )
     parser.add_argument(
         "--labels",
         type=schemas.label_list,
@@ -97,42 +101,39 @@ def _demo(arguments: argparse.Namespace) -> None:
 
 
 def _create_demo_campaign(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._demo.sample import (
-        fitted_to_sample,
-        sample_campaign,
-        sample_schema,
-        usual_schema,
-    )
+    from ls_partial_al._demo.contents import take_corpus, take_sample
+    from ls_partial_al._demo.sample import fitted_to_sample, sample_schema, usual_schema
     from ls_partial_al._loop.campaign import Campaign, check_vacant
-    from ls_partial_al._loop.intake import Use, take_in
     from ls_partial_al._tasks import check_schema
 
-    contents: dict[Use, list[Sentence]]
     if arguments.corpus:
         corpus = options.read_input(arguments, arguments.corpus)
-        schema, contents = schemas.schema_from(arguments, corpus), {"pool": corpus}
+        schema = schemas.schema_from(arguments, corpus)
         if not schema.all_labels and not schema.link_rules:
             schema = usual_schema(arguments.task)
     elif any(getattr(arguments, name) for name in (*schemas.LABEL_OPTIONS, "schema")):
         raise UserError("the sample corpus has its own labels.", "Use --labels with --corpus.")
     else:
-        schema, contents = sample_schema(arguments.task), sample_campaign(arguments.task)
+        schema = sample_schema(arguments.task)
     check_schema(schema)
     check_vacant(arguments.dir)
+    overwriting.check_new_campaign(arguments.dir, [arguments.corpus, arguments.schema])
     settings = options.checked_settings(arguments, schema)
     if not arguments.corpus:
         settings = fitted_to_sample(settings)
     with Campaign.creating(arguments.dir, settings) as campaign:
-        for use, sentences in contents.items():
-            take_in(campaign, sentences, use)
+        if arguments.corpus:
+            take_corpus(campaign, corpus, arguments.corpus)
+        else:
+            take_sample(campaign)
     log.info(
         "Made a campaign in %s, with the labels %s.", arguments.dir, ", ".join(schema.all_labels)
     )
 
 
 def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._demo.contents import take_corpus
     from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
-    from ls_partial_al._loop.intake import take_in
     from ls_partial_al._studio.connection import load_connection
 
     with Campaign(arguments.dir) as campaign:
@@ -166,7 +167,7 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
                     place=str(arguments.dir),
                 )
         if arguments.corpus:
-            take_in(campaign, options.read_input(arguments, arguments.corpus), "pool")
+            take_corpus(campaign, options.read_input(arguments, arguments.corpus), arguments.corpus)
 
 
 def _connect(arguments: argparse.Namespace) -> None:
@@ -174,7 +175,7 @@ def _connect(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.signals import is_running
     from ls_partial_al._loop.status import serve_command
     from ls_partial_al._studio.addresses import is_free
-    from ls_partial_al._studio.client import Studio, checked_url
+    from ls_partial_al._studio.client import Studio, checked_url, studio_url
     from ls_partial_al._studio.connect import connect
     from ls_partial_al._studio.connection import key_from_environment
 
@@ -182,7 +183,7 @@ def _connect(arguments: argparse.Namespace) -> None:
     with Campaign(folder) as campaign:
         running = is_running(folder, "server")
         port = (running and campaign.ledger.notes.get("port")) or SERVE_PORT
-    url, key = checked_url(arguments.url, "--url"), key_from_environment()
+    url, key = studio_url(arguments.url, "--url"), key_from_environment()
     if not (running or arguments.backend_url or is_free(port)):
         raise UserError(
             f"port {port} is in use, and not by this campaign's `serve`.",

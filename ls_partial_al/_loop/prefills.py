@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from ls_partial_al._ledger.bodies import digest
-from ls_partial_al._loop.signals import write_private
+from ls_partial_al._loop.signals import run_folder, write_private
 
 # The format version is in the name: all of it is made again if the file is not there.
 _FILE, _WISHES = "run/prefills-1.sqlite", "run/wishes"
@@ -40,7 +40,7 @@ def are_wanted(folder: Path) -> bool:
 
 class Prefills:
     def __init__(self, folder: Path, patience: float = 60) -> None:
-        (folder / _FILE).parent.mkdir(exist_ok=True)
+        run_folder(folder)
         self._db = sqlite3.connect(folder / _FILE, timeout=patience)
         self._db.executescript(_SCHEMA)
         self.close = self._db.close
@@ -90,7 +90,8 @@ class Prefills:
 
 def wish_for(folder: Path, key: str, text: str) -> None:
     """Asks the worker to read this document first. Without a text, it has to know the key."""
-    (folder / _WISHES).mkdir(parents=True, exist_ok=True)
+    run_folder(folder)
+    (folder / _WISHES).mkdir(exist_ok=True)
     write_private(folder / _WISHES / key, json.dumps(text))
 
 

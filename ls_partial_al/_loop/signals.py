@@ -10,10 +10,10 @@ class Signal:
     """A message that one process leaves and another takes. A newer one replaces it."""
 
     def __init__(self, folder: Path, name: str) -> None:
-        self._path = folder / "run" / name
+        self._folder, self._path = folder, folder / "run" / name
 
     def send(self, message: str = "") -> None:
-        self._path.parent.mkdir(exist_ok=True)
+        run_folder(self._folder)
         write_private(self._path, message)
 
     def is_waiting(self) -> bool:
@@ -41,9 +41,14 @@ def write_private(path: Path, text: str) -> None:
         unfinished.unlink(missing_ok=True)
 
 
+def run_folder(folder: Path) -> Path:
+    """The campaign's `run/`, made if need be. It is private, since pre-fills hold text."""
+    (folder / "run").mkdir(0o700, exist_ok=True)
+    return folder / "run"
+
+
 def process_lock(folder: Path, name: str) -> FileLock:
-    (folder / "run").mkdir(exist_ok=True)
-    return FileLock(folder / "run" / f"{name}.lock", thread_local=False)
+    return FileLock(run_folder(folder) / f"{name}.lock", thread_local=False)
 
 
 def is_running(folder: Path, name: str) -> bool:

@@ -11,11 +11,13 @@ def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return f".{host}".removesuffix(".").endswith(".localhost")
 
 
 def is_loopback_url(url: str) -> bool:
-    return is_loopback(urlsplit(url).hostname or "")
+    host = urlsplit(url).hostname or ""
+    # Servers print this address, people paste it, and a call to it stays on this machine.
+    return is_loopback(host) or host == "0.0.0.0"
 
 
 def is_free(port: int) -> bool:

@@ -14,8 +14,7 @@ from ls_partial_al._loop.campaign import LEDGER_FILE, Campaign
 from ls_partial_al._loop.signals import Signal
 from ls_partial_al._loop.source import asks_no_questions
 from ls_partial_al._records.request import Request
-from ls_partial_al._studio.addresses import is_loopback_url
-from ls_partial_al._studio.client import Refused, Studio, checked_url
+from ls_partial_al._studio.client import Refused, Studio, studio_url
 from ls_partial_al._studio.connection import (
     KEY_FIELD,
     KEY_VARIABLE,
@@ -53,10 +52,15 @@ def request_shown_by(ledger: Ledger, data: Any, by_text_too: bool) -> Request | 
     text = data.get("text") if isinstance(data, dict) else None
     if not isinstance(text, str):
         return None
-    request = ledger.requests.get(key) if (key := str(data.get(KEY_FIELD))).isalnum() else None
+    key = data.get(KEY_FIELD)
+    request = ledger.requests.get(str(key)) if _is_key(key) else None
     if request and request.sentence.text == text:
         return request
     return ledger.requests.latest_for(text) if by_text_too else None
+
+
+def _is_key(value: Any) -> bool:
+    return isinstance(value, str | int) and str(value).isalnum()
 
 
 class Backend:
@@ -172,9 +176,9 @@ def _call_back(project_id: int, hostname: str | None, token: str | None) -> Conn
     configured = os.environ.get(URL_VARIABLE)
     if not configured and not hostname:
         raise UserError("the backend has no address for Label Studio.", f"Set {URL_VARIABLE}.")
-    url = checked_url(configured or hostname or "", URL_VARIABLE if configured else "hostname")
-    # The user's key goes to no address that a caller merely names.
-    own_key = bool(os.environ.get(KEY_VARIABLE)) and (bool(configured) or is_loopback_url(url))
+    url = studio_url(configured or hostname or "", URL_VARIABLE if configured else "hostname")
+    # The user's key goes to no address that a caller merely names, even on this machine.
+    own_key = bool(os.environ.get(KEY_VARIABLE) and configured)
     try:
         key = key_from_environment() if own_key or not token else token
         if not own_key and not token:

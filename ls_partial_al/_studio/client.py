@@ -1,10 +1,12 @@
 """Label Studio's API through its SDK, with every failure turned into a cause and a remedy."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,8 +17,11 @@ from label_studio_sdk.core.api_error import ApiError
 from ls_partial_al._errors import UserError
 from ls_partial_al._process import keep_secret, without_secrets
 from ls_partial_al._studio.connection import KEY_FIELD, KEY_VARIABLE
+from ls_partial_al._studio.transport import web_client
 
 _PAGE = 100
+# The end of the path of a project's page, or of their list.
+_PROJECT_PAGE = re.compile(r"/projects(/\d+(/(?!projects\b)[\w-]+)*)?/?$")
 
 
 class Refused(UserError):
@@ -39,29 +44,53 @@ class Project:
     model_version: str
     shows_predictions: bool
     tasks: int
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class ImportState:
+    """How far an import is. Only one that runs in the background has a number."""
+
+    number: int | None = None
+    is_running: bool = False
+    task_ids: Sequence[int] = ()
+    error: str | None = None
 
 
 def checked_url(url: str, option: str) -> str:
+    """A web address with no last slash. `option` is where the user gave it."""
     try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or parts.username or parts.query:
+        parts, host = urlsplit(url), httpx.URL(url).host
+        is_web = parts.scheme in ("http", "https") and host.encode("idna") and parts.port != 0
+    except (ValueError, httpx.InvalidURL):
+        is_web = False
+    if not is_web or parts.username or parts.query:
         raise UserError(
             f"{option} is not a plain web address.", "Write it like http://localhost:8080."
         )
-    # People paste the address of the page that they are on.
-    return url.split("/projects")[0].rstrip("/")
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
+
+
+def studio_url(url: str, option: str) -> str:
+    """Label Studio's address, with any path prefix. People paste that of the page they are on."""
+    parts = urlsplit(checked_url(url.partition("?")[0], option))
+    return parts._replace(path=_PROJECT_PAGE.sub("", parts.path)).geturl()
 
 
 class Studio:
     def __init__(self, url: str, key: str, timeout: float = 120) -> None:
-        self.url, self._timeout = url, timeout
+        self.url, self._web = url, web_client(url, timeout)
         keep_secret(key)
         with self.calling("log in"):
-            # A repeated import would make duplicates, so the callers decide what is tried again.
-            self.api: Any = LabelStudio(base_url=url, api_key=key, timeout=timeout, max_retries=0)
+            self.api: Any = LabelStudio(
+                # Without the slash, a personal token would be renewed outside the path prefix.
+                base_url=f"{url}/",
+                api_key=key,
+                timeout=timeout,
+                # A repeated import would make duplicates, so the callers decide what to repeat.
+                max_retries=0,
+                httpx_client=self._web,
+            )
 
     @contextmanager
     def calling(self, purpose: str) -> Iterator[None]:
@@ -94,6 +123,8 @@ class Studio:
                 "Run `connect` with the right --project, or without it to make a new one.",
                 error.status,
             ) from error
+        if not isinstance(getattr(found, "created_at", None), datetime):
+            raise self._refusal("log in", None, "its reply is no project")
         return Project(
             found.id,
             int(found.created_at.timestamp()),
@@ -101,17 +132,36 @@ class Studio:
             found.model_version or "",
             bool(found.show_collab_predictions),
             found.task_number or 0,
+            found.description or "",
         )
 
     def update_project(self, project_id: int, **fields: Any) -> None:
         with self.calling("change the project"):
             self.api.projects.update(project_id, **fields)
 
-    def import_tasks(self, project_id: int, tasks: Sequence[dict[str, Any]]) -> list[int]:
-        """The new tasks' ids. Empty where Label Studio imports in the background."""
+    def import_tasks(self, project_id: int, tasks: Sequence[dict[str, Any]]) -> ImportState:
         with self.calling("import tasks"):
             reply = self.api.projects.import_tasks(project_id, request=tasks, return_task_ids=True)
-        return sorted(reply.task_ids or [])
+        if reply.import_ is not None:
+            return ImportState(reply.import_, is_running=True)
+        return ImportState(task_ids=sorted(getattr(reply, "task_ids", None) or ()))
+
+    def import_state(self, project_id: int, number: int) -> ImportState:
+        try:
+            with self.calling(f"report on import {number}"):
+                # The SDK's name for GET api/projects/ID/imports/NUMBER.
+                found = self.api.tasks.create_many_status(project_id, number)
+        except Refused as error:
+            if error.status != 404:
+                raise
+            return ImportState(number, error="it no longer knows the import")
+        if found.status == "failed":
+            return ImportState(number, error=_detail(found.error or "it gives no reason"))
+        return ImportState(number, found.status != "completed", sorted(found.task_ids or ()))
+
+    def imports_in_background(self) -> bool:
+        with self.calling("name its edition"):
+            return getattr(self.api.versions.get(), "edition", None) != "Community"
 
     def stamps(self, project_id: int, since: datetime | None = None) -> dict[int, datetime]:
         """When each task was last touched: by an annotation made, changed or deleted, too."""
@@ -134,8 +184,8 @@ class Studio:
         with self.calling(f"send {path}"):
             # The SDK has no call for this, but it knows the header for each kind of token.
             headers = self.api._client_wrapper.get_headers()
-            with httpx.stream(
-                "GET", self.url + path, headers=headers, timeout=self._timeout
+            with self._web.stream(
+                "GET", self.url + path, headers=headers, follow_redirects=False
             ) as reply:
                 if reply.status_code != 200:
                     raise self._refusal(f"send {path}", reply.status_code, reply.reason_phrase)
@@ -161,20 +211,28 @@ class Studio:
     ) -> list[Any]:
         """`include` would also strip the annotations' own fields, so it is None to get those."""
         found: list[Any] = []
-        with self.calling("list the tasks"):
-            while True:
-                page = self.api.tasks.with_raw_response.list(
-                    project=project_id,
-                    query=json.dumps(query | {"ordering": ["tasks:id"]}),
-                    page=len(found) // page_size + 1,
-                    page_size=page_size,
-                    resolve_uri=False,
-                    include=include,
-                    fields="task_only" if include else "all",
-                )
-                found += page.items
-                if len(page.items) < page_size or len(found) >= page.response.total:
-                    return found
+        for number in count(1):
+            try:
+                with self.calling("list the tasks"):
+                    page = self.api.tasks.with_raw_response.list(
+                        project=project_id,
+                        query=json.dumps(query | {"ordering": ["tasks:id"]}),
+                        page=number,
+                        page_size=page_size,
+                        resolve_uri=False,
+                        include=include,
+                        fields="task_only" if include else "all",
+                    )
+            except Refused as error:
+                # Tasks were deleted meanwhile, and this page is now past the end.
+                if error.status == 404 and number > 1:
+                    break
+                raise
+            found += page.items
+            # A short page need not be the last: TASK_API_PAGE_SIZE_MAX caps them all.
+            if not page.items or len(found) >= page.response.total:
+                break
+        return found
 
     def _refusal(self, purpose: str, status: int | None, body: Any) -> Refused:
         if status == 401:
@@ -182,6 +240,12 @@ class Studio:
                 f"Label Studio at {self.url} does not accept the API key ({_detail(body)}).",
                 f"Set {KEY_VARIABLE} to a current token from its Account & Settings page, and "
                 "start the command again.",
+                status,
+            )
+        if status == 429:
+            return Refused(
+                f"Label Studio at {self.url} limits the rate of calls ({_detail(body)}).",
+                "Try again later; `serve` does so by itself. Other scripts may be using this key.",
                 status,
             )
         if purpose == "log in" and (status or 0) < 500:

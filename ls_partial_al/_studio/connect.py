@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
-from xml.etree import ElementTree
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
@@ -17,6 +17,7 @@ from ls_partial_al._loop.signals import Signal
 from ls_partial_al._loop.source import SOURCE_FILE
 from ls_partial_al._process import keep_secret
 from ls_partial_al._progress import Progress
+from ls_partial_al._studio.access import remember_host
 from ls_partial_al._studio.addresses import LOOPBACK, is_free, is_loopback_url
 from ls_partial_al._studio.backend import Backend
 from ls_partial_al._studio.client import Project, Refused, Studio
@@ -29,6 +30,8 @@ from ls_partial_al._studio.connection import (
     load_source,
     save_connection,
 )
+from ls_partial_al._studio.importing import give_up_overdue_import
+from ls_partial_al._studio.label_configs import fit_config, note_config
 from ls_partial_al._studio.plain.config import read_config
 from ls_partial_al._studio.plain.follower import Follower
 from ls_partial_al._studio.reconcile import Reconciler
@@ -51,13 +54,17 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
         theirs, project = project, _connected_project(folder, studio)
         if project and project.id == theirs.id:
             project = None
-    with ExitStack() as undo:
+    with Campaign(folder) as campaign, ExitStack() as undo:
         if project:
-            _fit_config(studio, project, backend.screen, undo)
+            fit_config(campaign, studio, project, undo)
         else:
             project = _create_project(studio, folder, backend.screen, undo)
+            note_config(campaign, backend.screen.label_config())
         with _answering(backend, backend_url, project.id):
-            _attach_backend(studio, project.id, backend_url, undo)
+            earlier_url = _attach_backend(studio, project.id, backend_url, undo)
+        _attach_webhook(studio, project.id, backend_url, earlier_url, undo)
+        remember_host(folder, urlsplit(backend_url).hostname or "")
+        give_up_overdue_import(campaign.ledger)
         connection = Connection(studio.url, project.id, project.created_at)
         if project.tasks and load_connection(folder) != connection:
             _take_back(folder, studio, connection, project.tasks)
@@ -131,24 +138,6 @@ def _create_project(studio: Studio, folder: Path, screen: Screen, undo: ExitStac
     return studio.project(made.id)
 
 
-def _fit_config(studio: Studio, project: Project, screen: Screen, undo: ExitStack) -> None:
-    config = project.label_config
-    if not screen.lack(config):
-        return
-    if not screen.is_own(config) and not _is_blank(config):
-        raise UserError(
-            f"project {project.id} has a labeling interface of its own, which lacks "
-            f"{screen.lack(config)}.",
-            "Leave out --project to make a new one, or paste in the output of `label-config`.",
-        )
-    studio.update_project(project.id, label_config=screen.label_config())
-    undo.callback(_quietly, studio.api.projects.update, project.id, label_config=config)
-
-
-def _is_blank(label_config: str) -> bool:
-    return not label_config.strip() or not len(ElementTree.fromstring(label_config))
-
-
 @contextmanager
 def _answering(backend: Backend, url: str, project_id: int) -> Iterator[None]:
     """Label Studio accepts only a backend that answers, so stand in while `serve` is not up."""
@@ -170,10 +159,10 @@ def webhook_headers() -> dict[str, str]:
     return {"Authorization": f"Basic {encoded}"}
 
 
-def _attach_backend(studio: Studio, project_id: int, url: str, undo: ExitStack) -> None:
+def _attach_backend(studio: Studio, project_id: int, url: str, undo: ExitStack) -> str:
+    """Adds the backend to the project, or updates it. Returns the address that it had till now."""
     api, credentials = studio.api, backend_credentials()
     fields = {"url": url, "project": project_id, "title": BACKEND_TITLE, "auth_method": "NONE"}
-    headers = webhook_headers()
     if credentials:
         fields |= {"auth_method": "BASIC_AUTH"}
         fields |= {"basic_auth_user": credentials[0], "basic_auth_pass": credentials[1]}
@@ -183,20 +172,14 @@ def _attach_backend(studio: Studio, project_id: int, url: str, undo: ExitStack) 
             old = next((b for b in backends if b.title == BACKEND_TITLE or b.url == url), None)
             if old:
                 api.ml.update(old.id, **fields)
-            else:
-                # Label Studio can fail after it has stored the backend.
-                undo.callback(_quietly, _detach_backend, studio, project_id, url)
-                api.ml.create(**fields)
-            hook_url = f"{url}/webhook"
-            stale_url = f"{old.url.rstrip('/')}/webhook" if old else hook_url
-            hooks = [
-                h for h in api.webhooks.list(project=project_id) if h.url in (hook_url, stale_url)
-            ]
-            if hooks:
-                api.webhooks.update(hooks[0].id, url=hook_url, headers=headers, is_active=True)
-            else:
-                api.webhooks.create(url=hook_url, project=project_id, headers=headers)
+                return str(old.url).rstrip("/")
+            # Label Studio can fail after it has stored the backend.
+            undo.callback(_quietly, _detach_backend, studio, project_id, url)
+            api.ml.create(**fields)
+            return url
     except Refused as error:
+        if error.status in (401, 429):
+            raise
         if error.status == 403:
             remedy = (
                 "Label Studio blocks backends at local addresses. Start it with "
@@ -205,9 +188,41 @@ def _attach_backend(studio: Studio, project_id: int, url: str, undo: ExitStack) 
         else:
             remedy = (
                 f"Label Studio cannot use {url}. "
-                "Start `serve` first, and give as --backend-url an address that it can reach."
+                "Start `serve` first, and give as --backend-url an address that it can reach. "
+                "If Label Studio has an http_proxy, add that host to its no_proxy."
             )
         raise UserError(error.cause, remedy) from error
+
+
+def _attach_webhook(
+    studio: Studio, project_id: int, url: str, earlier_url: str, undo: ExitStack
+) -> None:
+    """A webhook only wakes the sync, which also polls, so a refused one is a warning."""
+    api, wanted = studio.api, f"{url}/webhook"
+    with studio.calling("list the webhooks"):
+        hooks = {hook.url: hook for hook in api.webhooks.list(project=project_id)}
+    old = hooks.get(wanted) or hooks.get(f"{earlier_url}/webhook")
+    fields: dict[str, Any] = {"url": wanted, "headers": webhook_headers(), "is_active": True}
+    try:
+        with studio.calling("add the webhook"):
+            if old:
+                api.webhooks.update(old.id, **fields)
+            else:
+                made = api.webhooks.create(project=project_id, **fields)
+                undo.callback(_quietly, api.webhooks.delete, made.id)
+    except Refused as error:
+        if error.status not in (400, 403):
+            raise
+        if old and old.url != wanted:
+            # It would go on sending annotations, and the password, to where the backend was.
+            _quietly(api.webhooks.delete, old.id)
+        log.warning(
+            "%s\nIt works without one, and reads each answer within five seconds. %s",
+            error.cause,
+            "For a webhook, give a --backend-url whose host name has a dot, or is an IP address."
+            if error.status == 400
+            else "For a webhook, start Label Studio with SSRF_PROTECTION_ENABLED=false.",
+        )
 
 
 def _detach_backend(studio: Studio, project_id: int, url: str) -> None:

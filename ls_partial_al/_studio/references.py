@@ -22,7 +22,7 @@ def is_reference(text: str) -> bool:
 def referenced_text(studio: Studio, address: str) -> str:
     """Decoded as a browser does it, so that the annotator's offsets hold."""
     path = address.removeprefix(studio.url)
-    if path == address:
+    if path == address and not address.startswith(_SERVED):
         path = address.removeprefix(urlsplit(studio.url).path)
     # Where its uploads go to cloud storage, Label Studio notes them without the route.
     path = "/data/" * path.startswith("upload/") + path

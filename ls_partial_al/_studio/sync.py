@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
@@ -10,7 +11,9 @@ from ls_partial_al._loop.follow_ups import ask_again
 from ls_partial_al._loop.queue import top_up
 from ls_partial_al._loop.signals import Signal
 from ls_partial_al._loop.troubles import Trouble
+from ls_partial_al._records.request import Request
 from ls_partial_al._studio.backend import prediction
+from ls_partial_al._studio.claim import Claim
 from ls_partial_al._studio.client import Project, Studio
 from ls_partial_al._studio.connection import (
     KEY_FIELD,
@@ -18,7 +21,9 @@ from ls_partial_al._studio.connection import (
     Connection,
     load_connection,
 )
+from ls_partial_al._studio.importing import Importer
 from ls_partial_al._studio.plain.following import Following
+from ls_partial_al._studio.queue_order import order_queue, place_in_queue
 from ls_partial_al._studio.reconcile import Reconciler
 from ls_partial_al._studio.recovery import as_meta
 from ls_partial_al._studio.screens import make_screen
@@ -39,6 +44,8 @@ class Sync:
         self._screen = make_screen(campaign.settings.schema)
         self._studio = Studio(connection.url, connection.api_key())
         self._reconciler = Reconciler(campaign, self._studio, connection)
+        self._importer = Importer(campaign.ledger, self._studio, connection)
+        self._claim = Claim(campaign.folder, self._studio, connection.project_id)
 
     def run(self) -> None:
         project = self._studio.project(self.connection.project_id)
@@ -47,6 +54,7 @@ class Sync:
                 f"project {project.id} at {self.connection.url} is not the one that was connected.",
                 "Run `connect` again. The answers so far are kept.",
             )
+        self._claim.hold(project.description)
         self._reconciler.reconcile(project.tasks)
         if lack := self._screen.lack(project.label_config):
             raise UserError(
@@ -58,6 +66,7 @@ class Sync:
         self._overlap()
         ask_again(self._campaign)
         top_up(self._campaign)
+        order_queue(self._campaign.ledger, self._studio, self.connection)
         self._deliver()
         self._show_predictions(project)
         if problems := list(self._reconciler.problems.values()):
@@ -67,8 +76,8 @@ class Sync:
         notes, notice = self._campaign.ledger.notes, None
         if count := len(self._reconciler.foreign):
             notice = (
-                f"{count} open task(s) were added in Label Studio. They are asked in full, and "
-                "hold up the rounds behind them. Delete them there, and `import` their text."
+                f"{count} open task(s) were added in Label Studio. They are asked in full, and may "
+                "wait until no question is left. Delete them there, and `import` their text."
             )
             if not notes.get("notice"):
                 log.warning("%s", notice)
@@ -78,7 +87,7 @@ class Sync:
         """An import that fails halfway can leave its tasks without their questions."""
         for task, request in list(self._reconciler.bare.items()):
             with self._studio.calling("store a prediction"):
-                self._studio.api.predictions.create(task=task, **prediction(self._screen, request))
+                self._studio.api.predictions.create(task=task, **self._prediction(request))
             del self._reconciler.bare[task]
 
     def _overlap(self) -> None:
@@ -90,7 +99,9 @@ class Sync:
 
     def _deliver(self) -> None:
         ledger, connection = self._campaign.ledger, self.connection
-        if not (pending := ledger.deliveries.pending(connection.project)):
+        if self._importer.is_busy() or not (
+            pending := ledger.deliveries.pending(connection.project)
+        ):
             return
         # An import whose reply we never got may have gone through.
         for key in ledger.deliveries.tasks(connection.project).keys() & pending:
@@ -98,33 +109,34 @@ class Sync:
                 ledger.deliveries.record(connection.project, key, task)
                 pending.remove(key)
         for first in range(0, len(pending), _IMPORT_CHUNK):
-            self._import(pending[first : first + _IMPORT_CHUNK])
+            if not self._import(pending[first : first + _IMPORT_CHUNK]):
+                return
 
-    def _import(self, keys: list[str]) -> None:
-        ledger, project = self._campaign.ledger, self.connection.project
+    def _import(self, keys: list[str]) -> bool:
+        """False if Label Studio is still at it. The rest must wait, to keep their order."""
+        ledger = self._campaign.ledger
         requests = {key: request for key in keys if (request := ledger.requests.get(key))}
-        tasks = [
-            {
+        tasks = {
+            key: {
                 "data": self._screen.data(request)
                 | context_fields(*ledger.documents.neighbours(request.sentence.text))
                 | {"round": request.round, KEY_FIELD: key},
-                "predictions": [prediction(self._screen, request)],
+                "predictions": [self._prediction(request, n)],
                 "meta": as_meta(request),
             }
-            for key, request in requests.items()
-        ]
-        with ledger.transaction():
-            for key in keys:
-                ledger.deliveries.record(project, key, None)
-        task_ids = self._studio.import_tasks(self.connection.project_id, tasks)
-        with ledger.transaction():
-            for key, task in zip(keys, task_ids, strict=False):
-                ledger.deliveries.record(project, key, task)
+            for n, (key, request) in enumerate(requests.items())
+        }
+        if (arrived := self._importer.send(tasks)) is None:
+            return False
         # At once: with a short queue a task may be answered before the next pass.
-        for key, task in zip(keys, task_ids, strict=False):
-            if key in requests and self._reconciler.is_for_two(requests[key]):
+        for key, task in arrived.items():
+            if self._reconciler.is_for_two(requests[key]):
                 self._reconciler.to_overlap.add(task)
         self._overlap()
+        return True
+
+    def _prediction(self, request: Request, place: int = 0) -> dict[str, Any]:
+        return prediction(self._screen, request) | {"score": place_in_queue(request, place)}
 
     def _show_predictions(self, project: Project) -> None:
         """Under any other model version the questions would be hidden, or fetched at each view."""

@@ -1,45 +1,47 @@
 """label-studio-ml's routes, on a Flask app and a production server."""
 
-import hmac
-import logging
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
-import waitress
-from flask import Flask, jsonify, request
+from flask import Flask, Response, jsonify, request
 from flask.typing import ResponseReturnValue
-from waitress import wasyncore
-from werkzeug.exceptions import BadRequest, HTTPException, NotFound
+from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.wrappers import Request
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._process import keep_secret
+from ls_partial_al._studio import payloads
+from ls_partial_al._studio.access import Gate
+from ls_partial_al._studio.addresses import LOOPBACK
 from ls_partial_al._studio.backend import Backend
 from ls_partial_al._studio.connection import backend_credentials
+from ls_partial_al._studio.http_server import running
 from ls_partial_al._studio.metrics import exposition
 from ls_partial_al._studio.status_page import status_page
 from ls_partial_al._studio.switchboard import Switchboard
 
-_MAX_BODY_BYTES = 256 * 2**20
 _METRICS_TYPES = "text/plain", "application/openmetrics-text"
+_LONGEST_STATUS_LINE = 1000
 
 
-def create_app(*backends: Backend) -> Flask:
+def create_app(*backends: Backend, gate: Gate | None = None) -> Flask:
     app, switchboard = Flask(__name__), Switchboard(backends)
-    app.config["MAX_CONTENT_LENGTH"] = _MAX_BODY_BYTES
-    credentials = backend_credentials()
+    app.config["MAX_CONTENT_LENGTH"] = payloads.LARGE_BODY
+    gate = gate or _gate(backends)
+    # Parsed, a body takes several times its size, so the large ones take turns.
+    large_body = threading.Lock()
 
     @app.before_request
-    def check_credentials() -> ResponseReturnValue | None:
-        if not credentials or request.endpoint == "health":
-            return None
-        given = request.authorization
-        offered = f"{given.username}:{given.password}" if given else ""
-        if hmac.compare_digest(offered.encode(), ":".join(credentials).encode()):
-            return None
-        challenge = {"WWW-Authenticate": 'Basic realm="ls-partial-al"'}
-        return {"error": "Send BASIC_AUTH_USER and BASIC_AUTH_PASS."}, 401, challenge
+    def check_headers() -> None:
+        gate.check(request)
+        payloads.check_size(request)
+
+    @app.after_request
+    def learn_host(response: Response) -> Response:
+        if response.status_code < 300:
+            gate.learn_from(request)
+        return response
 
     @app.get("/")
     @app.get("/health")
@@ -67,33 +69,29 @@ def create_app(*backends: Backend) -> Flask:
 
     @app.post("/setup")
     def setup() -> ResponseReturnValue:
-        body = _body()
-        project, schema = str(body.get("project")), _optional_text(body, "schema") or ""
-        hostname, token = _optional_text(body, "hostname"), _optional_text(body, "access_token")
-        keep_secret(token)
-        backend = switchboard.to_set_up(project, schema)
-        return {"model_version": backend.setup(project, schema, hostname, token)}
+        call = payloads.read_setup(request)
+        keep_secret(call.token)
+        backend = switchboard.to_set_up(call.project, call.label_config)
+        version = backend.setup(call.project, call.label_config, call.hostname, call.token)
+        return {"model_version": version}
 
     @app.post("/predict")
     def predict() -> ResponseReturnValue:
-        tasks = (body := _body()).get("tasks")
-        if not isinstance(tasks, list) or not all(isinstance(task, dict) for task in tasks):
-            raise BadRequest("`tasks` must be a list of tasks.")
-        named = body.get("project") or (tasks[0].get("project") if tasks else None)
-        return {"results": switchboard.serving(str(named)).predict(tasks)}
+        with large_body if payloads.is_large(request) else nullcontext():
+            call = payloads.read_predict(request)
+            return {"results": switchboard.serving(call.project).predict(call.tasks)}
 
     @app.post("/webhook")
     def webhook() -> ResponseReturnValue:
-        body = _body()
-        action = _optional_text(body, "action")
-        if not action or not action.isidentifier():
-            raise BadRequest("`action` must name an event.")
-        project = body.get("project")
-        for backend in switchboard.concerned(
-            str(project.get("id") if isinstance(project, dict) else project)
-        ):
-            backend.fit(action, body)
-        return {"status": "ok", "result": {"recorded": action}}, 201
+        call = payloads.read_webhook(request)
+        if call.project is None and len(backends) > 1:
+            # Each may be meant. To look for news is harmless, and to end a round is not.
+            concerned = () if call.action == "START_TRAINING" else backends
+        else:
+            concerned = tuple(switchboard.concerned(str(call.project)))
+        for backend in concerned:
+            backend.fit(call.action, {})
+        return {"status": "ok", "result": {"recorded": call.action}}, 201
 
     @app.errorhandler(UserError)
     def refuse(error: UserError) -> ResponseReturnValue:
@@ -101,56 +99,27 @@ def create_app(*backends: Backend) -> Flask:
         # Of an error, Label Studio shows its user the status line alone.
         line = " ".join(str(error).split()).encode("ascii", "replace").decode()
         response = jsonify(error=str(error))
-        response.status = f"409 {line}"
+        response.status = f"409 {line[:_LONGEST_STATUS_LINE]}"
         return response
 
-    @app.errorhandler(HTTPException)
-    def explain(error: HTTPException) -> ResponseReturnValue:
-        return {"error": error.description}, error.code or 500
-
+    app.register_error_handler(HTTPException, payloads.as_reply)
     return app
 
 
-@contextmanager
-def listening(backends: Sequence[Backend], host: str, port: int) -> Iterator[None]:
-    logging.getLogger("waitress").setLevel(logging.ERROR)
-    app = create_app(*backends)
-    channels: dict[int, Any] = {}
-    try:
-        server = waitress.create_server(
-            app, channels, host=host, port=port, threads=8, max_request_body_size=_MAX_BODY_BYTES
-        )
-    except (OSError, ValueError) as error:
-        raise UserError(
-            f"the backend cannot listen on {host}:{port} ({getattr(error, 'strerror', error)}).",
-            "Stop what uses that port, or choose another --host or --port.",
-        ) from error
-    stopping = threading.Event()
+def listening(backends: Sequence[Backend], host: str, port: int) -> AbstractContextManager[None]:
+    """Serves the campaigns' routes for as long as the block lasts."""
+    gate = _gate(backends, host, port)
 
-    def run() -> None:
-        while not stopping.is_set():
-            wasyncore.loop(timeout=0.2, map=channels, count=1)
+    def admits(head: Request) -> bool:
+        try:
+            gate.check(head)
+            payloads.check_size(head)
+        except HTTPException:
+            return False
+        return True
 
-    thread = threading.Thread(target=run, name="web", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()
-        server.task_dispatcher.shutdown()
-        wasyncore.close_all(channels)
+    return running(create_app(*backends, gate=gate), host, port, admits)
 
 
-def _body() -> dict[str, Any]:
-    body = request.get_json()
-    if not isinstance(body, dict):
-        raise BadRequest("The body must be a JSON object.")
-    return body
-
-
-def _optional_text(body: dict[str, Any], name: str) -> str | None:
-    value = body.get(name)
-    if not isinstance(value, str | None):
-        raise BadRequest(f"`{name}` must be text.")
-    return value
+def _gate(backends: Sequence[Backend], host: str = LOOPBACK, port: int | None = None) -> Gate:
+    return Gate([backend.folder for backend in backends], backend_credentials(), host, port)

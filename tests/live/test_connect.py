@@ -157,3 +157,17 @@ def test_ctrl_c_stops_all_of_the_demo_and_the_same_command_resumes_it(demo, anno
     assert demo.details == before
     assert cli("export", demo.folder, "--to", "jsonl").out == answers
     assert annotator_for(before["project_id"]).open_tasks()
+
+
+def test_a_rule_in_the_labeling_interface_is_saved_when_a_label_is_added(connect, campaign, api):
+    connect()
+    project = load_connection(campaign.folder).project_id
+    edited = projects(api)[project].replace("<Style>", '<Header value="No titles."/><Style>', 1)
+    api.patch(f"projects/{project}/", json={"label_config": edited}).raise_for_status()
+    settings = campaign.folder / "campaign.toml"
+    settings.write_text(settings.read_text().replace('"EVENT"', '"EVENT", "WORK"'))
+    assert "warning" in connect().err and 'value="WORK"' in projects(api)[project]
+    assert [path.read_text() for path in campaign.folder.rglob("*.xml")] == [edited]
+
+    settings.write_text(settings.read_text().replace('"WORK"', '"ARTWORK"'))
+    assert "warning" not in connect().err and 'value="ARTWORK"' in projects(api)[project]
