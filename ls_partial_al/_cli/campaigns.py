@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from ls_partial_al._cli import head_start, importing, models, options, schemas, status
+from ls_partial_al._cli import head_start, importing, models, options, overwriting, schemas, status
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import DOCUMENT_FORMATS, write_sentences
 from ls_partial_al._records.sentence import Sentence
@@ -58,6 +58,8 @@ def _init(arguments: argparse.Namespace) -> None:
         raise UserError(cause, "Use --labels instead, or another --task.", place=str(source))
     check_schema(schema)
     check_vacant(arguments.folder)
+    inputs = [source, arguments.schema, arguments.terms, arguments.start_from]
+    overwriting.check_new_campaign(arguments.folder, inputs)
     settings = options.checked_settings(arguments, schema)
     settings, keep_head_start = head_start.from_options(arguments, settings)
     with Campaign.creating(arguments.folder, settings):
@@ -82,17 +84,21 @@ def _export(arguments: argparse.Namespace) -> None:
     from ls_partial_al._checking.card import Card
     from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._loop.export import answered_corpus, completed_corpus
+    from ls_partial_al._loop.withdrawals import warn_of_withdrawals
     from ls_partial_al._progress import Progress
 
     if arguments.ray is not None and arguments.fill != "model":
         raise UserError("--ray runs a model, but none is asked for.", "Add --fill model.")
+    overwriting.check_export(arguments.folder, arguments.output)
     with Campaign(arguments.folder) as campaign:
+        warn_of_withdrawals(campaign)
         sentences: Iterable[Sentence]
         if arguments.fill == "model":
             progress = Progress(shown=True)
             sentences = completed_corpus(campaign, arguments.device, progress, arguments.ray)
         elif not (sentences := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
             log.warning("There are no answers yet.")
+        sentences = options.for_output(arguments, sentences, arguments.to)
         # A card has no place beside a pipe or a device.
         output = arguments.output
         if not output or (output.exists() and not (output.is_file() or output.is_dir())):

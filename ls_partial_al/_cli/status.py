@@ -25,6 +25,8 @@ def _status(arguments: argparse.Namespace) -> None:
 
 def _status_text(facts: dict[str, Any], folder: Path) -> str:
     from ls_partial_al._checking import wording
+    from ls_partial_al._loop import status_wording
+    from ls_partial_al._loop.withdrawals import withdrawn_notice
 
     def number(name: str, form: str) -> str:
         return "none yet" if facts[name] is None else format(facts[name], form)
@@ -34,11 +36,12 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
         "round": facts["round"],
         "open": f"{facts['open_questions']} questions in {facts['open_sentences']} sentences",
         "answers": f"{facts['answers']}, and {facts['skipped']} skipped",
-        "tokens read": f"{facts['tokens_read']}, and {facts['dev_tokens']} in the dev set",
+        "tokens read": status_wording.read_summary(facts),
+        "tokens asked": status_wording.asked_summary(facts),
         "not yet asked": f"{facts['sentences_left']} sentences",
         "ratio": _ratios(facts["rounds"]) or number("ratio", ".2g"),
         "dev score": number("dev_score", ".1f"),
-        "model": number("model_version", "d"),
+        "model": status_wording.models_summary(facts),
         "corpus": wording.estimate_summary(facts["corpus_estimate"]),
         "hours": wording.hours_summary(facts["hours"]),
         "advice": f"{facts['advice']['action']}. {facts['advice']['reason']}",
@@ -56,6 +59,8 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
         lines += [f"  {text[:90]!r}" for text in clashes[:5]]
     if facts["audit"]:
         lines.append(wording.audit_summary(facts["audit"]))
+    if facts["withdrawn"]:
+        lines.append(withdrawn_notice(folder, facts["withdrawn"]))
     lines += facts["caveats"]
     if facts["last_error"]:
         lines.append(f"Error: {facts['last_error']}")

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from ls_partial_al._cli import options
+from ls_partial_al._cli import options, overwriting, withdrawals
 from ls_partial_al._errors import Failure
 
 
@@ -12,6 +12,8 @@ def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "doctor", _doctor, "check a campaign's whole setup")
     options.add_folder(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON list")
+
+    withdrawals.register(commands)
 
     parser = options.add_command(commands, "backup", _backup, "copy a campaign, even as it runs")
     options.add_folder(parser)
@@ -49,6 +51,7 @@ def _doctor(arguments: argparse.Namespace) -> None:
 def _backup(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.backup import back_up
 
+    overwriting.check_new_folder(arguments.backup)
     back_up(arguments.folder, arguments.backup, with_models=not arguments.no_models)
     print(f"{arguments.backup} holds the campaign as it is now.")
 
@@ -58,6 +61,7 @@ def _restore(arguments: argparse.Namespace) -> None:
     from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._loop.status import serve_command
 
+    overwriting.check_new_folder(arguments.folder)
     restore(arguments.backup, arguments.folder)
     with Campaign(arguments.folder) as campaign:
         command = serve_command(campaign)

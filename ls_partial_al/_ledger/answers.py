@@ -1,5 +1,5 @@
 import time
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_sentence, load_sentence
 from ls_partial_al._ledger.database import Table
@@ -12,6 +12,23 @@ _IS_CURRENT = (
     " (SELECT 1 FROM answers AS later WHERE later.origin = a.origin AND later.id > a.id{limit})"
 )
 _NOW = _IS_CURRENT.format(limit="")
+_UNDER = "origin >= ?1 AND origin < ?1 || char(0x10ffff)"
+# Why an answer was retracted, in the retraction's `raw`. Another row stands for a replaced one.
+Why = Literal["withdrawn", "replaced"]
+
+
+class Row(NamedTuple):
+    """A row of the table, without its labels."""
+
+    id: int
+    origin: str
+    kind: Literal["answer", "skip", "retraction"]
+    # The digest of its sentence.
+    text: bytes
+    request_key: str | None
+    given_at: float
+    # None but for a retraction, and for one that was stored without a reason.
+    why: Why | None
 
 
 class Given(NamedTuple):
@@ -55,22 +72,70 @@ class Answers(Table):
         )
         return True
 
-    def retract(self, origin: str) -> str | None:
+    def retract(self, origin: str, why: Why) -> str | None:
         """Returns the key of the request that it answered, if any."""
         self._db.run(
-            "INSERT INTO answers (origin, kind, sentence, request_key, given_at)"
-            " SELECT origin, 'retraction', sentence, request_key, ? FROM answers AS a"
-            f" WHERE origin = ? AND {_NOW}",
+            "INSERT INTO answers (origin, kind, sentence, request_key, given_at, raw)"
+            " SELECT origin, 'retraction', sentence, request_key, ?, json_quote(?)"
+            f" FROM answers AS a WHERE origin = ? AND {_NOW}",
             time.time(),
+            why,
             origin,
         )
         query = "SELECT request_key FROM answers WHERE origin = ? ORDER BY id DESC LIMIT 1"
         key: str | None = self._db.value(query, origin)
         return key
 
+    def copy(self, row: int, origin: str) -> None:
+        """The row's answer, with its author and its time, under another origin."""
+        columns = "kind, sentence, request_key, body, annotator, given_at, seconds, raw"
+        self._db.run(
+            f"INSERT INTO answers (origin, {columns})"
+            f" SELECT ?, {columns} FROM answers WHERE id = ?",
+            origin,
+            row,
+        )
+
     def origins(self, prefix: str) -> set[str]:
-        query = f"SELECT origin FROM answers AS a WHERE origin >= ? AND origin < ? AND {_NOW}"
-        return {origin for (origin,) in self._db.run(query, prefix, prefix + "\U0010ffff")}
+        query = f"SELECT origin FROM answers AS a WHERE {_UNDER} AND {_NOW}"
+        return {origin for (origin,) in self._db.run(query, prefix)}
+
+    def standing(self, prefix: str) -> list[Row]:
+        """The answers and skips that stand, of the origins that begin so."""
+        return sorted(self._rows(f"{_UNDER} AND {_NOW}", prefix))
+
+    def last_word(self, origin: str) -> Row | None:
+        """The origin's answer or skip, if one stands."""
+        return next(iter(self._rows(f"origin = ? AND {_NOW}", origin)), None)
+
+    def revised(self, prefix: str) -> list[Row]:
+        """All rows of the origins that have several, or begin so. By origin, the oldest first."""
+        several = "SELECT origin FROM answers GROUP BY origin"
+        return self._rows(f"origin IN ({several} HAVING count(*) > 1 OR ({_UNDER}))", prefix)
+
+    def last_under(self, prefix: str) -> int:
+        """The newest row with an answer, of the origins that begin so."""
+        query = f"SELECT max(id) FROM answers WHERE {_UNDER} AND kind = 'answer'"
+        return int(self._db.value(query, prefix) or 0)
+
+    def at_both_ends(self) -> list[Sentence]:
+        """The first few answers and the last few, whether they stand or not."""
+        query = "SELECT body FROM answers WHERE kind = 'answer' ORDER BY id {} LIMIT 5"
+        rows = (row for order in ("ASC", "DESC") for row in self._db.run(query.format(order)))
+        return [load_sentence(body) for (body,) in rows]
+
+    def sentence_of(self, row: int) -> Sentence:
+        return load_sentence(self._db.value("SELECT body FROM answers WHERE id = ?", row))
+
+    def _rows(self, condition: str, *values: object) -> list[Row]:
+        rows = self._db.run(
+            "SELECT a.id, origin, kind, digest, request_key, given_at,"
+            " CASE kind WHEN 'retraction' THEN json_extract(raw, '$') END"
+            " FROM answers AS a JOIN sentences ON sentences.id = a.sentence"
+            f" WHERE {condition} ORDER BY origin, a.id",
+            *values,
+        )
+        return [Row(*row) for row in rows]
 
     def kinds_for(self, request_key: str) -> set[str]:
         query = f"SELECT kind FROM answers AS a WHERE request_key = ? AND {_NOW}"

@@ -16,6 +16,9 @@ _PATIENCE_SECONDS = 600
 
 class Database:
     def __init__(self, path: Path, create: bool) -> None:
+        if create:
+            # The corpus is its owner's alone. SQLite gives its log the same mode.
+            path.touch(0o600)
         address = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
         try:
             self._connection = sqlite3.connect(
@@ -68,6 +71,7 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         """As of one moment, whatever others write meanwhile."""
+        path.touch(0o600)
         with closing(sqlite3.connect(path)) as copy:
             self._connection.backup(copy)
 

@@ -1,3 +1,6 @@
+import json
+from collections.abc import Iterable
+
 from ls_partial_al._ledger.database import Table
 
 
@@ -18,10 +21,34 @@ class Deliveries(Table):
             task,
         )
 
+    def lose(self, request_keys: Iterable[str]) -> None:
+        """Their tasks are gone. Those that are open are looked for, and delivered again."""
+        self._db.run(
+            "UPDATE deliveries SET task = NULL"
+            " WHERE request_key IN (SELECT value FROM json_each(?))",
+            json.dumps(list(request_keys)),
+        )
+
+    def begun(self) -> set[str]:
+        """The keys of the requests that were sent to any project."""
+        return {key for (key,) in self._db.run("SELECT request_key FROM deliveries")}
+
+    def with_task(self) -> set[str]:
+        query = "SELECT request_key FROM deliveries WHERE task NOT NULL"
+        return {key for (key,) in self._db.run(query)}
+
     def tasks(self, project: str) -> dict[str, int | None]:
         """By request key. None is a delivery that was begun, and may or may not have arrived."""
         query = "SELECT request_key, task FROM deliveries WHERE project = ?"
         return dict(self._db.run(query, project).fetchall())
+
+    def open_tasks(self, project: str) -> set[int]:
+        rows = self._db.run(
+            "SELECT task FROM requests JOIN deliveries ON request_key = key"
+            " WHERE state = 'open' AND project = ? AND task NOT NULL",
+            project,
+        )
+        return {task for (task,) in rows}
 
     def pending(self, project: str) -> list[str]:
         """The keys of the open requests that are not known to have arrived, in order."""

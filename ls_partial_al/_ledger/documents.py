@@ -7,8 +7,8 @@ from ls_partial_al._ledger.database import Table
 from ls_partial_al._ledger.notes import Notes
 from ls_partial_al._records.sentence import Sentence
 
-# The note that lists a changeable document's rows. The 1 is its format version.
-_ROWS = "rows-1/"
+# Notes: a changeable document's rows, and when it was made. The 1 is their format version.
+_ROWS, _MADE = "rows-1/", "made-1/"
 
 
 class Documents(Table):
@@ -27,6 +27,15 @@ class Documents(Table):
         near = {step: load_sentence(body) for step, body in self._db.run(query, row)}
         before = near[-1].text if -1 in near and _touch(near[-1], near[0]) else None
         return before, near[1].text if 1 in near and _touch(near[0], near[1]) else None
+
+    def hand_over(self, name: str, made_at: str | None) -> bool:
+        """True if the name was that of a document made at another time, whose sentences stay."""
+        notes = Notes(self._db)
+        is_another = notes.get(_MADE + name) not in (None, made_at)
+        if is_another:
+            notes.set(_ROWS + name, None)
+        notes.set(_MADE + name, made_at)
+        return is_another
 
     def place(self, name: str, sentences: Sequence[Sentence]) -> bool:
         """A document that can change: these replace the sentences that it had. True if any did."""

@@ -21,6 +21,7 @@ def migrate(connection: sqlite3.Connection, path: Path) -> None:
     """All steps or none, and a copy of the old ledger stays. Other processes may be at it too."""
     draft = path.with_name(f".{uuid.uuid4().hex}")
     try:
+        draft.touch(0o600)
         with closing(sqlite3.connect(draft)) as copy:
             connection.backup(copy)
         connection.execute("BEGIN IMMEDIATE")

@@ -9,6 +9,7 @@ from ls_partial_al._records.request import AUDIT_ROUND, Request
 
 State = Literal["open", "answered", "skipped", "withdrawn"]
 _ABOUT = f"sentence = {SENTENCE_ID} AND round != {AUDIT_ROUND}"
+_ASKED = f"SELECT sentence FROM requests WHERE state != 'withdrawn' AND round != {AUDIT_ROUND}"
 
 
 class Requests(Table):
@@ -35,6 +36,10 @@ class Requests(Table):
         """But for an audit's."""
         return self._where(_ABOUT, digest(text))
 
+    def at_both_ends(self) -> list[Request]:
+        """The first and the last."""
+        return self._where("id IN ((SELECT min(id) FROM requests), (SELECT max(id) FROM requests))")
+
     def any_open_for(self, text: str) -> bool:
         return bool(self._where(f"{_ABOUT} AND state = 'open'", digest(text)))
 
@@ -44,13 +49,13 @@ class Requests(Table):
 
     def tokens_asked(self) -> int:
         """Each sentence once, and none for an audit."""
-        return int(
-            self._db.value(
-                "SELECT total(json_array_length(body, '$.tokens')) FROM sentences WHERE id IN"
-                " (SELECT sentence FROM requests WHERE state != 'withdrawn' AND round != ?)",
-                AUDIT_ROUND,
-            )
-        )
+        tokens = "total(json_array_length(body, '$.tokens'))"
+        return int(self._db.value(f"SELECT {tokens} FROM sentences WHERE id IN ({_ASKED})"))
+
+    def texts_asked(self) -> set[bytes]:
+        """The digests of the sentences that `tokens_asked` counts."""
+        rows = self._db.run(f"SELECT digest FROM sentences WHERE id IN ({_ASKED})")
+        return {text for (text,) in rows}
 
     def in_state(self, state: State) -> list[Request]:
         return self._where("state = ?", state)
@@ -69,6 +74,11 @@ class Requests(Table):
         """No one will be shown the request. An answer that it has stays."""
         self._db.run(
             "UPDATE requests SET state = 'withdrawn' WHERE key = ? AND state = 'open'", key
+        )
+
+    def reopen(self, key: str) -> None:
+        self._db.run(
+            "UPDATE requests SET state = 'open' WHERE key = ? AND state = 'withdrawn'", key
         )
 
     def replace_spares(self, spares: Iterable[Request]) -> None:

@@ -12,6 +12,7 @@ from ls_partial_al._ledger.bodies import (
     load_text,
 )
 from ls_partial_al._ledger.database import Table
+from ls_partial_al._records.request import AUDIT_ROUND
 from ls_partial_al._records.sentence import Sentence
 
 # `reserved` is set aside for the dev set, and becomes `dev` when it is asked.
@@ -106,6 +107,15 @@ class Sentences(Table):
     def tokens(self) -> int:
         query = "SELECT total(json_array_length(body, '$.tokens')) FROM sentences"
         return int(self._db.value(query))
+
+    def imported_whole(self) -> tuple[int, int]:
+        """The sentences that came answered and so are never asked, and their tokens."""
+        [(sentences, tokens)] = self._db.run(
+            "SELECT count(*), total(json_array_length(body, '$.tokens')) FROM sentences"
+            " WHERE taken = 1 AND id IN (SELECT sentence FROM answers)"
+            f" AND id NOT IN (SELECT sentence FROM requests WHERE round != {AUDIT_ROUND})"
+        )
+        return sentences, int(tokens)
 
     def dev_tokens(self) -> int:
         """Of the dev sentences that are answered, or still may be."""

@@ -12,7 +12,10 @@ from ls_partial_al._loop.campaign import CONNECTION_FILE, LEDGER_FILE, SETTINGS_
 from ls_partial_al._loop.head_start import HEAD_START_FILE, START_MODEL
 from ls_partial_al._loop.source import SOURCE_FILE
 
-_BESIDE_LEDGER = SETTINGS_FILE, CONNECTION_FILE, SOURCE_FILE, HEAD_START_FILE, START_MODEL, "audits"
+_BESIDE_LEDGER = (
+    *(SETTINGS_FILE, CONNECTION_FILE, SOURCE_FILE, HEAD_START_FILE),
+    *(START_MODEL, "audits", "label-configs"),
+)
 _TRIES = 3
 
 
@@ -37,6 +40,9 @@ def restore(backup: Path, target: Path) -> None:
         shutil.copytree(backup, draft, copy_function=shutil.copyfile)
         for folder in (draft, *(path for path in draft.rglob("*") if path.is_dir())):
             folder.chmod(0o700)
+        for name in (LEDGER_FILE, CONNECTION_FILE, SOURCE_FILE):
+            if (draft / name).exists():
+                (draft / name).chmod(0o600)
         with Campaign(draft) as campaign:
             _check(campaign.ledger, backup)
 

@@ -9,7 +9,9 @@ from typing import Self
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._ledger import Ledger
+from ls_partial_al._ledger.answers import Row, Why
 from ls_partial_al._loop.config import read_settings, write_settings
+from ls_partial_al._loop.task_check import TASK_NOTE, check_task
 from ls_partial_al._records.request import Answer, Request
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._settings import Settings, TrainingSettings
@@ -46,6 +48,11 @@ class Campaign:
         self.settings = read_settings(folder / SETTINGS_FILE)
         self.task = make_task(self.settings.schema)
         self.ledger = Ledger(folder / LEDGER_FILE)
+        try:
+            check_task(self.ledger, folder / SETTINGS_FILE, self.settings.schema)
+        except UserError:
+            self.ledger.close()
+            raise
         # By the answer's row, which never changes. A round asks for the knowledge several times.
         self._said: dict[int, Sentence | None] = {}
 
@@ -58,7 +65,8 @@ class Campaign:
         made_folder = not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            Ledger(folder / LEDGER_FILE, create=True).close()
+            with Ledger(folder / LEDGER_FILE, create=True) as ledger:
+                ledger.notes.set(TASK_NOTE, settings.schema.task)
             write_settings(settings, folder / SETTINGS_FILE)
             with cls(folder) as campaign:
                 yield campaign
@@ -108,11 +116,18 @@ class Campaign:
                 self._settle(request.key)
         return True
 
-    def retract(self, origin: str) -> None:
+    def retract(self, origin: str, why: Why = "withdrawn") -> None:
         """An annotation was deleted. Its request is open again unless another answers it."""
         with self.ledger.transaction():
-            if key := self.ledger.answers.retract(origin):
+            if key := self.ledger.answers.retract(origin, why):
                 self._settle(key)
+
+    def reinstate(self, answer: Row, origin: str) -> None:
+        """An earlier answer counts as it was given, under a new origin."""
+        with self.ledger.transaction():
+            self.ledger.answers.copy(answer.id, origin)
+            if answer.request_key:
+                self._settle(answer.request_key)
 
     def knowledge(
         self, last_answer: int | None = None, asked_after: int | None = None

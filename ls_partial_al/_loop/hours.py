@@ -55,9 +55,12 @@ def hours(campaign: Campaign) -> dict[str, Any]:
     """What cannot be told yet is None."""
     in_full, with_questions = both = _screens(campaign)
     timed = sum(len(screens.seconds) for screens in both)
+    # What came answered is in neither figure, so that the two can be compared.
+    sentences, tokens = campaign.ledger.sentences.imported_whole()
     found: dict[str, Any] = {
         "spent": sum(float(screens.seconds.sum()) for screens in both) / 3600 if timed else None,
         "screens": timed,
+        "sentences_imported": sentences,
         "breaks": sum(int(screens.is_break.sum()) for screens in both),
         **dict.fromkeys(("seconds_per_screen", "seconds_per_token", "seconds_per_question")),
         **dict.fromkeys(("all_in_full", "all_in_full_interval")),
@@ -67,7 +70,7 @@ def hours(campaign: Campaign) -> dict[str, Any]:
         found |= zip(names, with_questions.rates.tolist(), strict=True)
     if in_full.rates is not None:
         stored = campaign.ledger.sentences
-        corpus = np.array([stored.count(), stored.tokens(), 0]) / 3600
+        corpus = np.array([stored.count() - sentences, stored.tokens() - tokens, 0]) / 3600
         sizes, seconds = in_full.sizes[~in_full.is_break], in_full.seconds[~in_full.is_break]
         draws = np.random.default_rng(0).integers(len(seconds), size=(_RESAMPLES, len(seconds)))
         resampled = [corpus @ _rates(sizes[rows], seconds[rows]) for rows in draws]

@@ -25,11 +25,11 @@ def set_text(campaign: Campaign, document: str, sentences: Sequence[Sentence]) -
     return campaign.ledger.documents.place(document, sentences)
 
 
-def set_answers(campaign: Campaign, document: str, answers: Sequence[Answer]) -> bool:
-    """All that stand now, with origins that begin with the document's name. True if any went."""
-    gone = campaign.ledger.answers.origins(document) - {answer.origin for answer in answers}
+def set_answers(campaign: Campaign, annotation: str, answers: Sequence[Answer]) -> bool:
+    """All that an annotation says now, one answer for each sentence. True if any went."""
+    gone = campaign.ledger.answers.origins(f"{annotation}/") - {each.origin for each in answers}
     for origin in gone:
-        campaign.retract(origin)
+        campaign.retract(origin, "replaced")
     for answer in answers:
         if campaign.submit(answer) and answer.sentence:
             file_as_answered(campaign, answer.sentence)

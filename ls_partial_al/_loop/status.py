@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ls_partial_al._ledger.bodies import digest
 from ls_partial_al._ledger.history import Round
 from ls_partial_al._loop.advice import advice, latest_estimate
 from ls_partial_al._loop.campaign import CONNECTION_FILE, Campaign, Knowledge
@@ -11,8 +12,9 @@ from ls_partial_al._loop.queue import anything_to_ask
 from ls_partial_al._loop.signals import is_running
 from ls_partial_al._loop.source import SOURCE_NOTICE, asks_no_questions
 from ls_partial_al._loop.timing import is_due, lack_for_training, model_is_stale, sentences_to_go
-from ls_partial_al._loop.troubles import lack_of_space, last_error
+from ls_partial_al._loop.troubles import DEVICE_NOTICE, lack_of_space, last_error
 from ls_partial_al._loop.versions import held_back_notice, versions
+from ls_partial_al._loop.withdrawals import unconfirmed_notice, withdrawals
 from ls_partial_al._records.sentence import count_tokens
 from ls_partial_al._settings import SERVE_PORT
 from ls_partial_al._tasks.base import answered_parts
@@ -27,6 +29,8 @@ def status(campaign: Campaign) -> dict[str, Any]:
     state, reason = _state(campaign, knowledge)
     least = campaign.settings.rounds.rare_label_count
     rare = [label for label in task.schema.all_labels if counts[label] < least]
+    gone, asked = withdrawals(ledger), ledger.requests.texts_asked()
+    vanished = unconfirmed_notice(campaign.folder, gone)
     return {
         "round": latest.number,
         "state": state,
@@ -36,13 +40,21 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "answers": knowledge.answers,
         "parts_answered": sum(answered_parts(task, sentence) for sentence in knowledge.train),
         "skipped": ledger.requests.count("skipped"),
+        "withdrawn": sum(each.state == "withdrawn" for each in gone),
+        "unconfirmed": sum(each.state == "unconfirmed" for each in gone),
         "tokens_read": count_tokens(knowledge.train),
         "dev_tokens": count_tokens(knowledge.dev),
+        "tokens_imported": count_tokens(
+            [s for s in (*knowledge.train, *knowledge.dev) if digest(s.text) not in asked]
+        ),
+        "tokens_asked": ledger.requests.tokens_asked(),
+        "budget_tokens": campaign.settings.rounds.budget_tokens or None,
         "sentences_left": ledger.sentences.count(untaken_only=True),
         "ratio": _headline_ratio(latest),
         "dev_score": teacher and teacher.dev_score,
         "model_version": teacher and teacher.version,
         "best_model": best and str(campaign.model_folder(best.version)),
+        "best_model_version": best and best.version,
         "label_counts": {label: counts[label] for label in task.schema.all_labels},
         "rare_labels": rare,
         "label_scores": (teacher and ledger.notes.get(f"label_scores/{teacher.version}")) or {},
@@ -51,8 +63,9 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "hours": hours(campaign),
         "clashes": knowledge.clashes,
         "caveats": [
+            *([" ".join(vanished)] if vanished else []),
             *task.caveats([*knowledge.train, *knowledge.dev]),
-            *filter(None, map(ledger.notes.get, ("notice", SOURCE_NOTICE))),
+            *filter(None, map(ledger.notes.get, ("notice", SOURCE_NOTICE, DEVICE_NOTICE))),
             *filter(None, (held_back_notice(campaign), lack_of_space(campaign.folder))),
         ],
         "models": versions(campaign),

@@ -30,7 +30,7 @@ def is_worse_beyond_doubt(
 
 def versions(campaign: Campaign) -> list[dict[str, Any]]:
     models = campaign.ledger.models
-    best = models.best()
+    teacher, best = models.in_use(), models.best()
     return [
         {
             name: getattr(m, name)
@@ -38,6 +38,7 @@ def versions(campaign: Campaign) -> list[dict[str, Any]]:
         }
         | {
             "in_use": m == best,
+            "asks": m == teacher,
             "held_back": models.why_held_back(m),
             "kept": campaign.has_model(m.version),
         }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -12,12 +13,15 @@ from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import is_running
 from ls_partial_al._loop.status import serve_command
 from ls_partial_al._loop.troubles import lack_of_space, last_error
+from ls_partial_al._loop.withdrawals import unconfirmed_notice, withdrawals, withdrawn_notice
 from ls_partial_al._process import without_secrets
+from ls_partial_al._studio.claim import Claim
 from ls_partial_al._studio.client import Studio
 from ls_partial_al._studio.connect import BACKEND_TITLE, webhook_headers
 from ls_partial_al._studio.connection import Connection, Source, load_connection, load_source
 from ls_partial_al._studio.plain.config import source_config
 from ls_partial_al._studio.screens import make_screen
+from ls_partial_al._studio.transport import web_client
 
 _TIMEOUT_SECONDS = 15
 
@@ -35,6 +39,7 @@ def examine(campaign: Campaign) -> Iterator[Finding]:
     # Each with the check that it depends on.
     checks: list[tuple[str, Callable[[], str], str | None]] = [
         ("ledger", patient.ledger, None),
+        ("answers", patient.answers, "ledger"),
         ("disk", patient.disk, None),
         ("device", patient.device, None),
         ("encoder", patient.encoder, None),
@@ -42,6 +47,7 @@ def examine(campaign: Campaign) -> Iterator[Finding]:
         ("address", patient.address, None),
         ("key", patient.key, "address"),
         ("project", patient.project, "key"),
+        ("other copies", patient.other_copies, "project"),
         ("label config", patient.label_config, "project"),
         ("calls from Label Studio", patient.way_back, "project"),
         ("webhook", patient.webhook, "project"),
@@ -73,24 +79,22 @@ class _Examination:
             raise UserError(f"it is damaged: {damage}.", remedy)
         return f"{self._campaign.ledger.sentences.count():,} sentences"
 
+    def answers(self) -> str:
+        gone = withdrawals(self._campaign.ledger)
+        if notice := unconfirmed_notice(self._folder, gone):
+            raise UserError(*notice)
+        count = sum(each.state == "withdrawn" for each in gone)
+        return withdrawn_notice(self._folder, count) if count else "none is withdrawn"
+
     def disk(self) -> str:
         if lack := lack_of_space(self._folder):
             raise UserError(lack, "Old models are pruned already; look for other files.")
         return "enough room"
 
     def device(self) -> str:
-        from ls_partial_al._encoders.devices import find_device, has_fast_bfloat16
+        from ls_partial_al._loop.device_check import check_device
 
-        device, preset = (
-            find_device(self._campaign.settings.training.device),
-            self._campaign.settings.preset,
-        )
-        if device.type == "cpu" and preset != "cpu" and not self._campaign.settings.training.steps:
-            cause = f"the preset is {preset}, but no GPU is used: a round would take hours."
-            raise UserError(
-                cause, 'Install PyTorch for CUDA, or set preset = "cpu" in campaign.toml.'
-            )
-        return f"{device}, {'with' if has_fast_bfloat16(device) else 'without'} bfloat16"
+        return check_device(self._campaign.settings)
 
     def encoder(self) -> str:
         from ls_partial_al._encoders.pretrained import check_encoder
@@ -115,7 +119,8 @@ class _Examination:
             raise UserError("the campaign has no project.", remedy)
         self._connection = connection
         try:
-            httpx.get(f"{connection.url}/health", timeout=_TIMEOUT_SECONDS).raise_for_status()
+            with web_client(connection.url, _TIMEOUT_SECONDS) as web:
+                web.get(f"{connection.url}/health").raise_for_status()
         except httpx.HTTPError as error:
             detail = (str(error) or type(error).__name__).splitlines()[0]
             raise UserError(
@@ -136,6 +141,14 @@ class _Examination:
             raise UserError(cause, f"{self._connect_again()} The answers so far are kept.")
         self._label_config = project.label_config
         return f"number {project.id}, with {project.tasks:,} tasks"
+
+    def other_copies(self) -> str:
+        if isinstance(self._connection, Source):
+            return "they do no harm, since no questions are asked"
+        claim = Claim(self._folder, self._studio, self._connection.project_id)
+        if not (is_running(self._folder, "worker") and claim.names_own_path()):
+            claim.check()
+        return "none is served"
 
     def label_config(self) -> str:
         schema = self._campaign.settings.schema
@@ -167,6 +180,9 @@ class _Examination:
             hooks = self._studio.api.webhooks.list(project=self._connection.project_id)
         address = f"{self._registered.url.rstrip('/')}/webhook" if self._registered else None
         if not (hook := next((hook for hook in hooks if hook.url == address), None)):
+            host = urlsplit(address or "").hostname
+            if host and host != "localhost" and not {".", ":"} & set(host):
+                return "none, since Label Studio takes no host without a dot; answers are polled"
             raise UserError("the project has none for the backend.", self._connect_again())
         if not hook.is_active:
             raise UserError("it is switched off.", self._connect_again())

@@ -15,6 +15,8 @@ _MEANINGS = {
     "open_questions": "Questions that wait for an answer.",
     "open_sentences": "Screens that wait for an answer.",
     "answers": "Answers that stand.",
+    "withdrawn": "Answers that were deleted in Label Studio, and do not count.",
+    "unconfirmed": "Answers that vanished from Label Studio, and count until someone decides.",
     "skipped": "Screens that were skipped.",
     "tokens_read": "Tokens in the answered sentences, without the dev set.",
     "sentences_left": "Sentences not yet asked.",

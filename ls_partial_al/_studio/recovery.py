@@ -35,7 +35,15 @@ def recover_request(campaign: Campaign, task: dict[str, Any]) -> None:
         number = AUDIT_ROUND
     elif ledger.sentences.take(sentence.text):
         ledger.sentences.set_role(sentence.text, "dev" if request.purpose == "dev" else "pool")
+    # This ledger may have chosen the sentence too, before it learnt that it has been asked.
+    for own in ledger.requests.all_for(sentence.text) if is_first_opinion(request) else ():
+        if is_first_opinion(own) and own.key not in ledger.deliveries.begun():
+            ledger.requests.withdraw(own.key)
     ledger.requests.add(request, number, key)
+
+
+def is_first_opinion(request: Request) -> bool:
+    return request.purpose in ("random", "dev", "search", "selected")
 
 
 def _carried_by(task: dict[str, Any]) -> Request | None:

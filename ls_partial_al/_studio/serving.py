@@ -2,19 +2,23 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import Timeout
 
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._ledger import Ledger
-from ls_partial_al._loop.campaign import LEDGER_FILE
+from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.signals import process_lock
 from ls_partial_al._loop.troubles import clear_errors
+from ls_partial_al._loop.withdrawals import warn_of_unconfirmed
 from ls_partial_al._studio.children import start_child, stop_child
+from ls_partial_al._studio.claim import Claim
+from ls_partial_al._studio.client import Refused, Studio, Unreachable
+from ls_partial_al._studio.connection import load_connection
 
 _RESTART_SECONDS = 5
+_CLAIM_TIMEOUT_SECONDS = 10
 
 
 class Supervisor(threading.Thread):
@@ -66,9 +70,23 @@ def serving(folders: Sequence[Path], host: str, port: int) -> Iterator[None]:
 
     with listening([Backend(folder) for folder in folders], host, port), ExitStack() as stack:
         for folder in folders:
-            with Ledger(folder / LEDGER_FILE) as ledger:
-                clear_errors(ledger)
+            _claim_project(folder)
+        for folder in folders:
+            with Campaign(folder) as campaign:
+                clear_errors(campaign.ledger)
+                warn_of_unconfirmed(campaign)
             supervisor = Supervisor(folder, folders[0] if len(folders) > 1 else None)
             supervisor.start()
             stack.callback(supervisor.stop)
         yield
+
+
+def _claim_project(folder: Path) -> None:
+    """Refuses a second copy before its worker starts. If Label Studio is down, the sync does."""
+    if not (connection := load_connection(folder)):
+        return
+    with suppress(Refused, Unreachable):
+        studio = Studio(connection.url, connection.api_key(), _CLAIM_TIMEOUT_SECONDS)
+        project = studio.project(connection.project_id)
+        if project.created_at == connection.created_at:
+            Claim(folder, studio, project.id).hold(project.description)

@@ -9,7 +9,9 @@ from flask import render_template
 
 from ls_partial_al._checking import wording
 from ls_partial_al._checking.findings import status_with_audit
+from ls_partial_al._loop import status_wording
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.withdrawals import withdrawn_notice
 from ls_partial_al._settings import LINK
 
 # The plot's area within a chart's 460 by 220.
@@ -32,6 +34,8 @@ def status_page(folder: Path, campaigns: Sequence[str]) -> str:
         campaigns=campaigns,
         facts=facts,
         wording=wording,
+        status_wording=status_wording,
+        withdrawn=facts["withdrawn"] and withdrawn_notice(folder, facts["withdrawn"]),
         scores={prefix + label: scores for label, scores in facts["label_scores"].items()},
         curve=_chart(list(by_round.items())),
         ratios=_chart(list(ratios.items()), from_zero=True),

@@ -59,3 +59,17 @@ def test_a_migration_that_fails_changes_nothing(stored, cli, monkeypatch):
     assert "It is unchanged" in cli("status", "campaign", expect=2).err
     assert contents("campaign/ledger.sqlite") == before
     assert {p for p in stored.glob("campaign/*") if not p.name.endswith(("-wal", "-shm"))} == files
+
+
+def test_it_cannot_become_another_task(stored, cli):
+    file = stored / "campaign/campaign.toml"
+    file.write_text(file.read_text().replace('task = "ner"', 'task = "parse"'))
+    assert "made for the task ner" in cli("status", "campaign", expect=2).err
+
+
+def test_an_answer_that_it_withdrew_is_shown_and_can_be_brought_back(stored, cli):
+    assert "1 answer(s) are withdrawn" in cli("status", "campaign").out
+    assert "I stopped feeling my feet" in cli("withdrawals", "campaign").out
+    assert "Three Weirs" not in cli("export", "campaign", "--to=jsonl").out
+    cli("withdrawals", "campaign", "--undo")
+    assert "Three Weirs" in cli("export", "campaign", "--to=jsonl").out

@@ -5,13 +5,14 @@ from typing import Any
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.origins import SOURCE, annotation_of
 from ls_partial_al._loop.prefills import Prefills, key_of
 from ls_partial_al._loop.source import SOURCE_FILE, SOURCE_NOTICE, set_answers, set_text
 from ls_partial_al._progress import Progress
 from ls_partial_al._studio.client import Project, Refused, Studio, Unreachable
 from ls_partial_al._studio.connection import Source
 from ls_partial_al._studio.plain.config import PlainConfig, source_config
-from ls_partial_al._studio.plain.tasks import read_document, text_of
+from ls_partial_al._studio.plain.tasks import Document, read_document, text_of
 from ls_partial_al._studio.watcher import Watcher
 
 # These say nothing of one task, so the whole pass is tried again.
@@ -20,9 +21,9 @@ _PASSING_STATUSES = (401, 429, 502, 503, 504)
 
 class Follower(Watcher):
     def __init__(self, campaign: Campaign, studio: Studio, source: Source) -> None:
-        super().__init__(studio, source.project_id)
-        self._campaign, self.source = campaign, source
-        self._prefix = f"source/{source.project}/"
+        super().__init__(campaign, studio, source.project_id)
+        self.source = source
+        self._prefix = f"{SOURCE}{source.project}/"
         self._config: PlainConfig | None = None
         self._prefills = Prefills(campaign.folder) if source.served_config else None
         if self._prefills:
@@ -45,8 +46,8 @@ class Follower(Watcher):
             self._config = config
             self.start_over()
         with progress.bar("reading", project.tasks, "task") as self._advance:
-            self.reconcile(project.tasks)
-        if self._may_release:
+            any_lost = self.reconcile(project.tasks)
+        if self._may_release or any_lost:
             self._campaign.ledger.documents.release_unanswered()
             self._may_release = False
 
@@ -65,7 +66,7 @@ class Follower(Watcher):
         )
 
     def _read(self, task: dict[str, Any]) -> None:
-        campaign, number, config = self._campaign, task["id"], self._config
+        number, config = task["id"], self._config
         assert config
         self._advance(1)
         try:
@@ -78,10 +79,8 @@ class Follower(Watcher):
             self._drop({number})
             self.problems[number] = f"Task {number}: {error.cause} {error.remedy}"
             return
-        answers = [answer for annotation in document.annotations for answer in annotation]
-        with campaign.ledger.transaction():
-            self._may_release |= set_text(campaign, self._name(number), document.sentences)
-            self._may_release |= set_answers(campaign, self._name(number), answers)
+        with self._campaign.ledger.transaction():
+            self._store(task, document)
         self.counts[number] = len(document.sentences), len(document.annotations)
         self.problems.pop(number, None)
         if document.problem:
@@ -90,6 +89,21 @@ class Follower(Watcher):
             key = key_of(config.value_in(task["data"]) or "")
             self._prefills.note_task(number, key, text, is_open=not document.annotations)
 
+    def _store(self, task: dict[str, Any], document: Document) -> None:
+        campaign, vanished, name = self._campaign, self._vanished, self._name(task["id"])
+        # A restored database gives the ids of the tasks that it lost to new ones.
+        if campaign.ledger.documents.hand_over(name, task.get("created_at")):
+            vanished.displace(campaign.ledger.answers.standing(name))
+        self._may_release |= set_text(campaign, name, document.sentences)
+        given = {f"{name}{each['id']}": each for each in task["annotations"] or ()}
+        read = {annotation_of(each[0].origin): each for each in document.annotations if each}
+        vanished.compare(name, task, read)
+        texts = [sentence.text for sentence in document.sentences]
+        for annotation, answers in read.items():
+            if vanished.admit(annotation, given[annotation], texts):
+                self._may_release |= set_answers(campaign, annotation, answers)
+                vanished.is_back(annotation, given[annotation], texts)
+
     def _recorded_tasks(self) -> set[int]:
         origins = self._campaign.ledger.answers.origins(self._prefix)
         return {int(origin.removeprefix(self._prefix).partition("/")[0]) for origin in origins}
@@ -97,8 +111,7 @@ class Follower(Watcher):
     def _drop(self, deleted: set[int]) -> None:
         """The text stays: it may have been asked about in the companion project."""
         for number in deleted:
-            with self._campaign.ledger.transaction():
-                self._may_release |= set_answers(self._campaign, self._name(number), [])
+            self._vanished.task_is_gone(self._name(number))
             self.counts.pop(number, None)
             self.problems.pop(number, None)
             if self._prefills:

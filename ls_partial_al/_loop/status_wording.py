@@ -1,0 +1,25 @@
+"""Facts of `status` in words, alike on the terminal and on the status page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def models_summary(facts: Mapping[str, Any]) -> str:
+    asking, completing = facts["model_version"], facts["best_model_version"]
+    if asking is None:
+        return "none yet"
+    if asking == completing:
+        return f"{asking} asks the questions and completes the corpus"
+    return f"{asking} asks the questions; {completing}, self-trained from it, completes the corpus"
+
+
+def read_summary(facts: Mapping[str, Any]) -> str:
+    text = f"{facts['tokens_read']:,}, and {facts['dev_tokens']:,} in the dev set"
+    if imported := facts["tokens_imported"]:
+        text += f"; of all these, {imported:,} came with imported answers"
+    return text
+
+
+def asked_summary(facts: Mapping[str, Any]) -> str:
+    budget = f" of a budget of {facts['budget_tokens']:,}" if facts["budget_tokens"] else ""
+    return f"{facts['tokens_asked']:,}{budget}, with the dev set and without imported answers"
