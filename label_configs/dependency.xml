@@ -1,6 +1,46 @@
-<View className="pal tree">
+<View className="pal tree revision-2">
   <Style>
-    /* The lines and the choices are separate tags. Flex order sets each row's choices under its line. */
+    .banner {
+      padding: 6px 12px;
+      border-left: 4px solid #2563eb;
+      background: #2563eb1a;
+      font-size: 14px;
+      line-height: 1.4;
+    }
+    .banner.questions { border-color: var(--open-edge, #16a34a); background: var(--open-fill, #16a34a1a); }
+    .questions .while-open { display: var(--while-open, none); }
+    .questions .when-done { display: var(--when-done, block); }
+    .in-full .when-done { display: none; }
+    .pal .by-key { display: var(--by-key, none); }
+    .pal .by-click { display: var(--by-click, inline) !important; }
+    .pal :is(.banner, .alert) * {
+      margin: 0 !important;
+      font-size: inherit !important;
+      font-weight: inherit !important;
+      line-height: inherit !important;
+      letter-spacing: 0;
+    }
+    .pal.pal :is(.title, .while-open, .when-done, .alert) { font-size: 18px !important; font-weight: 600 !important; }
+    .pal.pal .note { font-weight: 600 !important; }
+
+    .pal .alert {
+      position: sticky;
+      top: 0;
+      z-index: 2;
+      box-sizing: border-box;
+      height: 31px;
+      margin-bottom: -31px;
+      padding: 6px 12px 0;
+      line-height: 1.4;
+      border-left: 4px solid #7c3aed;
+      background: linear-gradient(#7c3aed26, #7c3aed26), var(--color-neutral-background, Canvas);
+    }
+    .if-unread { display: var(--if-unread, none); }
+    .if-selected { display: var(--if-selected, none); }
+    .if-replaced { display: var(--if-replaced, none); }
+    .pal :is(.title, .while-open, .when-done) { visibility: var(--title, visible); }
+
+    .pal .htx-highlight.__hidden::after { display: inline; }
     .pal { display: flex; flex-direction: column; }
     .lines, .lines .lsf-object, .lines .lsf-richtext, .lines .lsf-htx-richtext { display: contents; }
     .picture { order: 10; }
@@ -10,21 +50,7 @@
     .link-labels { order: 40; }
     .free { order: 50; }
     .all-right { order: 60; }
-    .pal:not(:has(.questions.sole)) .all-right, .answers { display: none; }
-
-    .banner {
-      padding: 6px 12px;
-      border-left: 4px solid #2563eb;
-      background: #2563eb1a;
-      font-size: 14px;
-      line-height: 1.4;
-    }
-    .banner .while-open, .banner .when-done { font-size: 18px; font-weight: 600; }
-    .banner .note { font-weight: 600; }
-    .banner.questions { border-color: var(--open-edge, #16a34a); background: var(--open-fill, #16a34a1a); }
-    .questions .while-open { display: var(--while-open, none); }
-    .questions .when-done { display: var(--when-done, block); }
-    .in-full .when-done { display: none; }
+    .pal:not(:has(.sole)) .all-right, .pal:has(.step) .all-right, .answers { display: none; }
 
     .pal .lsf-labels { margin: 4px 0 0; }
     .pal .lsf-label { height: 24px; margin: 0 4px 4px 0; padding: 0 6px; font-size: 13px; }
@@ -32,15 +58,12 @@
     .pal .lsf-choices { margin: 0; }
     .pal .lsf-choices .ant-form-item, .pal .lsf-choice { margin: 0 12px 0 0; }
     .answers { padding-bottom: 4px; }
-    .mentions .lsf-htx-richtext { font-size: 20px; line-height: 1.9; margin: 2px 0 6px; }
-    .htx-highlight area { display: inline; }
-    .lines .htx-highlight area { display: none; }
+    .mentions .lsf-htx-richtext { font-size: 20px; line-height: 1.9; margin: 6px 0; }
+    .answers :is(.ant-checkbox-inner, .ant-checkbox::after) { border-radius: 50%; }
 
     .line { margin: 0; padding-top: 4px; font-size: 17px; line-height: 1.7; white-space: normal; }
     .line b { font-weight: 400; user-select: all; -webkit-user-select: all; cursor: pointer; border-radius: 3px; }
-    /* A word that is merely selected, by a drag or with no label picked, must not look marked. */
     .line ::selection, .line::selection { background: transparent; }
-    /* The second half of a double click would select the new mark, and the next key relabel it. */
     @keyframes unselectable { from, to { user-select: none; -webkit-user-select: none; } }
     @keyframes unclickable { from, to { pointer-events: none; } }
     .line b:has(.htx-highlight) { animation: unselectable 0.5s; }
@@ -68,13 +91,41 @@
     .line b[data-type]::after { content: attr(data-type); font-weight: 400; }
     .tree .line b:first-child { font-size: 12px; font-weight: 700; border: 1px solid #888; padding: 1px 3px; }
     .line .htx-highlight::after { font-size: 13px !important; }
+    .pal .line .htx-highlight { color: inherit; }
+
+    .pal .line [data-label]:not([data-label$=":?from"]) [data-label]:not([data-label$=":?from"]), .pal .line [data-label$=":?from"] [data-label$=":?from"] { background: none !important; border: 0; pointer-events: none; }
+    .pal .line [data-label]:not([data-label$=":?from"]) [data-label]:not([data-label$=":?from"])::after, .pal .line [data-label$=":?from"] [data-label$=":?from"]::after { display: none; }
+
+    .links .row b:not(.to),
+    .tree:not(:has(.link-labels .lsf-label_selected:last-child)) .line b.from,
+    .tree:has(.link-labels .lsf-label_selected:first-child) .step b {
+      user-select: none;
+      -webkit-user-select: none;
+      cursor: not-allowed;
+      outline: none;
+    }
+
+    .pal:has(.line .__active) { --title: hidden; --if-selected: block; }
+    .pal:has(.line .__active) :is(.row, .free):not(:has(.__active)) { opacity: 0.25 !important; }
+
+    .line b:has([data-label$=":?from"]) ~ b:has([data-label$=":?from"]), .row b:has([data-label$=":?from"]),
+    .tree :is(.row, .free) b:has([data-label]:not([data-label$=":?from"])) ~ b:has([data-label]:not([data-label$=":?from"])),
+    .tree .free b:has([data-label$=":?from"]):has([data-label]:not([data-label$=":?from"]):not([data-label$=":unsure"])) {
+      outline: 2px solid #dc2626;
+      --slip: "A word has one head, and not itself. Ctrl+Z takes back the last mark.";
+    }
+    .line b:has([data-label$=":?from"]) ~ b:has([data-label$=":?from"]) { --slip: "One start a line. Press Ctrl+Z, and use the next line."; }
+    .row b:has([data-label$=":?from"]) { --slip: "T is for the pale line below. Press Ctrl+Z."; }
+    .line b::before { content: var(--slip, none); margin: 0 4px; color: #dc2626; font-size: 13px; font-weight: 600; }
+    .pal:has(.row [data-label$=":?from"]) { --title: hidden; --if-unread: block; }
 
     .free { font-size: 16px; }
     .free::before { content: attr(data-hint); display: block; font-size: 13px; opacity: 0.7; }
     .free:has(.htx-highlight)::before { display: none; }
     .free:not(:has(.htx-highlight)) + .free:not(:has(.htx-highlight)) { display: none; }
-    .pal:has(.questions) .free:not(:hover):not(:has(.htx-highlight)) { opacity: 0.6; }
-    .free:has(.htx-highlight):not(:has([data-label$=":?from"]))::before {
+    .pal:has(.banner.questions) .free:not(:hover):not(:has(.htx-highlight)) { opacity: 0.6; }
+    .tree .free:has([data-label$=":?from"]):not(:has([data-label]:not([data-label$=":?from"])))::before { display: block; }
+    .free:has([data-label]:not([data-label$=":?from"])):not(:has([data-label$=":?from"]))::before {
       display: block;
       opacity: 1;
       color: #dc2626;
@@ -91,9 +142,57 @@
       border-radius: 4px;
       background: #8882;
     }
-    .guesses i::before, .guesses::before, .node::before, .finished::before { content: attr(data-text); }
-
-    /* Places are plain numbers, and --u is as much of a pixel as lets the tree fit. */
+    .guesses i::before, .guesses::before, .node::before { content: attr(data-text); }
+    .pal .context * { margin: 0 !important; font-size: 14px !important; line-height: 1.4; font-weight: 400 !important; letter-spacing: 0; opacity: 0.6; user-select: none; }
+    .row-0 { order: 20; }
+    .pal:has(.row-0) .answers-0 { order: 21; display: block; }
+    .pal:has(.row-0):not(:has(.row-0 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]), .answers-0 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.row-0):not(:has(.row-0 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]), .answers-0 :checked)) .asked-0 { scroll-snap-align: center; }
+    .pal:has(.row-0 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"])) .answers-0 { opacity: 0.25; }
+    .pal:has(.answers-0 .lsf-choice:nth-child(1) :checked):not(:has(.row-0 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-0-0, .pal:has(.answers-0 .lsf-choice:nth-child(2) :checked):not(:has(.row-0 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-0-1, .pal:has(.answers-0 .lsf-choice:nth-child(3) :checked):not(:has(.row-0 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-0-2 { display: block; }
+    .row-1 { order: 22; }
+    .pal:has(.row-1) .answers-1 { order: 23; display: block; }
+    .pal:has(.row-1):not(:has(.row-1 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]), .answers-1 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.row-1):not(:has(.row-1 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]), .answers-1 :checked)) .asked-1 { scroll-snap-align: center; }
+    .pal:has(.row-1 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"])) .answers-1 { opacity: 0.25; }
+    .pal:has(.answers-1 .lsf-choice:nth-child(1) :checked):not(:has(.row-1 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-1-0, .pal:has(.answers-1 .lsf-choice:nth-child(2) :checked):not(:has(.row-1 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-1-1, .pal:has(.answers-1 .lsf-choice:nth-child(3) :checked):not(:has(.row-1 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-1-2 { display: block; }
+    .row-2 { order: 24; }
+    .pal:has(.row-2) .answers-2 { order: 25; display: block; }
+    .pal:has(.row-2):not(:has(.row-2 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]), .answers-2 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.row-2):not(:has(.row-2 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]), .answers-2 :checked)) .asked-2 { scroll-snap-align: center; }
+    .pal:has(.row-2 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"])) .answers-2 { opacity: 0.25; }
+    .pal:has(.answers-2 .lsf-choice:nth-child(1) :checked):not(:has(.row-2 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-2-0, .pal:has(.answers-2 .lsf-choice:nth-child(2) :checked):not(:has(.row-2 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-2-1, .pal:has(.answers-2 .lsf-choice:nth-child(3) :checked):not(:has(.row-2 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-2-2 { display: block; }
+    .row-3 { order: 26; }
+    .pal:has(.row-3) .answers-3 { order: 27; display: block; }
+    .pal:has(.row-3):not(:has(.row-3 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]), .answers-3 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.row-3):not(:has(.row-3 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]), .answers-3 :checked)) .asked-3 { scroll-snap-align: center; }
+    .pal:has(.row-3 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"])) .answers-3 { opacity: 0.25; }
+    .pal:has(.answers-3 .lsf-choice:nth-child(1) :checked):not(:has(.row-3 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-3-0, .pal:has(.answers-3 .lsf-choice:nth-child(2) :checked):not(:has(.row-3 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-3-1, .pal:has(.answers-3 .lsf-choice:nth-child(3) :checked):not(:has(.row-3 :is(.tree b, b.to) [data-label]:not([data-label$=":?from"]))) .candidate-3-2 { display: block; }
+    .pal:has(.free:nth-child(1 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(1 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(1 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(1 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(2 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(2 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(2 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(2 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(3 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(3 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(3 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(3 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(4 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(4 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(4 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(4 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(5 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(5 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(5 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(5 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(6 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(6 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(6 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(6 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(7 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(7 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(7 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(7 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(8 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(8 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(8 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(8 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(9 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(9 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(9 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(9 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(10 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(10 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(10 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(10 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(11 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(11 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(11 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(11 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has(.free:nth-child(12 of .free) [data-label]:not([data-label$=":?from"])):not(:has(.free:nth-child(12 of .free) [data-label$=":?from"])) { --title: hidden; --if-unread: block; }
+    .pal:has(.free:nth-child(12 of .free) [data-label$=":?from"]):not(:has(.free:nth-child(12 of .free) [data-label]:not([data-label$=":?from"]))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .link-labels .lsf-label:nth-child(n+43):nth-child(-n+38) .lsf-label__hotkey { display: none; }
     .scroll { container-type: inline-size; overflow-x: auto; flex: none; }
     .wide {
       --u: clamp(0.8px, 100cqw / var(--w), 1px);
@@ -119,6 +218,7 @@
       font-size: max(9px, 12 * var(--u));
       line-height: 14px;
       opacity: 0.7;
+      visibility: var(--arc, visible);
     }
     .node.asked::before {
       background: #fcd34d;
@@ -157,10 +257,10 @@
       border-top: 6px solid;
       border-bottom: 0;
     }
+    .arc { visibility: var(--arc, visible); }
     .arc.given, .arc.candidate, .step b:has(.htx-highlight) { color: #2563eb; }
     .arc.candidate { display: none; border-width: 2px !important; }
 
-    /* A whole tree: the first word without a head has its line shown, and a marked head becomes an arc. */
     .step, .finished {
       position: sticky;
       left: 0;
@@ -178,7 +278,8 @@
     .step:has(.htx-highlight) b:not(:has(.htx-highlight)) { display: none; }
     .pal:has(.step) .link-labels .lsf-label:first-child { display: none; }
     .step b:first-child { --x: var(--d); --root: 1; }
-    .step b.from { --root: 1; }
+    .step b:has([data-label$=":?from"]) { color: #dc2626; }
+    .pal .step .htx-highlight .htx-highlight { position: static !important; transform: none; }
     .step .htx-highlight {
       position: absolute !important;
       top: calc(100% + 20px);
@@ -189,36 +290,38 @@
       pointer-events: auto;
       white-space: pre;
     }
-    .step .htx-highlight::after {
+    .pal .step .htx-highlight::after {
       display: block;
       padding: 0 !important;
       font-size: max(9px, 12 * var(--u)) !important;
+      color: var(--color-neutral-content, CanvasText);
       line-height: 16px !important;
     }
     .step b:has([data-label$=":unsure"]) { visibility: hidden; }
     .step .htx-highlight { visibility: visible; }
-    .pal .context * { margin: 0 !important; font-size: 14px !important; line-height: 1.4; font-weight: 400 !important; letter-spacing: 0; opacity: 0.6; user-select: none; }
-    .row-0 { order: 20; }
-    .pal:has(.row-0) .answers-0 { order: 21; display: block; }
-    .pal:has(.row-0):not(:has(.row-0 .htx-highlight, .answers-0 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
-    .pal:has(.row-0 .htx-highlight) .answers-0 { opacity: 0.25; }
-    .pal:has(.answers-0 .lsf-choice:nth-child(1) :checked):not(:has(.row-0 .htx-highlight)) .candidate-0-0, .pal:has(.answers-0 .lsf-choice:nth-child(2) :checked):not(:has(.row-0 .htx-highlight)) .candidate-0-1, .pal:has(.answers-0 .lsf-choice:nth-child(3) :checked):not(:has(.row-0 .htx-highlight)) .candidate-0-2 { display: block; }
-    .row-1 { order: 22; }
-    .pal:has(.row-1) .answers-1 { order: 23; display: block; }
-    .pal:has(.row-1):not(:has(.row-1 .htx-highlight, .answers-1 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
-    .pal:has(.row-1 .htx-highlight) .answers-1 { opacity: 0.25; }
-    .pal:has(.answers-1 .lsf-choice:nth-child(1) :checked):not(:has(.row-1 .htx-highlight)) .candidate-1-0, .pal:has(.answers-1 .lsf-choice:nth-child(2) :checked):not(:has(.row-1 .htx-highlight)) .candidate-1-1, .pal:has(.answers-1 .lsf-choice:nth-child(3) :checked):not(:has(.row-1 .htx-highlight)) .candidate-1-2 { display: block; }
-    .row-2 { order: 24; }
-    .pal:has(.row-2) .answers-2 { order: 25; display: block; }
-    .pal:has(.row-2):not(:has(.row-2 .htx-highlight, .answers-2 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
-    .pal:has(.row-2 .htx-highlight) .answers-2 { opacity: 0.25; }
-    .pal:has(.answers-2 .lsf-choice:nth-child(1) :checked):not(:has(.row-2 .htx-highlight)) .candidate-2-0, .pal:has(.answers-2 .lsf-choice:nth-child(2) :checked):not(:has(.row-2 .htx-highlight)) .candidate-2-1, .pal:has(.answers-2 .lsf-choice:nth-child(3) :checked):not(:has(.row-2 .htx-highlight)) .candidate-2-2 { display: block; }
-    .row-3 { order: 26; }
-    .pal:has(.row-3) .answers-3 { order: 27; display: block; }
-    .pal:has(.row-3):not(:has(.row-3 .htx-highlight, .answers-3 :checked)) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
-    .pal:has(.row-3 .htx-highlight) .answers-3 { opacity: 0.25; }
-    .pal:has(.answers-3 .lsf-choice:nth-child(1) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-0, .pal:has(.answers-3 .lsf-choice:nth-child(2) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-1, .pal:has(.answers-3 .lsf-choice:nth-child(3) :checked):not(:has(.row-3 .htx-highlight)) .candidate-3-2 { display: block; }
-    .link-labels .lsf-label:nth-child(n+43):nth-child(-n+38) .lsf-label__hotkey { display: none; }
+    .pal .step .__active { outline: 2px solid #7c3aed; }
+
+    .finished::before { content: var(--finished, "That was the last word. Check the arcs; Ctrl+Enter submits."); }
+    .wide:not(:has(.step b:first-child .htx-highlight, .step [data-label$=":unsure"])) .finished {
+      --finished: "No word has ROOT as its head. Mend that, or the sentence will be asked again.";
+      background: #dc262626;
+    }
+    .step:has(b:first-child .htx-highlight:not([data-label$=":unsure"])) ~ .step:has(b:first-child .htx-highlight:not([data-label$=":unsure"])) ~ .finished {
+      --finished: "Two words have ROOT as their head. Mend that, or the sentence will be asked again.";
+      background: #dc262626;
+    }
+
+    .wide:has(.__active) :is(.step:not(:has(.htx-highlight)), .here) { display: none; }
+    .pal .wide:has(.__active) .finished {
+      --finished: "An arc is selected. Press Esc to go on.";
+      display: block;
+      background: #7c3aed26;
+    }
+
+    .scroll:not(:hover), .scroll:has(.step:hover) { scroll-snap-type: x mandatory; }
+    .here { display: none; }
+    .step:not(:has(.htx-highlight)) + .here { display: block; scroll-snap-align: center; }
+    .step:not(:has(.htx-highlight)) ~ .step + .here { display: none; }
     .line .htx-highlight[data-label$=":cc"]::after { content: "cc" !important; }
     .line .htx-highlight[data-label$=":det"]::after { content: "det" !important; }
     .line .htx-highlight[data-label$=":obj"]::after { content: "obj" !important; }
@@ -259,6 +362,9 @@
     .line .htx-highlight[data-label$=":dislocated"]::after { content: "dislocated" !important; }
     .line .htx-highlight[data-label$=":reparandum"]::after { content: "reparandum" !important; }
   </Style>
+  <View className="alert if-unread"><Header size="4" value="A red line below cannot be read. Mend it, or it will be asked again."/></View>
+  <View className="alert if-selected"><Header size="4" value="A label's key now changes the selected mark, and Backspace removes it. Esc goes on."/></View>
+  <View className="alert if-replaced"><Header size="4" value="This box has been replaced, and takes no label. Alt+dot (.) selects the next."/></View>
   <HyperText name="heading" value="$heading" inline="true"/>
   <View className="context before"><Header value="$pal_before"/></View>
   <View className="context after"><Header value="$pal_after"/></View>
@@ -266,16 +372,16 @@
     <HyperText name="lines" value="$lines" inline="true" showLabels="true"/>
   </View>
   <View className="answers answers-0">
-    <Choices name="answer_0" toName="lines" value="$row_0" choice="single-radio" showInline="true"/>
+    <Choices name="answer_0" toName="lines" value="$row_0" choice="single" showInline="true"/>
   </View>
   <View className="answers answers-1">
-    <Choices name="answer_1" toName="lines" value="$row_1" choice="single-radio" showInline="true"/>
+    <Choices name="answer_1" toName="lines" value="$row_1" choice="single" showInline="true"/>
   </View>
   <View className="answers answers-2">
-    <Choices name="answer_2" toName="lines" value="$row_2" choice="single-radio" showInline="true"/>
+    <Choices name="answer_2" toName="lines" value="$row_2" choice="single" showInline="true"/>
   </View>
   <View className="answers answers-3">
-    <Choices name="answer_3" toName="lines" value="$row_3" choice="single-radio" showInline="true"/>
+    <Choices name="answer_3" toName="lines" value="$row_3" choice="single" showInline="true"/>
   </View>
   <View className="link-labels">
     <HyperTextLabels name="link" toName="lines">

@@ -1,53 +1,132 @@
-<View className="pal">
+<View className="pal spans revision-2">
   <Style>
-    .pal .lsf-htx-richtext { font-size: 22px; line-height: 2.1; margin: 8px 0; }
-    .pal .banner * { margin: 0 !important; font-size: 18px !important; }
-    .pal .banner .hint * { font-size: 14px !important; line-height: 1.5; font-weight: 400 !important; }
-    .pal .banner { padding: 8px 12px; border-left: 4px solid #2563eb; background: #2563eb1a; }
-    .pal .questions { border-color: #16a34a; background: #16a34a1a; }
-    .pal .while-open, .pal:has(.htx-highlight[data-label$=":?"]) .when-done { display: none; }
-    .pal:has(.htx-highlight[data-label$=":?"]) .while-open { display: block; }
-    .pal:has(.htx-highlight[data-label$=":?"]) .questions { border-color: #d97706; background: #f59e0b26; }
+    .banner {
+      padding: 6px 12px;
+      border-left: 4px solid #2563eb;
+      background: #2563eb1a;
+      font-size: 14px;
+      line-height: 1.4;
+    }
+    .banner.questions { border-color: var(--open-edge, #16a34a); background: var(--open-fill, #16a34a1a); }
+    .questions .while-open { display: var(--while-open, none); }
+    .questions .when-done { display: var(--when-done, block); }
+    .in-full .when-done { display: none; }
+    .pal .by-key { display: var(--by-key, none); }
+    .pal .by-click { display: var(--by-click, inline) !important; }
+    .pal :is(.banner, .alert) * {
+      margin: 0 !important;
+      font-size: inherit !important;
+      font-weight: inherit !important;
+      line-height: inherit !important;
+      letter-spacing: 0;
+    }
+    .pal.pal :is(.title, .while-open, .when-done, .alert) { font-size: 18px !important; font-weight: 600 !important; }
+    .pal.pal .note { font-weight: 600 !important; }
+
+    .pal .alert {
+      position: sticky;
+      top: 0;
+      z-index: 2;
+      box-sizing: border-box;
+      height: 31px;
+      margin-bottom: -31px;
+      padding: 6px 12px 0;
+      line-height: 1.4;
+      border-left: 4px solid #7c3aed;
+      background: linear-gradient(#7c3aed26, #7c3aed26), var(--color-neutral-background, Canvas);
+    }
+    .if-unread { display: var(--if-unread, none); }
+    .if-selected { display: var(--if-selected, none); }
+    .if-replaced { display: var(--if-replaced, none); }
+    .pal :is(.title, .while-open, .when-done) { visibility: var(--title, visible); }
+
+    .pal .htx-highlight.__hidden::after { display: inline; }
+    .sentence .lsf-htx-richtext { font-size: 22px; line-height: 2.1; margin: 8px 0; }
     .pal .if-guessed, .pal .vouch { display: none; }
-    .pal:has(.htx-highlight[data-label*=":~"]) .if-guessed, .pal:has(.htx-highlight[data-label*=":~"], input[name="questions"]:checked) .vouch { display: block; }
-    .htx-highlight area { display: inline; }
-    .htx-highlight[data-label$=":?"] { outline: 2px solid #d97706; }
-    .htx-highlight[data-label$=":?"]::after { font-size: 16px !important; }
+    .pal:has(.htx-highlight[data-label*=":~"]) .if-guessed, .pal:has(.htx-highlight[data-label*=":~"], input[name=questions]:checked) .vouch { display: block; }
     .pal .context * { margin: 0 !important; font-size: 14px !important; line-height: 1.4; font-weight: 400 !important; letter-spacing: 0; opacity: 0.6; user-select: none; }
-    .htx-highlight[data-label$=":?"]::after { content: "?" !important; }
-    .htx-highlight[data-label$=":O"]::after { content: "none" !important; }
-    .htx-highlight[data-label$=":PER"]::after { content: "PER" !important; }
-    .htx-highlight[data-label$=":ORG"]::after { content: "ORG" !important; }
-    .htx-highlight[data-label$=":LOC"]::after { content: "LOC" !important; }
-    .htx-highlight[data-label$=":MISC"]::after { content: "MISC" !important; }
-    .htx-highlight[data-label$=":~PER"]::after { content: "PER" !important; }
-    .htx-highlight[data-label$=":~ORG"]::after { content: "ORG" !important; }
-    .htx-highlight[data-label$=":~LOC"]::after { content: "LOC" !important; }
-    .htx-highlight[data-label$=":~MISC"]::after { content: "MISC" !important; }
-    .htx-highlight[data-label$=":unsure"]::after { content: "can\000027 t tell" !important; }
+    .sentence [data-label$=":?"] { outline: 2px solid #d97706; }
+    .sentence [data-label$=":?"]::after { font-size: 16px !important; }
+
+    .pal .sentence :is([class*="highlight-pal-"], [class*="highlight-guess-"]):is(:has(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"]))), :is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"]))) { background: none !important; color: inherit !important; outline: none; pointer-events: none; }
+    .pal .sentence :is([class*="highlight-pal-"], [class*="highlight-guess-"]):is(:has(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"]))), :is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))::after { display: none; }
+    .pal .sentence :is([class*="highlight-pal-"], [class*="highlight-guess-"]):is(:has(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"]))), :is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"]))).__active { outline: 1px dashed; }
+    .pal .sentence :is([class*="highlight-pal-"], [class*="highlight-guess-"]):is(:has(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"]))), :is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"]))) area { visibility: hidden; }
+    .sentence .htx-highlight { pointer-events: auto; }
+    .pal .sentence :is([class*="highlight-pal-"], [class*="highlight-guess-"]):is(:has(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"]))), :is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"]))) .htx-highlight area { visibility: visible; }
+
+    .pal .sentence .htx-highlight area { display: inline; pointer-events: none; }
+    .pal .sentence .htx-highlight area::after {
+      pointer-events: auto;
+      width: 13px;
+      height: 13px;
+      left: -4px;
+      top: -12px;
+      border-radius: 50%;
+    }
+    .pal .sentence .htx-highlight area.__resize_right::after { top: unset; bottom: -15px; }
+
+    .pal:not(:has(input[name=questions]:checked)):has(.sentence .__active:not([data-label*=":~"])) { --title: hidden; --if-selected: block; }
+    .pal:has(:is([class*="highlight-pal-"], [class*="highlight-guess-"]).__active .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])), :is([class*="highlight-pal-"], [class*="highlight-guess-"]).__active:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"]))) { --title: hidden; --if-replaced: block; }
+    .pal:has([class*="highlight-pal-q0-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q0-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q1-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q1-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q2-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q2-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q3-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q3-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q4-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q4-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q5-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q5-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q6-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q6-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q7-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q7-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q8-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q8-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q9-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q9-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q10-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q10-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q11-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q11-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q12-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q12-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q13-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q13-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q14-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q14-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q15-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q15-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([data-label$=":?"]:not([class*="highlight-pal-q0-"], [class*="highlight-pal-q1-"], [class*="highlight-pal-q2-"], [class*="highlight-pal-q3-"], [class*="highlight-pal-q4-"], [class*="highlight-pal-q5-"], [class*="highlight-pal-q6-"], [class*="highlight-pal-q7-"], [class*="highlight-pal-q8-"], [class*="highlight-pal-q9-"], [class*="highlight-pal-q10-"], [class*="highlight-pal-q11-"], [class*="highlight-pal-q12-"], [class*="highlight-pal-q13-"], [class*="highlight-pal-q14-"], [class*="highlight-pal-q15-"])) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
+    .pal:has([class*="highlight-pal-q0-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q0-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))), .pal:has(.sentence .__active, [class*="highlight-q0-"][data-label$=":?"]) { --by-key: inline; --by-click: none; }
+    .sentence .htx-highlight[data-label$=":?"]::after { content: "?" !important; }
+    .sentence .htx-highlight[data-label$=":O"]::after { content: "none" !important; }
+    .sentence .htx-highlight[data-label$=":PER"]::after { content: "PER" !important; }
+    .sentence .htx-highlight[data-label$=":ORG"]::after { content: "ORG" !important; }
+    .sentence .htx-highlight[data-label$=":LOC"]::after { content: "LOC" !important; }
+    .sentence .htx-highlight[data-label$=":MISC"]::after { content: "MISC" !important; }
+    .sentence .htx-highlight[data-label$=":~PER"]::after { content: "PER" !important; }
+    .sentence .htx-highlight[data-label$=":~ORG"]::after { content: "ORG" !important; }
+    .sentence .htx-highlight[data-label$=":~LOC"]::after { content: "LOC" !important; }
+    .sentence .htx-highlight[data-label$=":~MISC"]::after { content: "MISC" !important; }
+    .sentence .htx-highlight[data-label$=":unsure"]::after { content: "can\000027 t tell" !important; }
   </Style>
+  <View className="alert if-selected"><Header size="4" value="A label's key now changes the selected mark, and Backspace removes it. Esc goes on."/></View>
+  <View className="alert if-replaced"><Header size="4" value="This box has been replaced, and takes no label. Alt+dot (.) selects the next."/></View>
   <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
     <View className="banner questions">
-      <View className="while-open">
-        <Header size="4" value="Label each orange box: Alt+. selects the next one, then press a key below."/>
+      <View className="title while-open">
+        <View className="by-key"><Header size="4" value="Label each orange box: Alt+dot (.) selects the next, then press a label's key."/></View>
+        <View className="by-click"><Header size="4" value="Label each orange box: click the next one, then press a label's key."/></View>
       </View>
-      <View className="when-done">
+      <View className="title when-done">
         <Header size="4" value="All answered. Ctrl+Enter submits."/>
       </View>
+      <View className="note"><Header size="5" value="$pal_reason"/></View>
       <View className="hint">
-        <Header size="5" value="Wrong borders: press the label's key, then mark the right text over the box. Missing entity: Esc first, then the same."/>
-        <Header size="5" value="Grey is the model's guess. You may leave it, or correct it like a box."/>
+        <Header size="5" value="Wrong borders: label the box, then drag one of its round handles. Missing entity: Esc, a label's key, then mark the text."/>
+        <Header size="5" value="Grey is the model's guess. You may leave it, or correct it like a box. A mark replaces any box that it touches."/>
       </View>
     </View>
   </View>
   <View visibleWhen="choice-unselected" whenTagName="asked" whenChoiceValue="questions">
     <View className="banner">
-      <Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/>
+      <View className="title">
+        <Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/>
+      </View>
+      <View className="note"><Header size="5" value="$pal_reason"/></View>
       <View className="hint">
         <Header size="5" value="Press a label's key, then mark the text."/>
         <Header size="5" value="What you leave unmarked counts as not an entity."/>
         <View className="if-guessed">
-          <Header size="5" value="Grey is a guess, and counts only once you confirm it. A confirms them all; Alt+. selects one, to press its key."/>
+          <Header size="5" value="Grey is a guess, and counts only once you confirm it. A confirms them all; or click one, and press its key."/>
         </View>
       </View>
     </View>
@@ -68,7 +147,7 @@
     </View>
   </Labels>
   <View className="context before"><Header value="$pal_before"/></View>
-  <Text name="text" value="$text" showLabels="true"/>
+  <View className="sentence"><Text name="text" value="$text" showLabels="true"/></View>
   <View className="context after"><Header value="$pal_after"/></View>
   <View className="vouch">
     <Choices name="sentence" toName="text" choice="multiple">

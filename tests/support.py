@@ -106,6 +106,10 @@ def request_on(task, guess, *questions):
     return Request(shown, "selected", task.schema.all_labels, tuple(made))
 
 
+def blank(task, gold):
+    return Request(gold.unlabelled(), "random", task.schema.all_labels)
+
+
 def validator_errors(path, level):
     state = Validator(lang="ud", level=level, output=None).validate_files([str(path)])
     return {incident.testid for incident in state.error_tracker if incident.is_error()}

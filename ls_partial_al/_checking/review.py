@@ -96,7 +96,7 @@ def _of_models(campaign: Campaign, folds: int, device: str, progress: Progress) 
     except (OSError, ValueError, KeyError, TypeError):
         pass
     found = cross_examine(campaign, answered, folds, device, progress)
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(0o700, exist_ok=True)
     write_private(path, json.dumps({"identity": identity, "doubts": list(map(asdict, found))}))
     return found
 

@@ -1,12 +1,14 @@
-"""Requests that an answer gives rise to: a contradiction again, and the links of new mentions."""
+"""Requests that an answer gives rise to: on a slip, a contradiction, or a new mention's links."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ls_partial_al._ledger.bodies import digest
 from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._records.request import Question, Request
+from ls_partial_al._loop.ending import ending
+from ls_partial_al._records.request import AUDIT_ROUND, KEY_LENGTH, Question, Request
 from ls_partial_al._records.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -22,13 +24,26 @@ def ask_again(campaign: Campaign) -> list[Request]:
     ledger, queued = campaign.ledger, []
     last_answer = ledger.answers.last_id()
     for known, asked in _finished(campaign, "disputes_seen_to", last_answer):
-        repeats = sum(r.purpose == "again" and r.page[0] == 1 for r in asked)
-        if repeats < _MOST_REPEATS and (dispute := campaign.task.dispute(known)):
+        if not (dispute := campaign.task.dispute(known)):
+            continue
+        if sum(r.reason == dispute.reason and r.page[0] == 1 for r in asked) < _MOST_REPEATS:
             questions = tuple(_with_earlier_candidates(q, asked) for q in dispute.questions)
             labels = campaign.task.schema.all_labels
             request = Request(dispute.undisputed, "again", labels, questions, reason=dispute.reason)
             queued.append(request)
     return _queue(campaign, queued, "disputes_seen_to", last_answer)
+
+
+def ask_about_slips(campaign: Campaign, again: Request, first: Request) -> None:
+    """Queues `again`, which asks about the marks that could not be read in an answer to `first`."""
+    ledger, number = campaign.ledger, campaign.ledger.rounds.current_number()
+    if first.round == AUDIT_ROUND:
+        again, number = replace(again, purpose=first.purpose), AUDIT_ROUND
+    for page in _pages(campaign, again):
+        # The same slip gets the same key, so an update or a rebuilt ledger does not ask it twice.
+        mark = digest(f"{first.key}/{page.page[0]}/{page.reason}/{page.sentence.text}").hex()
+        if not ledger.requests.state_of(key := first.key[:KEY_LENGTH] + mark[:KEY_LENGTH]):
+            ledger.requests.add(page, number, key)
 
 
 def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Request]:
@@ -40,11 +55,14 @@ def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Reque
         return []
     if not (ratios := next((r.ratios for r in reversed(ledger.rounds.all()) if r.ratios), None)):
         return []
+    if (end := ending(campaign)) and end[0] == "budget":
+        return []
     last_answer = ledger.answers.last_id()
     finished = [
         (known, asked[0])
         for known, asked in _finished(campaign, "second_stage_to", last_answer)
-        if all(r.purpose == "selected" and r.questions is not None for r in asked)
+        if asked and asked[0].purpose == "selected" and asked[0].questions is not None
+        if all(r.purpose in ("selected", "again") for r in asked)
     ]
     settings = replace(campaign.settings.rounds, spot_check_share=0.0)
     answered = [known for known, _ in finished]
@@ -66,13 +84,17 @@ def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Reque
 
 
 def add_pages(campaign: Campaign, request: Request, round_number: int) -> list[Request]:
-    """One request for each screen that its questions fill."""
+    """Stores one request for each screen that its questions fill."""
+    return [campaign.ledger.requests.add(page, round_number) for page in _pages(campaign, request)]
+
+
+def _pages(campaign: Campaign, request: Request) -> list[Request]:
     pages = campaign.task.pages(request.questions) if request.questions else ()
     requests = [
         replace(request, questions=tuple(questions), page=(n, len(pages)))
         for n, questions in enumerate(pages, 1)
     ]
-    return [campaign.ledger.requests.add(page, round_number) for page in requests or [request]]
+    return requests or [request]
 
 
 def _finished(

@@ -5,12 +5,14 @@ from typing import Literal
 
 from ls_partial_al._records.sentence import Extent, Sentence
 
-# `second` asks for the links of new mentions; `again` for answers that contradict each other.
+# `second` asks for the links of new mentions; `again` about slips and contradictions.
 Purpose = Literal[
     "random", "dev", "search", "selected", "second", "again", "review", "audit", "second look"
 ]
 # The round of an audit's requests. Their answers are kept, but no model and no export sees them.
 AUDIT_ROUND = -1
+# A request about a slip has a longer key, which begins with that of the first request.
+KEY_LENGTH = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,11 @@ class Request:
     page: tuple[int, int] = (1, 1)
     # Why it is asked again, for the annotator.
     reason: str | None = None
+
+    @property
+    def is_follow_up(self) -> bool:
+        """Whether it arose from an answer just given, and so should come next."""
+        return self.purpose in ("second", "again") or len(self.key) > KEY_LENGTH
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.follow_ups import ask_about_slips
 from ls_partial_al._loop.intake import add_text, file_as_answered
 from ls_partial_al._records.request import Request
 from ls_partial_al._records.sentence import Sentence
@@ -32,14 +33,19 @@ class AnnotationReader:
         if skipped and not request:
             campaign.retract(origin)
             return
-        sentence = None
+        sentence = again = None
         if not skipped:
             shown = request or self._adopt(data, had_questions)
-            sentence = self._screen.read(result, shown, from_ours)
+            reading = self._screen.reading(result, shown, from_ours)
+            sentence, again = reading.answer, reading.again
         raw = json.dumps({"result": result, "was_cancelled": skipped}, sort_keys=True)
         answer = replace(blank_answer(origin, annotation), sentence=sentence, raw=raw)
-        if campaign.submit(answer, request) and sentence and not request:
+        if not campaign.submit(answer, request):
+            return
+        if sentence and not request:
             file_as_answered(campaign, sentence)
+        if again:
+            ask_about_slips(campaign, again, shown)
 
     def _adopt(self, data: dict[str, Any], had_questions: bool) -> Request:
         """Someone added this task in Label Studio. Its screen asked for it in full."""

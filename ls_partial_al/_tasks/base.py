@@ -125,6 +125,13 @@ class Task(Protocol):
     def merge(self, older: Sentence, newer: Sentence) -> tuple[Sentence, bool]:
         """Two answers as one, the newer winning; and whether they clashed."""
 
+    def changes(self, earlier: Sentence, later: Sentence) -> Sentence:
+        """Of an answer that was edited, only what the later version says differently."""
+
+    def reopened(self, sentence: Sentence, questions: Sequence[Question]) -> Sentence:
+        """The sentence without the answers that were disputed, and put to these questions."""
+        return sentence
+
     def dispute(self, sentence: Sentence) -> Dispute | None:
         return None
 

@@ -12,6 +12,13 @@ from pathlib import Path
 import pytest
 
 from benchmarks.scripted_annotator import ScriptedAnnotator
+from ls_partial_al._ledger.history import Round
+from ls_partial_al._loop.campaign import Campaign
+from ls_partial_al._loop.intake import take_in
+from ls_partial_al._loop.queue import open_round
+from ls_partial_al._records.codec import sentence_from_json
+from ls_partial_al._settings import preset_settings
+from tests.live.syncing import connected, in_a_document
 from tests.support import SMALL_ENCODER, eventually
 
 
@@ -73,29 +80,69 @@ def with_key(demo, monkeypatch):
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", demo.token)
 
 
-@pytest.fixture
-def stream_of(demo):
-    """Opens a project's label stream in a real browser."""
+@pytest.fixture(scope="session")
+def browser(demo):
+    """Chromium at the size of a small laptop's screen, signed in to Label Studio."""
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
     if not chromium and not os.environ.get("CI"):
         pytest.skip("needs Chromium: put `chromium` on PATH, or name it in CHROMIUM")
     from playwright.sync_api import sync_playwright
 
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium)
+        context = launched.new_context(viewport={"width": 1366, "height": 768})
+        context.set_default_timeout(90_000)
+        context.route(lambda url: not url.startswith(demo.url), lambda route: route.abort())
+        with context.new_page() as page:
+            page.goto(f"{demo.url}/user/login/")
+            page.fill("#email", demo.details["username"])
+            page.fill("#password", demo.details["password"])
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
+        yield context
+        launched.close()
+
+
+@pytest.fixture
+def stream_of(demo, browser):
+    """Opens a project's label stream."""
     from tests.live.stream import Stream, is_next_task
 
     @contextmanager
     def opened(project):
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium)
-            page = browser.new_page(viewport={"width": 1280, "height": 760})
-            page.set_default_timeout(90_000)
-            page.route(lambda url: not url.startswith(demo.url), lambda route: route.abort())
-            page.goto(f"{demo.url}/projects/{project}/data?labeling=1")
-            page.fill("#email", demo.details["username"])
-            page.fill("#password", demo.details["password"])
+        with browser.new_page() as page:
             with page.expect_response(is_next_task) as first:
-                page.keyboard.press("Enter")
+                page.goto(f"{demo.url}/projects/{project}/data?labeling=1")
             yield Stream(page, first.value.json())
-            browser.close()
+            page.evaluate("localStorage.clear()")
+
+    return opened
+
+
+@pytest.fixture
+def working(demo, stream_of, tmp_path, with_key, cli):
+    """Puts requests on the screen. Gives the stream, and a function that syncs and exports."""
+
+    @contextmanager
+    def opened(task, requests, neighbours=()):
+        folder = tmp_path / task.schema.task
+        with Campaign.creating(folder, preset_settings(task.schema, "cpu")) as campaign:
+            first, *others = (request.sentence for request in requests)
+            document = in_a_document(first, neighbours) if neighbours else [first]
+            take_in(campaign, [*document, *others], "pool")
+            for neighbour in neighbours:
+                campaign.ledger.sentences.take(neighbour)
+            open_round(campaign, Round(1), requests)
+            with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
+
+                def exported():
+                    sync.run()
+                    return [
+                        sentence_from_json(json.loads(line))
+                        for line in cli("export", folder, "--to", "jsonl").out.splitlines()
+                    ]
+
+                stream.campaign = campaign
+                yield stream, exported
 
     return opened

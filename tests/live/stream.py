@@ -1,6 +1,7 @@
 """Label Studio's label stream, worked by keyboard and mouse."""
 
 import os
+import re
 
 from benchmarks.scripted_spans import extent
 
@@ -26,6 +27,21 @@ _SHOWS_LINES = """html => {
     return document.querySelector(".lines .lsf-htx-richtext")?.innerHTML === sent.body.innerHTML;
 }"""
 
+_KNOB = """side => {
+    const area = document.querySelector(`area.__resize_${side}`);
+    const box = area.getBoundingClientRect(), knob = getComputedStyle(area, "::after");
+    const middle = (start, size) => parseFloat(start) + parseFloat(size) / 2;
+    return [box.left + middle(knob.left, knob.width), box.top + middle(knob.top, knob.height)];
+}"""
+_WORDS_SHOWN = """() => {
+    const screen = document.querySelector(".pal");
+    const drawn = [...screen.querySelectorAll(".finished, .free, .line b")]
+        .filter(each => each.checkVisibility())
+        .map(each => getComputedStyle(each, "::before"))
+        .filter(style => style.display != "none" && style.content != "none");
+    return [screen.innerText, ...drawn.map(style => style.content)].join(" ");
+}"""
+
 
 def is_next_task(response):
     return "next_task" in response.url
@@ -37,7 +53,7 @@ class Stream:
         self._show(task)
 
     def _show(self, task):
-        self.task = task["id"]
+        self.task, self.project = task["id"], task["project"]
         self.text = task["data"].get("text") or task["data"]["body"]
         self.round = task["data"].get("round")
         shown = task["predictions"][0]["result"] if task["predictions"] else []
@@ -55,22 +71,49 @@ class Stream:
             self.page.keyboard.press(key)
             self.page.wait_for_timeout(150)
 
-    def mark(self, start, end):
-        def point(offset, is_end):
-            in_utf16 = len(self.text[:offset].encode("utf-16-le")) // 2
-            return self.page.evaluate(_POINT_AT, [in_utf16, is_end])
+    def point(self, offset, is_end=False):
+        """The outer edge of the letter that starts or ends at an offset of the top sentence."""
+        in_utf16 = len(self.text[:offset].encode("utf-16-le")) // 2
+        return self.page.evaluate(_POINT_AT, [in_utf16, int(is_end)])
 
-        first, last = point(start, 0), point(end, 1)
+    def drag(self, first, last):
         self.page.mouse.move(*first)
         self.page.mouse.down()
-        self.page.mouse.move(*last, steps=5)
+        self.page.mouse.move(*last, steps=6)
         self.page.mouse.up()
         self.page.wait_for_timeout(600)
+
+    def mark(self, start, end):
+        self.drag(self.point(start), self.point(end, is_end=True))
+
+    def at(self, words):
+        return self.text.index(words), self.text.index(words) + len(words)
+
+    def drag_handle(self, side, offset):
+        """Takes the selected box's left or right handle by its knob, to a letter's edge."""
+        self.drag(self.page.evaluate(_KNOB, side), self.point(offset, is_end=side == "right"))
+
+    def click_text(self, words):
+        """On the middle letter of some words of the top sentence."""
+        x, y = self.point(sum(self.at(words)) // 2)
+        self.page.mouse.click(x + 2, y)
+        self.page.wait_for_timeout(300)
+
+    def words_shown(self):
+        """All the text that a person can read on the screen, that of pseudo-elements too."""
+        return self.page.evaluate(_WORDS_SHOWN)
 
     def click(self, line, word, times=1):
         """In the nth line of the screen, hidden ones counted."""
         words = self.page.locator(".lines .line").nth(line).locator("b")
-        words.get_by_text(word, exact=True).first.click(click_count=times, delay=40)
+        words.filter(has_text=re.compile(f"^{re.escape(word)}$")).first.click(
+            click_count=times, delay=40
+        )
+        self.page.wait_for_timeout(600)
+
+    def click_relation(self, word):
+        """Under the nth word in the picture of a whole tree."""
+        self.page.locator(".step").nth(word).locator(".htx-highlight").first.click(delay=40)
         self.page.wait_for_timeout(600)
 
     def pick(self, label):
@@ -98,7 +141,7 @@ class Stream:
             self.page.screenshot(path=f"{folder}/{name}.png")
 
     def says(self, words):
-        return self.page.get_by_text(words).first.is_visible()
+        return words in self.words_shown()
 
     def styles(self, selector, name, part=None):
         script = (

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.scripted_annotator import result_for
-from ls_partial_al._errors import UserError
 from ls_partial_al._records.request import Candidate, Question, Request
 from ls_partial_al._records.sentence import Link, Sentence, Span
 from ls_partial_al._settings import Schema
@@ -127,8 +126,10 @@ def test_labels_stay_text_in_the_config(name):
 @pytest.mark.parametrize("name", ["parse", "relations"])
 @settings(seeded, max_examples=1)
 @given(data=st.data())
-def test_a_choice_that_was_not_offered_is_named_and_not_taken(name, data):
+def test_a_choice_that_was_not_offered_is_asked_again_and_not_taken(name, data):
     request = request_about(name, data.draw(records(name)))
     result = [{"from_name": "answer_0", "value": {"choices": ["a Ada left"]}}]
-    with pytest.raises(UserError, match="row 1 has the answer 'a Ada left'"):
-        make_screen(SCHEMAS[name]).read(result, request, True)
+    screen = make_screen(SCHEMAS[name])
+    reading = screen.reading([*screen.result(request), *result], request, True)
+    assert reading.answer == request.sentence.unlabelled()
+    assert [q.extents for q in reading.again.questions] == [request.questions[0].extents]

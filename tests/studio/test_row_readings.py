@@ -9,7 +9,6 @@ from benchmarks.scripted_annotator import result_for
 from benchmarks.scripted_rows import Page
 from benchmarks.scripted_spans import region
 from ls_partial_al._demo.sample import sample_schema, sample_sentences, usual_schema
-from ls_partial_al._errors import UserError
 from ls_partial_al._formats import read_sentences, write_sentences
 from ls_partial_al._records.request import Request
 from ls_partial_al._records.sentence import Link, Sentence, Span
@@ -57,6 +56,13 @@ class Sitting:
     def read(self, *more):
         return self.screen.read([*self.result, *more], self.request, True)
 
+    def again(self, *more):
+        """The reason why it comes back, and the words of each question."""
+        request = self.screen.reading([*self.result, *more], self.request, True).again
+        assert self.screen.data(request)
+        asked = [[self.sentence.text[slice(*e)] for e in q.extents] for q in request.questions]
+        return request.reason, asked
+
 
 def tree(**options):
     line = "Birds/2/nsubj sing/0/root songs/2/obj"
@@ -74,15 +80,23 @@ def test_an_untouched_screen_says_nothing():
     assert pair().choose(0, "unsure").read() == pair().sentence.unlabelled()
 
 
-def test_a_mark_overrules_the_choice_and_a_later_mark_an_earlier():
-    assert arcs(tree().choose(0, "2:obj").click(0, sing="obl", Birds="conj").read()) == [
-        "songs/1/conj"
-    ]
+def test_a_mark_overrules_the_choice_and_a_later_label_an_earlier_on_its_word():
+    sitting = tree().choose(0, "2:obj").click(0, Birds="obl").click(0, Birds="conj")
+    assert arcs(sitting.read()) == ["songs/1/conj"]
 
 
-def test_a_mark_on_the_word_itself_is_the_root_or_tells_the_relation_alone():
-    assert arcs(tree().click(0, songs="root").read()) == ["songs/0/root"]
-    assert arcs(tree().click(0, songs="obl").read()) == ["songs/None/obl"]
+@pytest.mark.parametrize(
+    ("sitting", "reason"),
+    [
+        (tree().click(0, sing="obl", Birds="conj"), "more than one head"),
+        (tree().click(0, songs="obl"), "its own head"),
+        (tree().choose(0, "2:obj").click(1, songs="?from", Birds="conj"), "more than one head"),
+        (tree().click(1, songs="?from"), "given no head"),
+    ],
+)
+def test_a_word_without_one_clear_arc_is_asked_again(sitting, reason):
+    assert arcs(sitting.read(ALL_RIGHT)) == ["Birds/2/nsubj", "sing/0/root"]
+    assert reason in sitting.again()[0] and sitting.again()[1] == [["songs"]]
 
 
 def test_any_number_of_guessed_arcs_can_be_fixed():
@@ -90,11 +104,30 @@ def test_any_number_of_guessed_arcs_can_be_fixed():
     assert arcs(sitting.read()) == ["Birds/0/root", "sing/1/acl"]
 
 
-@pytest.mark.parametrize("sitting", [tree, pair])
-def test_a_mark_that_starts_nowhere_is_explained(sitting):
-    word = sitting().sentence.words[0]
-    with pytest.raises(UserError, match="press T"):
-        sitting().click(1, **{word: "obj"}).read()
+def test_a_head_of_no_word_keeps_the_grey_arcs_from_being_vouched_for():
+    sitting = tree().choose(0, "2:obj").click(1, songs="nmod")
+    assert arcs(sitting.read(ALL_RIGHT)) == ["songs/2/obj"]
+    assert sitting.again() == ("“songs” was marked as a head (nmod), but not of which word.", [])
+
+
+def test_a_one_word_tree_has_a_question():
+    sitting = Sitting("parse", "Yes/0/root")
+    sitting.request = request_on(sitting.task, sitting.sentence)
+    sitting.page = Page(sitting.screen.data(sitting.request))
+    assert arcs(sitting.choose(0, "0:root").read()) == ["Yes/0/root"]
+
+
+def test_two_candidates_never_read_alike():
+    sitting = Sitting("parse", "go/0/root go/1/conj now/1/obl", ("now", [("obl", 1), ("obl", 2)]))
+    captions = [option["html"] for option in sitting.screen.data(sitting.request)["row_0"]]
+    assert captions[:2] == ["<b>go</b> (1 of 2) obl", "<b>go</b> (2 of 2) obl"]
+
+
+def test_no_link_has_the_same_key_however_many_candidates():
+    for offered in (["works_for", None], ["works_for", "lives_in", None]):
+        sitting = Sitting("relations", "[Ada|PER] at [Acme|ORG]", ("Ada", "Acme", offered))
+        options = sitting.screen.data(sitting.request)["row_0"]
+        assert [option["hotkey"] for option in options if option["value"] == "?none"] == ["e"]
 
 
 def test_all_right_makes_the_guesses_answers_but_not_an_open_question():
@@ -123,8 +156,10 @@ def test_a_stale_guess_on_a_later_screen_does_not_undo_a_correction():
     assert links(merged) == ["Ada works_for Acme"]
 
 
-def test_a_row_about_a_deleted_mention_is_void():
-    answer = pair().choose(0, "works_for").delete("Acme").read()
+def test_a_link_in_a_row_about_a_deleted_mention_is_asked_again():
+    sitting = pair().choose(0, "works_for").delete("Acme")
+    answer = sitting.read()
+    assert "no longer two mentions" in sitting.again()[0]
     assert (markup(answer), links(answer)) == ("_Ada _left Acme _in _Oslo", [])
 
 
@@ -133,16 +168,21 @@ def test_a_guessed_link_can_be_denied_and_an_unasked_one_given():
     assert links(sitting.read()) == ["Acme - Oslo", "Ada lives_in Oslo"]
 
 
-def test_a_link_to_words_that_are_no_mention_is_not_lost():
-    answer = pair().click(0, left="works_for").read()
-    assert "[left|Untyped]" in markup(answer) and links(answer) == ["Ada works_for left"]
-    assert "not among the labels" in " ".join(pair().task.caveats([answer]))
+def test_a_link_to_words_that_are_no_mention_leaves_its_neighbours_open():
+    sitting = pair().choose(0, "?none").click(1, Ada="?from", **{"in": "lives_in"})
+    assert links(sitting.read(ALL_RIGHT)) == ["Acme based_in Oslo", "Ada - Acme"]
+    assert sitting.again()[1] == [["Ada", "Oslo"]]
 
 
-def test_a_sole_trigger_need_not_be_named_and_an_argument_may_be_named_first():
+def test_an_argument_may_be_named_before_its_trigger():
     sitting = Sitting("events", "Acme hired Ada").draw(Acme="ORG", hired="trigger:Hire", Ada="PER")
-    answer = sitting.click(0, Acme="Agent").click(1, Ada="?from", hired="Person").read()
-    assert links(answer) == ["hired Agent Acme", "hired Person Ada"]
+    assert links(sitting.click(0, Ada="?from", hired="Person").read()) == ["hired Person Ada"]
+
+
+def test_two_roles_on_the_words_of_one_mention_are_asked_again():
+    sitting = Sitting("events", "flew New York").draw(flew="trigger:Travel", **{"New York": "LOC"})
+    sitting.click(0, flew="?from", New="Origin", York="Destination")
+    assert links(sitting.read()) == [] and sitting.again()[1] == [["flew", "New York"]]
 
 
 @pytest.mark.parametrize("name", ["parse", "relations", "events"])
@@ -189,11 +229,10 @@ def test_the_committed_configs_are_the_generated_ones(name, file):
     assert (ROOT / "label_configs" / f"{file}.xml").read_text() == generated
 
 
-def test_a_mark_belongs_to_the_starts_marked_last_in_its_line():
-    sitting = pair().click(1, Ada="?from", Acme="works_for").click(1, Acme="?from", Oslo="based_in")
-    assert links(sitting.read()) == ["Acme based_in Oslo", "Ada works_for Acme"]
+def test_a_line_with_two_starts_is_asked_again():
     sitting = pair().click(1, Ada="?from", Acme="?from", Oslo="lives_in")
-    assert links(sitting.read()) == ["Acme lives_in Oslo", "Ada lives_in Oslo"]
+    assert links(sitting.read()) == []
+    assert sitting.again()[1] == [["Ada", "Oslo"], ["Acme", "Oslo"]]
 
 
 def test_linking_a_mention_leaves_the_one_inside_it_alone():
@@ -240,7 +279,9 @@ def test_an_entity_over_a_guessed_trigger_does_not_void_its_row():
 
 def test_a_word_can_be_trigger_and_entity_and_have_two_roles():
     sitting = Sitting("events", "a hire").draw(hire="trigger:Hire").draw(hire="PER")
-    answer = sitting.click(0, hire="Person").click(0, hire="Agent").read()
+    for line, role in enumerate(("Person", "Agent")):
+        sitting.click(line, hire="?from").click(line, hire=role)
+    answer = sitting.read()
     assert sorted(span.label for span in answer.spans) == ["Hire", "PER"]
     assert links(answer) == ["hire Agent hire", "hire Person hire"]
 
@@ -253,8 +294,11 @@ def test_a_link_to_an_open_guess_teaches_that_it_is_a_mention_but_not_its_type()
 
 
 def test_label_studios_own_arrow_is_not_taken_for_no_link():
-    with pytest.raises(UserError, match="delete the arrow"):
-        pair().read({"type": "relation", "from_id": "g0", "to_id": "g1"})
+    arrow = {"type": "relation", "from_id": "pal-g0", "to_id": "pal-g2"}
+    sitting = pair().choose(0, "works_for")
+    answer = sitting.read(arrow, ALL_RIGHT)
+    assert links(answer) == ["Acme based_in Oslo", "Ada works_for Acme"]
+    assert not answer.links_complete and sitting.again(arrow)[1] == [["Ada", "Oslo"]]
 
 
 def test_a_guess_with_no_link_is_not_exported_as_a_persons_mention(tmp_path):

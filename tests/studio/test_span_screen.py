@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ls_partial_al._errors import UserError
 from ls_partial_al._ledger.bodies import dump_sentence, load_sentence
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, Span
@@ -46,7 +45,7 @@ def read(*added, **edits):
     """An edit is None to delete a region, a label, or the new text and the label."""
     result = []
     for item in SCREEN.result(REQUEST):
-        edit = edits.get(item["id"], ...)
+        edit = edits.get(item["id"].removeprefix("pal-"), ...)
         if isinstance(edit, str):
             item["value"]["labels"] = [edit]
         elif isinstance(edit, tuple):
@@ -76,12 +75,12 @@ MEANINGS = {
         [], {"q0": ("Ada", "PER")}, "Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"),
     "a resized question without a label": (
         [], {"q0": ("Ada", "?")}, "_Sir _Ada _joined _Acme _Labs _in _Oslo"),
-    "O on an edge trims": (
-        [drawn("Sir", "O")], {"q0": "PER"}, "Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"),
+    "O on a piece of a box replaces it": (
+        [drawn("Sir", "O")], {"q0": "PER"}, "Sir _Ada _joined _Acme _Labs _in _Oslo"),
     "O on a piece of a guess says nothing of the rest": (
         [drawn("Labs", "O")], {}, "_Sir _Ada _joined _Acme Labs _in _Oslo"),
-    "O on the edge of a guess that is then vouched for trims it": (
-        [drawn("Labs", "O"), ALL_RIGHT], {}, "_Sir _Ada joined [Acme|ORG] Labs in [Oslo|PER]"),
+    "a guess that O has replaced is not vouched for": (
+        [drawn("Labs", "O"), ALL_RIGHT], {}, "_Sir _Ada joined Acme Labs in [Oslo|PER]"),
     "a copy of a guess is still a guess": (
         [drawn("Oslo", "~PER")], {"g1": None}, "_Sir _Ada _joined _Acme _Labs _in _Oslo"),
     "a corrected guess": ([], {"g1": "LOC"}, "_Sir _Ada _joined _Acme _Labs _in [Oslo|LOC]"),
@@ -91,8 +90,14 @@ MEANINGS = {
     "a deleted guess": ([], {"g0": None}, "_Sir _Ada _joined Acme Labs _in _Oslo"),
     "a missing entity": (
         [drawn("joined", "EVENT")], {}, "_Sir _Ada [joined|EVENT] _Acme _Labs _in _Oslo"),
-    "another label inside an answer nests": (
-        [drawn("Acme", "LOC")], {"g0": "ORG"}, "_Sir _Ada _joined [[Acme|LOC] Labs|ORG] _in _Oslo"),
+    "a label that reaches a replaced box does not bring it back": (
+        [drawn("Ada", "PER")], {"q0": "LOC"}, "Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"),
+    "two marks nest": (
+        [drawn("Acme", "LOC"), drawn("Acme Labs", "ORG")], {},
+        "_Sir _Ada _joined [[Acme|LOC] Labs|ORG] _in _Oslo"),
+    "a box stretched over another replaces it": (
+        [], {"g0": ("Acme Labs in Oslo", "ORG"), "g1": "LOC"},
+        "_Sir _Ada _joined [Acme Labs in Oslo|ORG]"),
     "another label on the same text replaces": (
         [drawn("Sir Ada", "ORG")], {"q0": "PER"}, "[Sir Ada|ORG] _joined _Acme _Labs _in _Oslo"),
     "all of this is right": (
@@ -139,7 +144,7 @@ def test_a_sentence_in_full(text, marks, answer):
 
 extents = st.tuples(st.integers(0, len(TEXT)), st.integers(0, len(TEXT))).map(sorted)
 any_label = st.sampled_from(["PER", "LOC", "O", "unsure", "?", "~ORG"])
-any_id = st.sampled_from(["q0", "g0", "g1", "a", "b", "c"])
+any_id = st.sampled_from(["pal-q0", "pal-g0", "pal-g1", "a", "b", "c"])
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -162,11 +167,34 @@ def test_any_regions_give_an_answer_that_can_be_stored_and_learnt(edits, all_rig
             reachable = can_follow[reachable & allowed].any(0)
 
 
-def test_a_region_outside_the_text_is_an_error_not_a_guess():
+def test_a_region_outside_the_text_is_asked_again_and_costs_no_other():
     outside = drawn("Oslo", "LOC")
     outside["value"]["end"] = 999
-    with pytest.raises(UserError, match="no place in the text"):
-        SCREEN.read([outside], REQUEST, True)
+    request = replace(REQUEST, sentence=REQUEST.sentence.unlabelled(), questions=None)
+    reading = SCREEN.reading([outside, drawn("Ada", "PER")], request, True)
+    assert markup(reading.answer) == "_Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"
+    assert "no place" in reading.again.reason and reading.again.questions is None
+
+
+def test_of_two_labels_on_the_same_text_the_later_counts_until_it_is_asked_again():
+    result = [*SCREEN.result(REQUEST), drawn("joined", "LOC"), drawn("joined ", "EVENT")]
+    reading = SCREEN.reading(result, REQUEST, True)
+    assert "[joined|EVENT]" in markup(reading.answer)
+    assert [question.extents for question in reading.again.questions] == [(at("joined"),)]
+    assert [item["value"].get("labels") for item in SCREEN.result(reading.again)] == [["?"], None]
+
+
+def test_an_open_task_of_the_first_releases_is_read_as_its_screen_showed_it():
+    def old(region_id, words, label):
+        return drawn(words, label) | {"id": region_id}
+
+    result = [old("q0", "Sir Ada", "PER"), old("g0", "Acme Labs", "ORG"), drawn("Acme", "LOC")]
+    review = replace(REQUEST.sentence.spans[1], source="human")
+    shown = replace(REQUEST.sentence, spans=(REQUEST.sentence.spans[0], review))
+    answer = SCREEN.read(
+        [*result, old("g1", "Oslo", "~PER")], replace(REQUEST, sentence=shown), True
+    )
+    assert markup(answer) == "[Sir Ada|PER] _joined [[Acme|LOC] Labs|ORG] _in _Oslo"
 
 
 def test_questions_come_before_guesses():

@@ -2,7 +2,10 @@
 
 import colorsys
 import html
+import re
 from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from textwrap import indent
 from typing import Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import quoteattr
@@ -13,6 +16,8 @@ UNSURE = "unsure"
 ALL_RIGHT = "sentence", "all_right"
 # A tag without a key is handed a spare one, so the hidden ones get a key that no keyboard has.
 NO_KEY = "f19"
+# A class on the config's root. Raise it when a project should get a new config from `connect`.
+REVISION = "revision-2"
 
 
 def label_tag(value: str, key: str, background: str, caption: str | None = None) -> str:
@@ -39,6 +44,18 @@ def caption_rules(captions: Mapping[str, str], within: str = "") -> str:
         f'{{ content: "{_css(captions[value])}" !important; }}'
         for value in sorted(captions, key=len)
     )
+
+
+def stylesheet(name: str, *rules: str) -> str:
+    """One of the package's CSS files, then more rules, as the content of a Style tag.
+
+    Browsers lack `@custom-selector`, so those are written out. Comments are left out.
+    """
+    css = "\n".join([(files(__package__) / name).read_text(encoding="utf-8").rstrip(), *rules])
+    css = re.sub(r"(?ms)^ */\*.*?\*/\n", "", css)
+    while found := re.search(r"@custom-selector (\S+) ([^;]+);\n", css):
+        css = css.replace(found[0], "").replace(found[1], found[2])
+    return indent(css.strip(), "    ")
 
 
 def regions_of(value: str) -> str:

@@ -1,8 +1,8 @@
-"""A tree as arcs over its words. `rows.css` draws them from the places worked out here."""
+"""A tree as arcs over its words. `trees.css` draws them from the places worked out here."""
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from ls_partial_al._studio.screens.lines import tag
@@ -23,8 +23,8 @@ class Diagram:
         ends = zip(accumulate(widths), widths, strict=True)
         self.places = [round(end - width / 2) for end, width in ends]
 
-    def node(self, word: int, relation: str = "", asked: bool = False) -> str:
-        attributes = {"class": "node" + " asked" * asked, "style": f"--d:{self.places[word]}"}
+    def node(self, word: int, relation: str = "", kind: str = "") -> str:
+        attributes = {"class": f"node {kind}".strip(), "style": f"--d:{self.places[word]}"}
         return tag("i", attributes | {"data-text": self._words[word], "data-relation": relation})
 
     def arc(self, word: int, head: int, kind: str) -> str:
@@ -36,6 +36,12 @@ class Diagram:
     def head_places(self) -> str:
         """A style that tells each word of a line, ROOT being the first, where its arcs start."""
         rules = (f".step b:nth-child({n}){{--x:{x}}}" for n, x in enumerate(self.places, 2))
+        return tag("style", {}, "".join(rules))
+
+    def fading(self, words: Iterable[int]) -> str:
+        """A style that hides a word's arc once a pale line names the word as one to fix."""
+        named = '.pal:has(.free b:nth-child({}) [data-label$=":?from"]) .of-{}'
+        rules = (named.format(word + 2, word) + "{--arc:hidden}" for word in words)
         return tag("style", {}, "".join(rules))
 
     def framed(self, content: str) -> str:

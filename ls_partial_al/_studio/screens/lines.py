@@ -7,11 +7,10 @@ So each line is about one word or mention, and where a mark falls in it says wha
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby
+from itertools import accumulate
 
-from ls_partial_al._errors import UserError
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._studio.screens.controls import Result
 
@@ -61,18 +60,19 @@ class Lines:
         )
         return tag("p", line.attributes, "".join(words))
 
-    def marks(self, result: Result) -> list[LineMark]:
-        """In the order in which they were made."""
-        if any(item.get("type") == "relation" for item in result):
-            raise UserError(
-                "it has one of Label Studio's own arrows, which carry no label here.",
-                "Open the task, delete the arrow under Relations, and give the link in a line.",
-            )
-        return [
-            self._mark(item.get("value")) for item in result if item.get("from_name") == CONTROL
-        ]
+    def marks(self, result: Result) -> dict[int, list[LineMark]]:
+        """By line. A label on words that have one already takes its place, as it does on screen."""
+        made = filter(None, map(self._mark, _values(result)))
+        by_line: dict[int, list[LineMark]] = {}
+        for mark in {(m.line, m.words, m.label == FROM): m for m in made}.values():
+            by_line.setdefault(mark.line, []).append(mark)
+        return by_line
 
-    def _mark(self, value: object) -> LineMark:
+    def has_unplaced_mark(self, result: Result) -> bool:
+        """Whether a mark lacks a label, or is not on the words of one line."""
+        return not all(map(self._mark, _values(result)))
+
+    def _mark(self, value: object) -> LineMark | None:
         match value:
             case {
                 "globalOffsets": {"start": int(start), "end": int(end)},
@@ -84,25 +84,21 @@ class Lines:
                 words = range(bisect_right(ends, offset), stop)
                 if words and offset + end - start <= self._length:
                     return LineMark(line, words, label)
-        raise UserError(
-            f"a mark has no label, or is not on the words of one line: {value}.",
-            "Open the task, and mark that word again or delete the mark.",
-        )
+        return None
 
 
-def with_starts(marks: Sequence[LineMark], rows: int) -> Iterator[tuple[LineMark, list[LineMark]]]:
-    """Each labelled mark, with the `FROM` marks made last before it in its line.
+def _values(result: Result) -> list[object]:
+    return [item.get("value") for item in result if item.get("from_name") == CONTROL]
 
-    One that came before them all takes the first ones, unless its line is a row, and so has a
-    subject of its own.
-    """
-    for line in dict.fromkeys(mark.line for mark in marks):
-        own = (mark for mark in marks if mark.line == line)
-        runs = [list(run) for _, run in groupby(own, key=lambda mark: mark.label == FROM)]
-        for n, run in enumerate(runs):
-            if run[0].label != FROM:
-                starts = runs[n - 1] if n else runs[1] if runs[1:] and line >= rows else []
-                yield from ((mark, starts) for mark in run)
+
+def starts_and_ends(marks: Sequence[LineMark]) -> tuple[list[LineMark], list[LineMark]]:
+    """A line's `FROM` marks, and its others. The screen shows no order, so none is read."""
+    return [m for m in marks if m.label == FROM], [m for m in marks if m.label != FROM]
+
+
+def arrows_in(result: Result) -> Result:
+    """Label Studio's own relations, which carry no label on these screens."""
+    return [item for item in result if item.get("type") == "relation"]
 
 
 def free_lines(count: int, hint: str, words: Mapping[int, Mapping[str, str]]) -> list[Line]:

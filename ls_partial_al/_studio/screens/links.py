@@ -3,25 +3,30 @@
 import html
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from ls_partial_al._records.request import Question, Request
 from ls_partial_al._records.sentence import Sentence, Span, overlap
 from ls_partial_al._settings import TRIGGER, Schema
 from ls_partial_al._studio.screens import row_config, rows
+from ls_partial_al._studio.screens.base import Screen
 from ls_partial_al._studio.screens.controls import ALL_RIGHT, Result, is_chosen
-from ls_partial_al._studio.screens.lines import NO_LINK, Line, Lines, free_lines, tag
-from ls_partial_al._studio.screens.link_marks import answer_with_links
-from ls_partial_al._studio.screens.span_config import GUESS_MARK
+from ls_partial_al._studio.screens.lines import NO_LINK, Line, Lines, arrows_in, free_lines, tag
+from ls_partial_al._studio.screens.link_marks import LinkReader
+from ls_partial_al._studio.screens.link_mentions import Mentions
+from ls_partial_al._studio.screens.reading import UNPLACED, Reading, Slip, with_slips
+from ls_partial_al._studio.screens.span_config import BORDERS_HINT, BY_CLICK, BY_KEY, GUESS_MARK
 from ls_partial_al._studio.screens.spans import SpanScreen, marks_in
 from ls_partial_al._tasks.base import full_label
-from ls_partial_al._tasks.links.graph import edges_of
+from ls_partial_al._tasks.links.graph import edges_of, place_of, with_edges
 from ls_partial_al._tasks.links.reveal import ends_of
 from ls_partial_al._tasks.links.rules import Rules
+from ls_partial_al._tasks.spans.task import covered, partly_known
 
 # A line for each mention that links start from: in a whole sentence, and beside questions.
 _LINES_IN_FULL, _LINES_BESIDE = 40, 8
-_MENTION_HINT = "Wrong or missing mention: Esc, its label's key, then mark it in the top sentence."
+_MENTION_HINT = f"{BORDERS_HINT} Missing mention: Esc, a label's key, then mark it on top."
 _OTHER_HINT = "Another label: pick it below, then click the blue mention in that row."
 _IN_FULL_HINTS = (
     "Press a label's key, then mark the text in the top sentence. Links go in the lines below it.",
@@ -40,19 +45,19 @@ _RELATIONS = _Wording(
     "Mark every entity, then the links between them.",
     "How does yellow relate to blue?",
     "To add or reject a link: press T and click one word of its start, "
-    "then pick a label and click one word of its end.",
+    "then pick a label and click one word of its end. One start a line.",
     "from",
 )
 _EVENTS = _Wording(
     "Mark every trigger and entity, then each event's arguments.",
     "Yellow is a trigger: which role does blue have?",
     "To add or reject arguments: press T and click the trigger, "
-    "then for each pick a role and click one of its words.",
+    "then for each pick a role and click one of its words. One trigger a line.",
     "trigger",
 )
 
 
-class LinkScreen:
+class LinkScreen(Screen):
     goes_by_text = False
 
     def __init__(self, schema: Schema) -> None:
@@ -62,7 +67,7 @@ class LinkScreen:
         captions = _subtypes(schema.trigger_labels)
         self._types = {TRIGGER + label: f"⚡{short}" for label, short in captions.items()}
         self._types |= {label: label for label in schema.labels}
-        self._mentions = SpanScreen(Schema(schema.task, tuple(self._types)), shows_answers=True)
+        self._mentions = SpanScreen(Schema(schema.task, tuple(self._types)))
 
     def label_config(self) -> str:
         return row_config.link_config(self._types, self._rules.labels, self._wording.source)
@@ -98,14 +103,47 @@ class LinkScreen:
     def had_questions(self, result: Result) -> bool:
         return self._mentions.had_questions(result)
 
-    def read(self, result: Result, request: Request, from_prediction: bool) -> Sentence:
-        # With questions on other screens too, no one can vouch for the whole sentence.
-        if request.page[1] > 1:
+    def reading(self, result: Result, request: Request, from_prediction: bool) -> Reading:
+        sentence, lines = request.sentence, Lines(request.sentence)
+        arrows, is_unplaced = arrows_in(result), lines.has_unplaced_mark(result)
+        if not _can_vouch(request):
             result = [item for item in result if item.get("from_name") != ALL_RIGHT[0]]
-        mentions = self._mentions.read(result, _as_spans(request), from_prediction)
-        if mentions.spans:
-            mentions = replace(mentions, spans=tuple(map(_from_label, mentions.spans)))
-        left, shown = marks_in(result, mentions.text), request.sentence.spans or ()
+        mentions, slips = self._read_mentions(result, request, from_prediction)
+        reader, asked = LinkReader(self._rules, mentions), []
+        for row, question in enumerate(_on_links(request)):
+            ends, choice = ends_of(question, sentence, self._rules), rows.row_choice(result, row)
+            if not rows.is_offered(choice, _options(question)):
+                reader.ask_again(f"The answer in row {row + 1} was not on offer.", [ends])
+                choice = None
+            asked.append((ends, choice))
+        reader.read_lines(asked, lines.marks(result))
+        places = {mark.id: mark.extent for mark in marks_in(result, sentence.text)}
+        for arrow in arrows:
+            ids = arrow.get("from_id"), arrow.get("to_id")
+            joined = [s for s in mentions.standing if s.extent in map(places.get, map(str, ids))]
+            is_unplaced |= len(joined) < 2
+            reader.ask_again(
+                "Label Studio's own arrows are not read here.", permutations(joined, 2)
+            )
+        slips += [UNPLACED] * is_unplaced
+        in_full = request.questions is None or is_chosen(result, *ALL_RIGHT)
+        answer, unclear = reader.answer(in_full and UNPLACED not in slips)
+        return with_slips(answer, request, _shown_again(answer, mentions), slips + unclear)
+
+    def _read_mentions(
+        self, result: Result, request: Request, from_prediction: bool
+    ) -> tuple[Mentions, list[Slip]]:
+        as_spans, shown = _as_spans(request), request.sentence.spans or ()
+        answer, slips = self._mentions.answer_and_slips(result, as_spans, from_prediction)
+        if answer.spans:
+            answer = replace(answer, spans=tuple(map(_from_label, answer.spans)))
+        left = marks_in(result, answer.text)
+        gone = {
+            (mark.extent, mark.label.removeprefix(GUESS_MARK))
+            for mark in self._mentions.sent(as_spans, left)
+            if self.had_questions(result) and mark.id not in {each.id for each in left}
+        }
+        deleted = [span for span in shown if (span.extent, full_label(span)) in gone]
         # A later screen still shows a guess that was corrected on the first. And to confirm one
         # of two nested mentions would deny the other.
         confirmable = [
@@ -116,26 +154,20 @@ class LinkScreen:
             if [(mark.extent, mark.label) for mark in left if overlap(mark.extent, span.extent)]
             == [(span.extent, GUESS_MARK + full_label(span))]
         ]
-        asked = [
-            (ends_of(q, request.sentence, self._rules), rows.row_choice(result, row, _options(q)))
-            for row, q in enumerate(_on_links(request))
-        ]
-        marks = Lines(request.sentence).marks(result)
-        in_full = request.questions is None or is_chosen(result, *ALL_RIGHT)
-        return answer_with_links(
-            self._rules, request.sentence, mentions, confirmable, asked, marks, in_full
-        )
+        return Mentions(request.sentence, answer, deleted, confirmable), slips
 
     def _banner(self, request: Request) -> str:
         if request.questions is None:
-            return rows.banner(request, self._wording.in_full, _IN_FULL_HINTS)
+            return rows.banner(request, self._wording.in_full, _IN_FULL_HINTS, can_vouch=False)
         jobs, hints = [], [_MENTION_HINT]
         if len(request.questions) > len(_on_links(request)):
-            jobs.append("Label each orange box: Alt+. selects it, then press its key.")
+            jobs.append(tag("span", {"class": "by-key"}, BY_KEY))
+            jobs.append(tag("span", {"class": "by-click", "style": "display:none"}, BY_CLICK))
         if _on_links(request):
-            jobs.append(f"{self._wording.row} One key a row.")
+            jobs.append(tag("div", {}, f"{self._wording.row} One key a row."))
             hints.append(_OTHER_HINT)
-        return rows.banner(request, " ".join(jobs), hints)
+        title = "".join(jobs) or "Fix any mention, and give any link in the line below the labels."
+        return rows.banner(request, title, hints, _can_vouch(request))
 
     def _styles(self, sentence: Sentence, ends: Iterable[Span]) -> dict[int, dict[str, str]]:
         """For the words of a line: which are in a mention, and which in the two asked about."""
@@ -156,6 +188,21 @@ def _subtypes(labels: Sequence[str]) -> dict[str, str]:
     """Of `Conflict:Attack` the second half is caption enough, where it tells the types apart."""
     short = {label: label.rpartition(":")[2] for label in labels}
     return short if len(set(short.values()) - {""}) == len(labels) else {x: x for x in labels}
+
+
+def _can_vouch(request: Request) -> bool:
+    """Only a sentence's one first screen shows all that is known and guessed of its links."""
+    is_back = request.purpose in ("again", "audit")
+    return request.questions is not None and request.page[1] == 1 and not is_back
+
+
+def _shown_again(answer: Sentence, mentions: Mentions) -> Sentence:
+    """The mentions as the person left them, with the links that they gave."""
+    spans = {place_of(span): span for span in (*mentions.standing, *(answer.spans or ()))}
+    # An earlier answer is a mere guess in this one, which did not repeat it.
+    spans |= {place_of(span): span for span in mentions.standing if span.source == "human"}
+    shown = partly_known(answer, [*spans.values()], covered(answer, spans.values()))
+    return with_edges(shown, (edge for edge in edges_of(answer) if edge.link))
 
 
 def _on_links(request: Request) -> list[Question]:

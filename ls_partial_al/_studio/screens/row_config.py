@@ -2,22 +2,30 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from itertools import count
 from textwrap import indent
 
 from ls_partial_al._studio.screens import context, lines, rows
 from ls_partial_al._studio.screens.controls import (
     NO_KEY,
+    REVISION,
     UNSURE,
     caption_rules,
     colour,
     key_for,
     label_tag,
     offered,
-    regions_of,
+    stylesheet,
 )
-from ls_partial_al._studio.screens.span_config import GUESS_MARK, OUTSIDE, QUESTION
+from ls_partial_al._studio.screens.span_config import (
+    ALERTS,
+    GUESS_MARK,
+    OPEN,
+    OUTSIDE,
+    QUESTION,
+    alert_tags,
+    sentence_style,
+)
 
 # The rows take sixteen letters. T, Y and N are ours; U is Label Studio's "unselect".
 FROM_KEY, _ALL_RIGHT_KEY, _UNSURE_KEY, _NO_LINK_KEY = "t", "y", "n", "o"
@@ -25,10 +33,11 @@ _DIGITS, _SPARE = [*"123456789"], [*"ipgbm"]
 _SHIFTED = [f"shift+{letter}" for letter in "qwertyiopasdfghjklzxcvbnm"]
 
 _TEMPLATE = """\
-<View className="pal {kind}">
+<View className="pal {kind} {revision}">
   <Style>
 {style}
   </Style>
+{alerts}
   <HyperText name="heading" value="$heading" inline="true"/>
 {sentence}  <View className="lines">
     <HyperText name="lines" value="$lines" inline="true" showLabels="true"/>
@@ -46,9 +55,10 @@ _TEMPLATE = """\
   </View>
 </View>
 """
+# Not radio buttons: those of one value share a name, and only one of them would show as checked.
 _ANSWERS = """\
   <View className="answers answers-{row}">
-    <Choices name="answer_{row}" toName="lines" value="$row_{row}" choice="single-radio" showInline="true"/>
+    <Choices name="answer_{row}" toName="lines" value="$row_{row}" choice="single" showInline="true"/>
   </View>"""
 _MENTIONS = """\
   <View className="mentions">
@@ -59,7 +69,7 @@ _MENTIONS = """\
       </View>
     </Labels>
     {context.BEFORE_TAG}
-    <Text name="text" value="$text" showLabels="true"/>
+    <View className="sentence"><Text name="text" value="$text" showLabels="true"/></View>
     {context.AFTER_TAG}
   </View>
   <View style="display:none">
@@ -68,14 +78,17 @@ _MENTIONS = """\
     </Choices>
   </View>
 """
-_OPEN = "{ --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }"
+_UNREAD = {"if-unread": "A red line below cannot be read. Mend it, or it will be asked again."}
+# The most pale lines that a screen with questions has.
+FREE_LINES = 12
 
 
 def tree_config(relations: Sequence[str]) -> str:
     marks = [(lines.FROM, "word to fix", FROM_KEY, "#f59e0b"), _unsure(_UNSURE_KEY)]
     keys = [*_DIGITS, "0", _NO_LINK_KEY, *_SPARE, *_SHIFTED]
     around = _lines([context.BEFORE_TAG, context.AFTER_TAG], 2) + "\n"
-    return _config("tree", relations, keys, marks, "The grey arcs are all right too", around)
+    all_right = "The grey arcs are all right too"
+    return _config("tree", relations, keys, marks, all_right, around, [stylesheet("trees.css")])
 
 
 def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> str:
@@ -99,14 +112,8 @@ def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> 
 
     captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell", **types}
     captions |= {GUESS_MARK + value: caption for value, caption in types.items()}
-    box = regions_of(QUESTION)
-    style = [
-        f"    .pal:has({box}) {_OPEN}",
-        f"    {box} {{ outline: 2px solid #d97706; }}",
-        f"    {box}::after {{ font-size: 16px !important; }}",
-        f"    {_without_keys('.mentions', len(type_keys), len(types))}",
-        caption_rules(captions, ".mentions "),
-    ]
+    keyless = _without_keys(".mentions", len(type_keys), len(types))
+    style = [sentence_style(captions), f"    {keyless}"]
     marks = [
         (lines.FROM, source, FROM_KEY, "#f59e0b"),
         (lines.NO_LINK, "no link", _NO_LINK_KEY, "#dc2626"),
@@ -148,15 +155,17 @@ def _config(
     own = [label_tag(value, key, background, caption) for value, caption, key, background in marks]
     tags = [label_tag(label, key_for(n, keys), "#2563eb") for n, label in enumerate(labels)]
     captions = {label: label for label in labels} | {mark[0]: mark[1] for mark in marks}
-    common = (files(__package__) / "rows.css").read_text(encoding="utf-8").rstrip()
     row_rules = [rule for row in range(len(rows.KEYS)) for rule in _row_rules(row)]
+    row_rules += [rule for n in range(FREE_LINES) for rule in _free_line_rules(n, kind)]
     row_rules.append(_without_keys(".link-labels", 1 + len(keys), 1 + len(labels)))
     config = _TEMPLATE.format(
         kind=kind,
+        revision=REVISION,
+        alerts=alert_tags(_UNREAD | ALERTS),
         style="\n".join(
             [
-                indent(common, "    "),
-                _lines([context.STYLE, *row_rules], 4),
+                stylesheet("banner.css"),
+                stylesheet("rows.css", context.STYLE, *row_rules),
                 *style,
                 caption_rules(captions, ".line "),
             ]
@@ -179,7 +188,9 @@ def _without_keys(within: str, with_keys: int, labels: int) -> str:
 
 def _row_rules(row: int) -> list[str]:
     line, answers = f".row-{row}", f".answers-{row}"
-    marked = f"{line} .htx-highlight"
+    # On a link's row only the blue mention counts.
+    marked = f"{line} :is(.tree b, b.to) :--end"
+    is_open = f".pal:has({line}):not(:has({marked}, {answers} :checked))"
     candidates = (
         f".pal:has({answers} .lsf-choice:nth-child({n + 1}) :checked):not(:has({marked}))"
         f" .candidate-{row}-{n}"
@@ -188,11 +199,19 @@ def _row_rules(row: int) -> list[str]:
     return [
         f"{line} {{ order: {20 + 2 * row}; }}",
         f".pal:has({line}) {answers} {{ order: {21 + 2 * row}; display: block; }}",
-        f".pal:has({line}):not(:has({marked}, {answers} :checked)) {_OPEN}",
+        f"{is_open} {OPEN}",
+        f"{is_open} .asked-{row} {{ scroll-snap-align: center; }}",
         # A mark in the line overrules the choice.
         f".pal:has({marked}) {answers} {{ opacity: 0.25; }}",
         f"{', '.join(candidates)} {{ display: block; }}",
     ]
+
+
+def _free_line_rules(number: int, kind: str) -> list[str]:
+    """Tell the banner of a pale line that lacks its start or, in a tree, its head."""
+    start, end = (f".free:nth-child({number + 1} of .free) :--{mark}" for mark in ("start", "end"))
+    rules = [f".pal:has({end}):not(:has({start})) {{ --title: hidden; --if-unread: block; }}"]
+    return [*rules, f".pal:has({start}):not(:has({end})) {OPEN}"] if kind == "tree" else rules
 
 
 def _lines(texts: Sequence[str], depth: int) -> str:

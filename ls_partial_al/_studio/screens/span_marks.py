@@ -1,4 +1,7 @@
-"""What a person meant by the regions that they left on a sentence."""
+"""What a person meant by the regions that they left on a sentence.
+
+`spans.css` hides the regions that are dropped here, so a change to one needs the other.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +9,13 @@ from dataclasses import dataclass, replace
 from ls_partial_al._records.sentence import Extent, Sentence, Span, overlap
 from ls_partial_al._settings import TRIGGER
 from ls_partial_al._studio.screens.controls import UNSURE
-from ls_partial_al._studio.screens.span_config import GUESS_MARK, OUTSIDE, QUESTION
+from ls_partial_al._studio.screens.span_config import (
+    GUESS_MARK,
+    NESTED_ID,
+    OUTSIDE,
+    QUESTION,
+    is_old_id,
+)
 
 
 @dataclass(frozen=True)
@@ -23,49 +32,50 @@ class Mark:
 def answer_from_marks(
     sentence: Sentence, sent: Sequence[Mark], returned: Sequence[Mark], in_full: bool
 ) -> Sentence:
-    """`in_full` vouches for all that was left as it stood. Label Studio's flags play no part."""
+    """Compares the regions that came back with those sent. Label Studio's flags play no part.
+
+    `in_full` vouches for all that was left as it stood.
+    """
     # By place and label, not by id: a copy of a guess is still the guess.
     as_sent = {(mark.extent, mark.label): mark for mark in sent}
-    returned = [as_sent.get((mark.extent, mark.label), mark) for mark in returned]
-    untouched = [mark for mark in returned if mark in sent]
+    returned = [
+        as_sent.get((m.extent, m.label), m) if m.label.startswith((GUESS_MARK, QUESTION)) else m
+        for m in returned
+    ]
     own_ids = {mark.id for mark in sent}
-    changed = [_trimmed(mark, sentence.text) for mark in returned if mark not in sent]
-    changed = [mark for mark in changed if mark.extent[0] < mark.extent[1]]
-    # Whoever marks the very same text again has changed their mind. A trigger may be an entity too.
-    fresh = (m for m in changed if m.id not in own_ids and m.label != QUESTION)
-    drawn = [*{(m.extent, m.label.startswith(TRIGGER)): m for m in fresh}.values()]
-    made = [m for m in changed if m.id in own_ids or m.label == QUESTION or m in drawn]
+    ours = [mark for mark in returned if mark.id in own_ids]
+    drawn = [mark for mark in returned if mark.id not in own_ids]
+    replaced = [mark for mark in ours if _is_replaced(mark, ours, drawn)]
 
-    replaced = [m for m in (*untouched, *made) if m.id in own_ids and _is_replaced(m, drawn)]
-    # Nothing nests with a mere guess: any entity or doubt that touches it replaces it.
-    overruling = [mark for mark in made if mark.label not in (QUESTION, OUTSIDE)]
-    replaced += [mark for mark in untouched if _overlaps(mark, overruling)]
-    standing = [mark for mark in (*made, *untouched) if mark not in replaced]
-    entities = [m for m in standing if m.is_entity and (in_full or m not in untouched)]
-
+    # Whoever marks the very same text again has most likely changed their mind.
+    latest = {_place(mark, sentence.text): mark for mark in drawn}.values()
+    standing = [*(mark for mark in ours if mark not in replaced), *latest]
+    untouched = [mark for mark in standing if mark in sent]
+    made = [_trimmed(mark, sentence.text) for mark in standing if mark not in sent]
+    made = [mark for mark in made if mark.extent[0] < mark.extent[1]]
+    entities = [mark for mark in (*made, *(untouched if in_full else ())) if mark.is_entity]
     sentence = _fitted(sentence, made)
 
     def tokens(marks: Iterable[Mark]) -> set[int]:
         return {n for mark in marks for n in sentence.tokens_in(mark.extent)}
 
     # Each of our regions whose text the person ruled on: deleted, or given other borders.
-    kept_ids = {mark.id for mark in returned}
-    settled = [m for m in sent if m.id not in kept_ids or m.id in {e.id for e in entities}]
-    settled += [mark for mark in replaced if mark.label != UNSURE and _overlaps(mark, entities)]
-    denied = tokens(mark for mark in standing if mark.label == OUTSIDE)
-    undecided = tokens(m for m in standing if m.label in (QUESTION, UNSURE))
+    kept_ids, entity_ids = ({mark.id for mark in marks} for marks in (ours, entities))
+    settled = [mark for mark in sent if mark.id not in kept_ids or mark.id in entity_ids]
+    settled += [mark for mark in replaced if _overlaps(mark, entities)]
+    denied = tokens(mark for mark in made if mark.label == OUTSIDE)
+    open_marks = [mark for mark in (*made, *untouched) if mark.label in (QUESTION, UNSURE)]
     # "Can't tell" on a piece of a region leaves all of that region open.
-    unsure = [mark for mark in made if mark.label == UNSURE]
-    undecided |= tokens(m for m in replaced if m.label == UNSURE or _overlaps(m, unsure))
-    undecided |= tokens(m for m in replaced if m.label == QUESTION and m not in settled)
+    open_marks += [mark for mark in replaced if _overlaps(mark, open_marks)]
 
     spans = {
         Span(*sentence.extent_of(covered), mark.label.removeprefix(GUESS_MARK))
         for mark in entities
-        if (covered := _without_edges(sentence.tokens_in(mark.extent), denied, mark in drawn))
+        if (covered := sentence.tokens_in(mark.extent))
     }
     everything = set(range(len(sentence.tokens)))
-    known = (everything if in_full else tokens(settled)) - undecided | denied | tokens(entities)
+    ruled_on = everything if in_full else tokens(settled) - tokens(untouched)
+    known = ruled_on - tokens(open_marks) | denied | tokens(entities)
     if not known:
         return sentence
     return replace(
@@ -75,21 +85,35 @@ def answer_from_marks(
     )
 
 
-def _is_replaced(own: Mark, drawn: Sequence[Mark]) -> bool:
-    """A labelled region survives only what nests with it under another label, or trims it."""
+def marked_twice(text: str, drawn: Sequence[Mark]) -> list[list[Mark]]:
+    """The groups of marks that give the very same text different labels. The screen shows all."""
+    groups: dict[tuple[Extent, bool], dict[str, Mark]] = {}
     for mark in drawn:
-        if not overlap(own.extent, mark.extent):
-            continue
-        inside, around = _holds(own.extent, mark.extent), _holds(mark.extent, own.extent)
-        if not own.is_entity:
-            if mark.is_entity or around:
-                return True
-        elif not mark.is_entity:
-            if around:
-                return True
-        elif inside == around or mark.label.lstrip(GUESS_MARK) == own.label.lstrip(GUESS_MARK):
-            return True
-    return False
+        if text[slice(*mark.extent)].strip():
+            groups.setdefault(_place(mark, text), {})[mark.label] = _trimmed(mark, text)
+    return [[*group.values()] for group in groups.values() if len(group) > 1]
+
+
+def _place(mark: Mark, text: str) -> tuple[Extent, bool]:
+    """A trigger may be an entity too."""
+    return _trimmed(mark, text).extent, mark.label.startswith(TRIGGER)
+
+
+def _is_replaced(own: Mark, ours: Sequence[Mark], drawn: Sequence[Mark]) -> bool:
+    """One of our regions gives way to a mark that touches it, and to a box stretched over it."""
+    touching = [mark for mark in drawn if overlap(own.extent, mark.extent)]
+    if is_old_id(own.id) and own.is_entity and not own.label.startswith(GUESS_MARK):
+        # Its screen went on showing it, so another label that nests with it leaves it standing.
+        return not all(_nests(own, mark) for mark in touching)
+    around = [m for m in ours if m.id != own.id and _holds(m.extent, own.extent)]
+    # Of two on the very same text, the later stays.
+    around = [m for m in around if m.extent != own.extent or ours.index(m) > ours.index(own)]
+    return bool(touching or (around and not own.id.endswith(NESTED_ID)))
+
+
+def _nests(one: Mark, other: Mark) -> bool:
+    is_inside = _holds(one.extent, other.extent) != _holds(other.extent, one.extent)
+    return is_inside and other.is_entity and one.label != other.label
 
 
 def _holds(outer: Extent, inner: Extent) -> bool:
@@ -107,15 +131,9 @@ def _trimmed(mark: Mark, text: str) -> Mark:
 
 
 def _fitted(sentence: Sentence, marks: Sequence[Mark]) -> Sentence:
-    """People select text, not tokens: the tokens give way."""
+    """Splits tokens at the marks' borders: people select text, not tokens."""
     sentence = sentence.split_at(offset for mark in marks for offset in mark.extent)
     for mark in marks:
         if not sentence.tokens_in(mark.extent):
             sentence = sentence.sharing_tokens([mark.extent])
     return sentence
-
-
-def _without_edges(covered: range, denied: set[int], is_drawn: bool) -> range:
-    """ "Not an entity" on the edge of one of our regions trims it. What was drawn stays whole."""
-    kept = [n for n in covered if is_drawn or n not in denied]
-    return range(kept[0], kept[-1] + 1) if kept else range(0)

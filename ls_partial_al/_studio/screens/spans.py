@@ -1,23 +1,36 @@
 """The span screen: a request as regions, and regions as an answer."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._errors import UserError
-from ls_partial_al._records.request import Request
-from ls_partial_al._records.sentence import Extent, Sentence
-from ls_partial_al._settings import Schema
+from ls_partial_al._records.request import Question, Request
+from ls_partial_al._records.sentence import Extent, Sentence, overlap
+from ls_partial_al._settings import TRIGGER, Schema
 from ls_partial_al._studio.screens import span_config as config
+from ls_partial_al._studio.screens.base import Screen
 from ls_partial_al._studio.screens.controls import ALL_RIGHT, Result, is_chosen, offered
-from ls_partial_al._studio.screens.span_marks import Mark, answer_from_marks
+from ls_partial_al._studio.screens.reading import (
+    UNPLACED,
+    Reading,
+    Slip,
+    asked_again,
+    quoted,
+    with_slips,
+)
+from ls_partial_al._studio.screens.span_marks import Mark, answer_from_marks, marked_twice
+from ls_partial_al._tasks.links.mentions import STAGE_OF
+from ls_partial_al._tasks.spans.stage import SpanStage
 
 
-class SpanScreen:
+class SpanScreen(Screen):
     goes_by_text = True
 
-    def __init__(self, schema: Schema, shows_answers: bool = False) -> None:
-        """With `shows_answers` a person's earlier spans have their colours, not a guess's grey."""
-        self._labels, self._shows_answers = schema.labels, shows_answers
+    def __init__(self, schema: Schema) -> None:
+        self._labels = schema.labels
+        # Else it is the top of the screen with links.
+        self._is_alone = schema.task == "ner"
 
     def label_config(self) -> str:
         return config.span_config(self._labels)
@@ -33,11 +46,12 @@ class SpanScreen:
         return f"the label(s) {', '.join(missing)}" if missing else None
 
     def data(self, request: Request) -> dict[str, Any]:
-        return {"text": request.sentence.text}
+        reason = {config.REASON_FIELD: asked_again(request)} if request.reason else {}
+        return {"text": request.sentence.text} | reason
 
     def result(self, request: Request) -> Result:
         text, in_full = request.sentence.text, request.questions is None
-        marks = _guesses_in_full(request) if in_full else _marks_sent(request, self._shows_answers)
+        marks = _guesses_in_full(request) if in_full else _marks_sent(request)
         regions = [
             _item(
                 mark.id,
@@ -58,35 +72,79 @@ class SpanScreen:
     def had_questions(self, result: Result) -> bool:
         return is_chosen(result, *config.WITH_QUESTIONS)
 
-    def read(self, result: Result, request: Request, from_prediction: bool) -> Sentence:
+    def reading(self, result: Result, request: Request, from_prediction: bool) -> Reading:
+        answer, slips = self.answer_and_slips(result, request, from_prediction)
+        asked = [question.extents[0] for slip in slips for question in slip.questions]
+        others = (s for s in answer.spans or () if not any(overlap(s.extent, e) for e in asked))
+        shown = replace(answer, spans=tuple(others)) if answer.spans else answer
+        return with_slips(answer, request, shown, slips)
+
+    def answer_and_slips(
+        self, result: Result, request: Request, from_prediction: bool
+    ) -> tuple[Sentence, list[Slip]]:
         sentence = request.sentence.unlabelled()
-        marks = marks_in(result, sentence.text)
+        marks, is_vouched_for = marks_in(result, sentence.text), is_chosen(result, *ALL_RIGHT)
+        sent = self.sent(request, marks)
+        if len(marks) < len(_regions(result)):
+            # It may have been one of ours, so none is taken as deleted and nothing as vouched for.
+            kept = [mark for mark in sent if mark.id in {each.id for each in marks}]
+            return answer_from_marks(sentence, kept, marks, in_full=False), [UNPLACED]
+        drawn = [mark for mark in marks if mark.id not in {each.id for each in sent}]
+        slips = [self._slip(sentence, group) for group in marked_twice(sentence.text, drawn)]
         if request.questions is None:
-            return _read_in_full(sentence, marks, is_chosen(result, *ALL_RIGHT))
-        sent = _marks_sent(request, self._shows_answers)
+            return _read_in_full(sentence, marks, is_vouched_for), slips
         kept_ours = not {mark.id for mark in sent}.isdisjoint(mark.id for mark in marks)
         # If our regions never reached the screen, their absence is no deletion. Nor is the rest
         # taken as O: a script that sends only what it adds looks just the same.
         if sent and not (from_prediction or kept_ours or self.had_questions(result)):
             foreign = {item.get("id") for item in result if item.get("origin") == "prediction"}
             sent, marks = [], [mark for mark in marks if mark.id not in foreign]
-        return answer_from_marks(sentence, sent, marks, is_chosen(result, *ALL_RIGHT))
+        return answer_from_marks(sentence, sent, marks, is_vouched_for), slips
+
+    def _slip(self, sentence: Sentence, marks: Sequence[Mark]) -> Slip:
+        stage = STAGE_OF["trigger" if marks[0].label.startswith(TRIGGER) else "entity"]
+        reason = f"{quoted(sentence, marks[0].extent)} was marked with more than one label."
+        question = Question(SpanStage.name if self._is_alone else stage, (marks[0].extent,))
+        return Slip(reason, (question,))
+
+    def sent(self, request: Request, returned: Sequence[Mark]) -> list[Mark]:
+        """The regions that a task showed. Their ids in `returned` tell which release sent it."""
+        if request.questions is None:
+            return _guesses_in_full(request)
+        if any(config.is_old_id(mark.id) for mark in returned):
+            # Under those ids, the entity screen showed a person's earlier answers grey too.
+            return _plain_marks(request, all_grey=self._is_alone)
+        return _marks_sent(request)
 
 
 def marks_in(result: Result, text: str) -> list[Mark]:
-    return [_mark(item, text) for item in result if item.get("type") == "labels"]
+    """The regions that have a label and a place in the text."""
+    return [mark for item in _regions(result) if (mark := _mark(item, text))]
 
 
-def _marks_sent(request: Request, shows_answers: bool) -> list[Mark]:
+def _regions(result: Result) -> Result:
+    return [item for item in result if item.get("type") == "labels"]
+
+
+def _marks_sent(request: Request) -> list[Mark]:
+    marks = _plain_marks(request, all_grey=False)
+    return [
+        replace(mark, id=config.OWN_ID + mark.id + (config.NESTED_ID if touching > 1 else ""))
+        for mark in marks
+        for touching in [sum(overlap(mark.extent, other.extent) for other in marks)]
+    ]
+
+
+def _plain_marks(request: Request, all_grey: bool) -> list[Mark]:
     """Questions first, since Alt+. goes through the regions in this order."""
     questions = [
         Mark(f"q{n}", question.extents[0], config.QUESTION)
         for n, question in enumerate(request.questions or ())
     ]
     guesses = [
-        Mark(f"g{n}", span.extent, config.GUESS_MARK * is_grey + span.label)
+        Mark(f"g{n}", span.extent, (config.GUESS_MARK if is_grey else "") + span.label)
         for n, span in enumerate(request.sentence.spans or ())
-        for is_grey in [span.source == "model" or not shows_answers]
+        for is_grey in [all_grey or span.source == "model"]
     ]
     return questions + guesses
 
@@ -103,15 +161,15 @@ def guess_id(extent: Extent) -> str:
 
 def _read_in_full(sentence: Sentence, marks: list[Mark], is_vouched_for: bool) -> Sentence:
     """A guess that nobody touched or vouched for says as little as an unanswered question."""
-    left_alone = {
-        mark: replace(mark, label=config.QUESTION)
-        for mark in marks
-        if mark.label.startswith(config.GUESS_MARK) and mark.id == guess_id(mark.extent)
-    }
-    if is_vouched_for:
-        return answer_from_marks(sentence, list(left_alone), marks, in_full=True)
-    marks = [left_alone.get(mark, mark) for mark in marks]
-    return answer_from_marks(sentence, list(left_alone.values()), marks, in_full=True)
+    sent, returned = [], []
+    for mark in marks:
+        if place := re.fullmatch(r"guess-(\d+)-(\d+)", mark.id):
+            question = Mark(mark.id, (int(place[1]), int(place[2])), config.QUESTION)
+            is_left = mark.extent == question.extent and mark.label.startswith(config.GUESS_MARK)
+            sent.append(mark if is_left and is_vouched_for else question)
+            mark = sent[-1] if is_left else mark
+        returned.append(mark)
+    return answer_from_marks(sentence, sent, returned, in_full=True)
 
 
 def _item(item_id: str, control: str, kind: str, **value: Any) -> dict[str, Any]:
@@ -119,13 +177,10 @@ def _item(item_id: str, control: str, kind: str, **value: Any) -> dict[str, Any]
     return {"id": item_id, **names, "type": kind, "value": value}
 
 
-def _mark(item: dict[str, Any], text: str) -> Mark:
+def _mark(item: dict[str, Any], text: str) -> Mark | None:
     match item.get("value"):
         case {"start": int(start), "end": int(end), "labels": [str(label), *_]} if (
             0 <= start <= end <= len(text) and label.strip(config.GUESS_MARK).strip()
         ):
             return Mark(str(item.get("id")), (start, end), label)
-    raise UserError(
-        f"a region has no label, or no place in the text: {item.get('value')}.",
-        "Open the task, and mark that region again or delete it.",
-    )
+    return None

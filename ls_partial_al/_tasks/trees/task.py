@@ -39,7 +39,9 @@ class TreeTask(Task):
             "have a relation that is not among the labels. It is kept, but not learnt": lambda s: (
                 self.label_counts([s]).keys() - self.schema.labels
             ),
-            "have spans or links. This task takes only their tree": lambda s: s.spans or s.links,
+            "have spans or links. Those are kept for the export, but not learnt": lambda s: (
+                s.spans or s.links
+            ),
         }
         return count_cases(sentences, tests)
 
@@ -54,6 +56,15 @@ class TreeTask(Task):
         both = list(zip(arcs_of(older), arcs_of(newer), strict=True))
         merged = [_joined(old, new) for old, new in both]
         return with_arcs(newer, merged), any(_differ(old, new) for old, new in both)
+
+    def changes(self, earlier: Sentence, later: Sentence) -> Sentence:
+        if earlier.tokens != later.tokens:
+            return later
+        both = zip(arcs_of(earlier), arcs_of(later), strict=True)
+        return with_arcs(later, [UNKNOWN if old == new else new for old, new in both])
+
+    def reopened(self, sentence: Sentence, questions: Sequence[Question]) -> Sentence:
+        return with_arcs(sentence, without(arcs_of(sentence), _asked(sentence, questions)))
 
     def dispute(self, sentence: Sentence) -> Dispute | None:
         if not (found := faults(sentence, self._stage.root)):
