@@ -154,8 +154,12 @@ class _Examination:
         schema = self._campaign.settings.schema
         if isinstance(self._connection, Source):
             source_config(self._label_config, schema)
-        elif lack := make_screen(schema).lack(self._label_config):
+            return "fits"
+        screen = make_screen(schema)
+        if lack := screen.lack(self._label_config):
             raise UserError(f"the labeling interface lacks {lack}.", self._connect_again())
+        if not screen.is_current(self._label_config):
+            return f"fits, but is from an older release. {self._connect_again()}"
         return "fits"
 
     def way_back(self) -> str:

@@ -71,6 +71,7 @@ class Restorable:
         app = flask.Flask(__name__)
         app.url_map.strict_slashes = False
         app.add_url_rule("/health", "health", lambda: {"status": "UP"})
+        app.add_url_rule("/api/version", "version", lambda: {"edition": "Community"})
         app.add_url_rule("/api/current-user/whoami", "user", lambda: {"email": "a@example.com"})
 
         @app.route("/api/projects/1/", methods=["GET", "PATCH"])

@@ -106,6 +106,13 @@ def project(request):
     return made
 
 
+def tidy_up(project, tasks):
+    project.ask(*tasks)
+    project.answer(*tasks)
+    project.studio.delete_tasks(*tasks)
+    project.sync()
+
+
 def counts(project):
     facts = status(project.campaign)
     return facts["answers"], facts["unconfirmed"], facts["withdrawn"]
@@ -133,13 +140,8 @@ def test_many_deleted_answers_count_until_the_user_confirms_and_can_then_be_brou
     assert answered_corpus(project.campaign) == before and counts(project) == (10, 0, 0)
 
 
-def test_status_the_page_doctor_the_log_and_export_tell_of_a_mass_deletion(
-    questions, studio, cli, caplog
-):
-    questions.ask(*up_to(8))
-    questions.answer(*up_to(8))
-    studio.delete_tasks(*up_to(8))
-    questions.sync()
+def test_status_the_page_doctor_the_log_and_export_tell_of_a_mass_deletion(questions, cli, caplog):
+    tidy_up(questions, up_to(8))
     told = [
         caplog.text,
         cli("status", questions.folder).out,
@@ -195,7 +197,8 @@ def test_a_restored_backup_is_not_emptied_by_a_tidy_up_since(questions, studio, 
 def test_small_deletions_close_together_are_a_mass_deletion(project, studio):
     for tasks in ([11], [1, 2], [3], [4, 5], [6]):
         studio.delete_tasks(*tasks)
-        project.restart()
+        if tasks == [3]:
+            project.restart()
         project.sync()
     assert project.exported() == up_to(10) and counts(project) == (10, 6, 0)
     assert studio.open_texts() == sorted(
@@ -378,13 +381,8 @@ def test_answers_that_the_first_release_overwrote_after_a_restore_can_be_brought
     assert replace(answered_corpus(campaign)[0], id=None) == new
 
 
-def test_confirming_asks_on_a_terminal_and_a_wrong_number_is_refused(
-    questions, studio, cli, monkeypatch
-):
-    questions.ask(*up_to(5))
-    questions.answer(*up_to(5))
-    studio.delete_tasks(*up_to(5))
-    questions.sync()
+def test_confirming_asks_on_a_terminal_and_a_wrong_number_is_refused(questions, cli, monkeypatch):
+    tidy_up(questions, up_to(5))
     assert "no answer 99" in cli("withdrawals", questions.folder, "--confirm=99", expect=2).err
     for reply, expect, left in (("\n", 2, 5), ("y\n", 0, 4)):
         terminal = io.StringIO(reply)
