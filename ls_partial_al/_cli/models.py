@@ -63,8 +63,7 @@ def _train(arguments: argparse.Namespace) -> None:
         options.input_files(arguments, arguments.train, arguments.dev, arguments.schema),
         overwriting.files_at(arguments.encoder),
     )
-    overwriting.check_new_folder(arguments.out)
-    overwriting.check_output(arguments.out, inputs)
+    overwriting.check_model_output(arguments.out, inputs)
     given, given_dev = options.read_splits(arguments, "train", "dev")
     answers_only = make_task(schema_of(arguments.task, [])).answers_only
     sentences, dev = list(map(answers_only, given)), list(map(answers_only, given_dev))

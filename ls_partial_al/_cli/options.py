@@ -143,6 +143,8 @@ def for_output(
 ) -> Iterable[Sentence]:
     """The sentences with the sub-words that --pieces asks for."""
     if not arguments.pieces:
+        if format == "oneie":
+            log.info("OneIE itself needs sub-words: unless the input has them, add --pieces.")
         return sentences
     if format != "oneie":
         cause = f"--pieces makes OneIE's sub-words, and the output is {format}."

@@ -43,13 +43,13 @@ def check_output(output: Path | None, inputs: Iterable[Path] = ()) -> None:
         return
     if owner := _owner_of(output):
         raise UserError(f"this belongs to {owner}.", "Name another output.", place=str(output))
-    replaced = {_identity(file) for file in (files_in(output) if output.is_dir() else [output])}
-    if replaced - {None}:
-        for file in inputs:
-            if (identity := _identity(file)) and identity in replaced:
-                name = "the standard input" if file == STANDARD_INPUT else f"the input {file}"
-                cause = f"writing here would overwrite {name}."
-                raise UserError(cause, "Name another output.", place=str(output))
+    _spare_inputs(output, files_at(output.absolute()), inputs)
+
+
+def check_model_output(folder: Path, inputs: Iterable[Path]) -> None:
+    """An earlier model may be replaced, unless it is a campaign's or holds an input."""
+    check_new_folder(folder)
+    _spare_inputs(folder, _own_files(folder, _OF_A_MODEL), inputs)
 
 
 def check_outputs_in(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> None:
@@ -98,6 +98,15 @@ def files_at(path: Path | str | None) -> list[Path]:
     if not path:
         return []
     return files_in(Path(path)) if Path(path).is_dir() else [Path(path)]
+
+
+def _spare_inputs(output: Path, replaced: Iterable[Path], inputs: Iterable[Path]) -> None:
+    identities = set(map(_identity, replaced)) - {None}
+    for file in inputs if identities else ():
+        if _identity(file) in identities:
+            name = "the standard input" if file == STANDARD_INPUT else f"the input {file}"
+            cause = f"writing here would overwrite {name}."
+            raise UserError(cause, "Name another output.", place=str(output))
 
 
 def _own_files(folder: Path, own: re.Pattern[str]) -> Iterator[Path]:

@@ -162,7 +162,8 @@ def far_link(far: object, from_id: str, to_id: str) -> Link | None:
             source: Source = "model" if rest.pop("source", None) == "model" else "human"
             given = rest.pop("confidence", None)
             confidence = given if isinstance(given, float) and 0 <= given <= 1 else None
-            return Link(from_id, to_id, label, source, confidence, rest)
+            extra = {str(key): value for key, value in rest.items()}
+            return Link(from_id, to_id, label, source, confidence, extra)
     return None
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._errors import log
 from ls_partial_al._formats.documents import DOCUMENT_KEY, without
 from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
@@ -139,7 +138,7 @@ def with_pieces(sentence: Sentence, pieces_of: Callable[[str], list[str]]) -> Se
 
 
 def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
-    labels, lacks_pieces = labels_in(sentences), False
+    labels = labels_in(sentences)
     ids = UniqueNamesOnDisk(str(sentence.id) for sentence in sentences if sentence.id is not None)
     for number, sentence in enumerate(sentences, 1):
         sent_id = ids.claim(str(number)) if sentence.id is None else sentence.id
@@ -148,8 +147,6 @@ def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
         has_spans = has_links or sentence.spans is not None
         count_losses(sentence, labels, losses, spans_written=has_spans, links_written=has_links)
         layers = dict(zip(LAYERS, _layers(sentence, graph), strict=True)) if has_spans else {}
-        others = _kept_of(sentence, losses)
-        lacks_pieces |= "pieces" not in others
         yield json_line(
             {
                 "doc_id": sentence.extra.get(DOCUMENT_KEY, sent_id),
@@ -161,11 +158,9 @@ def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
                 **_whole_words(sentence),
                 **layers,
                 **({_LINKS_UNKNOWN: True} if has_spans and not has_links else {}),
-                **others,
+                **_kept_of(sentence, losses),
             }
         )
-    if lacks_pieces:
-        log.info("`pieces` are whole words. To train OneIE, add --pieces with its encoder.")
 
 
 def _whole_words(sentence: Sentence) -> dict[str, Any]:

@@ -23,6 +23,7 @@ def original(tmp_path_factory, settings, gold):
     for name in ("in.jsonl", "texts/a.jsonl", "out/report.html", "out/gain.png"):
         (folder / name).parent.mkdir(exist_ok=True)
         write_sentences(gold[:20], "jsonl", folder / name)
+    write_sentences(gold[20:25], "jsonl", folder / "dev.jsonl")
     write_sentences(gold[:5], "brat", folder / "brat")
     (folder / "project/checkpoints").mkdir(parents=True)
     (folder / "project/checkpoints/mine.pt").write_text("mine")
@@ -50,7 +51,7 @@ def contents(folder):
 
 
 TRAIN = "train --task ner --train in.jsonl --dev in.jsonl --steps 1 --encoder work/encoder --out"
-SIMULATE = "simulate --task ner --dev in.jsonl --test in.jsonl --encoder work/encoder --steps 1"
+SIMULATE = "simulate --task ner --dev dev.jsonl --test dev.jsonl --encoder work/encoder --steps 1"
 
 
 @pytest.mark.parametrize(

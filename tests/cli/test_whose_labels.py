@@ -103,6 +103,16 @@ def test_predictions_in_other_formats_give_no_answer(imported, tmp_path, cli):
     assert "a person's label" in told
 
 
+@pytest.mark.parametrize("lead_time", [None, 4.5])
+def test_a_prediction_that_became_an_annotation_unseen_is_warned_of(tmp_path, cli, lead_time):
+    region = {"type": "labels", "value": {"start": 0, "end": 3, "labels": ["PER"]}}
+    annotation = {"result": [region], "parent_prediction": 9, "lead_time": lead_time}
+    task = {"data": {"text": "Ada left"}, "annotations": [annotation]}
+    (tmp_path / "tasks.json").write_text(json.dumps([task]))
+    told = cli("convert", tmp_path / "tasks.json", "--to=jsonl").err
+    assert ("made from a prediction outside the editor" in told) == (lead_time is None)
+
+
 def test_train_scores_against_no_models_labels(tmp_path, cli, gold, tiny_encoder):
     write_sentences(gold[:10], "jsonl", tmp_path / "train.jsonl")
     write_sentences(map(guessed, gold[10:20]), "jsonl", tmp_path / "dev.jsonl")
