@@ -91,4 +91,6 @@ def hours_summary(hours: Mapping[str, Any]) -> str:
         low, high = hours["all_in_full_interval"]
         form = ",.2f" if high < 10 else ",.1f"
         in_full = f"about {hours['all_in_full']:{form}} ({low:{form}} to {high:{form}})"
+        if imported := hours["sentences_imported"]:
+            in_full += f", without the {imported:,} sentences that came answered"
     return f"{hours['spent']:,.1f} spent{breaks}. To annotate everything in full: {in_full}"
