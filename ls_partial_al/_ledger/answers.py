@@ -1,3 +1,4 @@
+import json
 import time
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,13 @@ _IS_CURRENT = (
     " (SELECT 1 FROM answers AS later WHERE later.origin = a.origin AND later.id > a.id{limit})"
 )
 _NOW = _IS_CURRENT.format(limit="")
+# The earlier rows of `a`'s origin, back to its last retraction.
+_HISTORY = (
+    "(SELECT json_group_array(json_array(e.id, e.given_at, e.body)) FROM answers AS e"
+    " WHERE e.origin = a.origin AND e.id < a.id AND e.kind = 'answer' AND e.sentence = a.sentence"
+    " AND NOT EXISTS (SELECT 1 FROM answers AS cut WHERE cut.origin = a.origin"
+    " AND cut.kind = 'retraction' AND cut.id BETWEEN e.id AND a.id))"
+)
 _UNDER = "origin >= ?1 AND origin < ?1 || char(0x10ffff)"
 # Why an answer was retracted, in the retraction's `raw`. Another row stands for a replaced one.
 Why = Literal["withdrawn", "replaced"]
@@ -39,10 +47,21 @@ class Given(NamedTuple):
     author: str
     # That of its request.
     purpose: str | None
+    request_key: str | None
+    # The digest of its sentence.
+    text: bytes
+    given_at: float
+    # In JSON: the id, time and body of each row that it replaced.
+    history: str
 
     @property
     def sentence(self) -> Sentence:
         return load_sentence(self.body)
+
+    @property
+    def earlier_versions(self) -> list[tuple[float, Sentence]]:
+        """What the annotation said before each of its edits, and since when. The oldest first."""
+        return [(at, load_sentence(body)) for _, at, body in sorted(json.loads(self.history))]
 
 
 class Answers(Table):
@@ -152,7 +171,7 @@ class Answers(Table):
         """
         rows = self._db.run(
             "SELECT a.id, a.body, role, coalesce(annotator, origin),"
-            " json_extract(r.body, '$.purpose')"
+            f" json_extract(r.body, '$.purpose'), request_key, digest, given_at, {_HISTORY}"
             " FROM answers AS a JOIN sentences ON sentences.id = a.sentence"
             " LEFT JOIN requests AS r ON r.key = request_key"
             f" WHERE kind = 'answer' AND r.round IS NOT {AUDIT_ROUND}"
@@ -165,10 +184,10 @@ class Answers(Table):
         return [Given(number, body, role == "dev", *rest) for number, body, role, *rest in rows]
 
     def to_request(self, key: str) -> list[Sentence]:
-        """Those that stand, the oldest first."""
+        """Those that stand, the oldest first, with those to the requests about their slips."""
         query = (
-            "SELECT body FROM answers AS a WHERE request_key = ? AND kind = 'answer'"
-            f" AND {_NOW} ORDER BY given_at, id"
+            "SELECT body FROM answers AS a WHERE request_key BETWEEN ?1 AND ?1 || 'z'"
+            f" AND kind = 'answer' AND {_NOW} ORDER BY given_at, id"
         )
         return [load_sentence(body) for (body,) in self._db.run(query, key)]
 

@@ -9,8 +9,9 @@ from typing import Self
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._ledger import Ledger
-from ls_partial_al._ledger.answers import Row, Why
+from ls_partial_al._ledger.answers import Given, Row, Why
 from ls_partial_al._loop.config import read_settings, write_settings
+from ls_partial_al._loop.merging import statements
 from ls_partial_al._loop.task_check import TASK_NOTE, check_task
 from ls_partial_al._records.request import Answer, Request
 from ls_partial_al._records.sentence import Sentence
@@ -139,13 +140,14 @@ class Campaign:
         dev: dict[str, Sentence] = {}
         clashes: dict[str, None] = {}
         answers = 0
-        for given in self.ledger.answers.current(last_answer, asked_after):
-            if given.id not in self._said:
-                self._said[given.id] = self._if_informative(given.sentence)
-            if not (sentence := self._said[given.id]):
-                continue
-            answers += 1
+        standing = self.ledger.answers.current(last_answer, asked_after)
+        for _, given, sentence, is_edit in statements(self.task, standing, self._read):
             merged = dev if given.is_dev else train
+            if given.purpose == "again" and not is_edit:
+                self._reopen(merged, str(given.request_key))
+            if not sentence:
+                continue
+            answers += not is_edit
             if older := merged.get(sentence.text):
                 sentence, clash = self.task.merge(older, sentence)
                 # A review is there to overrule.
@@ -155,6 +157,17 @@ class Campaign:
                     clashes[sentence.text] = None
             merged[sentence.text] = sentence
         return Knowledge([*train.values()], [*dev.values()], answers, [*clashes], last_answer)
+
+    def _read(self, given: Given) -> Sentence | None:
+        if given.id not in self._said:
+            self._said[given.id] = self._if_informative(given.sentence)
+        return self._said[given.id]
+
+    def _reopen(self, merged: dict[str, Sentence], request_key: str) -> None:
+        """What is asked again gives way to the new answer, even if that is "can't tell"."""
+        request = self.ledger.requests.get(request_key)
+        if request and request.questions and (older := merged.get(request.sentence.text)):
+            merged[older.text] = self.task.reopened(older, request.questions)
 
     def _if_informative(self, answer: Sentence) -> Sentence | None:
         if set(self.task.schema.all_labels).issubset(answer.labels_seen or ()):

@@ -91,7 +91,7 @@ def browser(demo):
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium)
         context = launched.new_context(viewport={"width": 1366, "height": 768})
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(60_000)
         context.route(lambda url: not url.startswith(demo.url), lambda route: route.abort())
         with context.new_page() as page:
             page.goto(f"{demo.url}/user/login/")

@@ -1,55 +1,16 @@
 """Trees, relations and events in a real browser, from the keys pressed to the export."""
 
-from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
 
 from ls_partial_al._demo.sample import sample_schema
-from ls_partial_al._formats import read_sentences
-from ls_partial_al._ledger.history import Round
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.queue import open_round
-from ls_partial_al._records.request import Request
-from ls_partial_al._settings import preset_settings
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import is_complete
-from tests.live.syncing import connected, in_a_document
-from tests.support import arcs, links, markup, request_on, written
+from tests.support import arcs, blank, links, markup, request_on, written
 
 pytestmark = pytest.mark.studio
 NEIGHBOURS = ["It had been a long week.", "Nobody was surprised."]
-
-
-@pytest.fixture
-def working(demo, stream_of, tmp_path, with_key, cli):
-    """Puts requests on the screen. Gives the stream, and a function that syncs and exports."""
-
-    @contextmanager
-    def opened(task, requests):
-        folder = tmp_path / task.schema.task
-        with Campaign.creating(folder, preset_settings(task.schema, "cpu")) as campaign:
-            first, *others = (request.sentence for request in requests)
-            take_in(campaign, [*in_a_document(first, NEIGHBOURS), *others], "pool")
-            for neighbour in NEIGHBOURS:
-                campaign.ledger.sentences.take(neighbour)
-            open_round(campaign, Round(1), requests)
-            with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
-
-                def exported():
-                    sync.run()
-                    cli("export", folder, "--to", "jsonl", "-o", tmp_path / "out.jsonl")
-                    return read_sentences(tmp_path / "out.jsonl")
-
-                assert stream.context() == NEIGHBOURS
-                yield stream, exported
-
-    return opened
-
-
-def blank(task, gold):
-    return Request(gold.unlabelled(), "random", task.schema.all_labels)
 
 
 def test_trees(working):
@@ -76,7 +37,8 @@ def test_trees(working):
         request_on(task, loop, ("Birds", [("nsubj", 2)]), ("sing", [("root", 0), ("acl", 1)])),
         blank(task, whole),
     ]
-    with working(task, requests) as (stream, exported):
+    with working(task, requests, NEIGHBOURS) as (stream, exported):
+        assert stream.context() == NEIGHBOURS
         assert stream.says("Which word is the head") and not stream.says("All answered")
         assert stream.page.locator(".arc:visible").count() == 8
         assert stream.styles(".arc.guess", "color") == {"rgb(156, 163, 175)"}
@@ -155,7 +117,8 @@ def test_relations(working):
         blank(task, whole),
         request_on(task, written("relations", "[Cy|PER] $text <b> [Di|PER]"), ("Cy", "Di", [odd])),
     ]
-    with working(task, requests) as (stream, exported):
+    with working(task, requests, NEIGHBOURS) as (stream, exported):
+        assert stream.context() == NEIGHBOURS
         assert stream.says("How does yellow relate to blue?")
         guessed_link = stream.page.locator(".guesses i:visible").first
         assert guessed_link.get_attribute("data-text") == "Tom Reed → lives_in → Porto"
@@ -227,7 +190,8 @@ def test_events(working):
         ),
         blank(task, whole),
     ]
-    with working(task, requests) as (stream, exported):
+    with working(task, requests, NEIGHBOURS) as (stream, exported):
+        assert stream.context() == NEIGHBOURS
         stream.press("Alt+.", key["Travel"], "q", "d")
         stream.photograph("events")
         stream.pick("Destination")

@@ -133,6 +133,18 @@ class LinkTask(Task):
             return merged, clash
         return with_edges(merged, (e for e in edges_of(merged) if e.link), complete=True), clash
 
+    def changes(self, earlier: Sentence, later: Sentence) -> Sentence:
+        mentions = self._spans.changes(*map(self._spans.answers_only, (earlier, later)))
+        old, new = (self._labels(self._edges(version)) for version in (earlier, later))
+        changed = {pair for pair, labels in new.items() if old.get(pair) != labels}
+        edges = [edge for edge in self._edges(later) if self._rules.turned(edge).pair in changed]
+        return with_ends(replace(mentions, labels_seen=later.labels_seen), edges)
+
+    def reopened(self, sentence: Sentence, questions: Sequence[Question]) -> Sentence:
+        asked, edges = {question.extents for question in questions}, self._edges(sentence)
+        kept = [edge for edge in edges if (edge.source.extent, edge.target.extent) not in asked]
+        return with_edges(sentence, kept) if len(kept) < len(edges) else sentence
+
     def dispute(self, sentence: Sentence) -> Dispute | None:
         return dispute_of(self._rules, sentence, LinkStage.name)
 

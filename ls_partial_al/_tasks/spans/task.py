@@ -83,6 +83,22 @@ class SpanTask(Task):
         merged = partly_known(newer, [*newer.spans, *_without_taken_ids(kept, newer.spans)], known)
         return replace(merged, labels_seen=min(seen, key=len, default=None)), clash
 
+    def changes(self, earlier: Sentence, later: Sentence) -> Sentence:
+        earlier, later = earlier.sharing_tokens(later.tokens), later.sharing_tokens(earlier.tokens)
+        old, new = ({(s.extent, full_label(s)) for s in v.spans or ()} for v in (earlier, later))
+        changed = {n for extent, _ in old ^ new for n in later.tokens_in(extent)}
+        changed |= known_tokens(later) - known_tokens(earlier)
+        spans: list[Span] = []
+        # A known token tells of every span on it, and so of their other tokens.
+        while more := [
+            span
+            for span in later.spans or ()
+            if span not in spans and not changed.isdisjoint(later.tokens_in(span.extent))
+        ]:
+            spans += more
+            changed |= covered(later, more)
+        return partly_known(later, spans, changed & known_tokens(later))
+
     def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
         asked = [extent for question in questions for extent in question.extents]
         guesses = [
