@@ -94,6 +94,7 @@ class _Parser(HTTPRequestParser):  # type: ignore[misc]
     """One request."""
 
     body_rcv: Any
+    completed: bool
 
     def __init__(self, channel: _Channel) -> None:
         super().__init__(channel.adj)

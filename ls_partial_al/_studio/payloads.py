@@ -1,8 +1,10 @@
 """The bodies of Label Studio's calls: how large each may be, and the fields that we read."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from xml.etree import ElementTree
 
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 from werkzeug.wrappers import Request
@@ -15,6 +17,7 @@ LARGE_BODY = 128 * _MB
 # Parsed, each value takes up to 100 bytes, however short it is. A marked span has about 15.
 _MOST_VALUES = 4_000_000
 _LONGEST_NAME, _LONGEST_SETTING = 64, 4096
+_DEEPEST_TAG = 100
 _LEADING_ACTION = re.compile(rb'\s*\{\s*"action"\s*:\s*"(\w{1,64})"')
 
 
@@ -58,9 +61,10 @@ def read_setup(request: Request) -> SetupCall:
     token = _text(body, "access_token", _LONGEST_SETTING)
     if token and not (token.isascii() and token.isprintable()):
         raise BadRequest("`access_token` is not a token.")
+    _check_depth(label_config := _text(body, "schema", _SMALL_BODY) or "")
     return SetupCall(
         _project(body.get("project")),
-        _text(body, "schema", _SMALL_BODY) or "",
+        label_config,
         _text(body, "hostname", _LONGEST_SETTING),
         token,
     )
@@ -115,6 +119,17 @@ def _json_object(request: Request) -> dict[str, Any]:
     if not isinstance(body, dict):
         raise BadRequest("The body must be a JSON object.")
     return body
+
+
+def _check_depth(label_config: str) -> None:
+    """To search each tag's descendants takes time in proportion to the depth."""
+    # A config that is no XML is refused later, with its remedy.
+    with suppress(ElementTree.ParseError):
+        level = [ElementTree.fromstring(label_config)]
+        for _ in range(_DEEPEST_TAG):
+            level = [child for tag in level for child in tag]
+        if level:
+            raise BadRequest("`schema` is nested too deeply.")
 
 
 def _project(value: Any) -> str:

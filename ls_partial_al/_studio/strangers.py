@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,11 @@ def guesses_for(
     folder: Path, ledger: Ledger, schema: Schema, data: Mapping[int, Any]
 ) -> dict[int, Result]:
     """By the same numbers as the tasks' `data`, for those that have been read."""
-    texts = dict([(n, each["text"]) for n, each in data.items() if _is_text(each)][:_MOST_TEXTS])
-    if not texts or not (best := ledger.models.best()):
+    if not data or not (best := ledger.models.best()):
+        return {}
+    # Lazily, since to tokenize a thousand documents takes many seconds.
+    readable = ((n, each["text"]) for n, each in data.items() if _is_text(each))
+    if not (texts := dict(islice(readable, _MOST_TEXTS))):
         return {}
     keys = [key_of(text) for text in texts.values()]
     try:

@@ -17,6 +17,7 @@ import pytest
 from werkzeug.exceptions import NotFound, TooManyRequests
 from werkzeug.middleware.http_proxy import ProxyMiddleware
 
+from ls_partial_al._loop.signals import Signal
 from ls_partial_al._studio.addresses import free_port
 from ls_partial_al._studio.backend import Backend
 from ls_partial_al._studio.client import Studio
@@ -144,6 +145,13 @@ def test_a_backend_added_by_hand_under_a_new_name_is_served(connect, studio):
     assert backend["state"] == "CO"
 
 
+def test_the_webhook_of_a_large_import_wakes_the_worker(connect, studio, campaign):
+    project = connect("gpu-box.example").connection.project_id
+    tasks = [{"text": "word " * 100_000}] * 12
+    studio.api.post(f"projects/{project}/import", json=tasks).raise_for_status()
+    eventually(lambda: Signal(campaign.folder, "sync").take() == "TASKS_CREATED", 30)
+
+
 def test_a_personal_token_works_under_a_path_prefix(connect, studio, monkeypatch):
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", studio.personal_token)
     assert connect().connection.url == studio.url
@@ -180,4 +188,7 @@ def test_background_imports_deliver_each_question_once(
         sync.run()
     tasks = client.tasks(connection.project_id, list(client.stamps(connection.project_id)))
     assert [task["data"]["pal_key"] for task in tasks] == [r.key for r in campaign.open_requests()]
-    assert studio.api.post(f"projects/{connection.project_id}/import", json=[]).json()["import"]
+    address = f"projects/{connection.project_id}"
+    number = studio.api.post(f"{address}/import", json=[{"text": "a"}]).json()["import"]
+    job = studio.api.get(f"{address}/imports/{number}/").json()
+    assert job["status"] == "completed", "this Label Studio does import as other editions do"

@@ -63,11 +63,11 @@ def test_an_unreadable_annotation_is_named_and_holds_up_nothing(campaign, sync, 
     first, second, third = annotator.tasks()[:3]
     made = annotator.submit(first, result=[])
     sync.run()
-    outside = {"result": [region(Span(0, 9999, "LOC"))]}
-    annotator.api.patch(f"annotations/{made['id']}/", json=outside).raise_for_status()
-    annotator.submit(second, result=[{"from_name": "asked", "value": {"choices": None}}])
+    malformed = [{"from_name": "asked", "value": {"choices": None}}]
+    annotator.api.patch(f"annotations/{made['id']}/", json={"result": malformed}).raise_for_status()
+    annotator.submit(second, result=malformed)
     annotator.submit(third, result=[])
-    with pytest.raises(UserError, match=f"task {first['id']}: a region has no"):
+    with pytest.raises(UserError, match=f"task {first['id']}: an annotation is malformed"):
         sync.run()
     assert list(spans_by_text(campaign)) == [third["data"]["text"]]
     assert len(campaign.open_requests()) == len(annotator.open_tasks())
@@ -76,6 +76,27 @@ def test_an_unreadable_annotation_is_named_and_holds_up_nothing(campaign, sync, 
     annotator.api.delete(f"tasks/{second['id']}/")
     sync.run()
     assert len(spans_by_text(campaign)) == 2
+
+
+def test_a_ground_truth_counts_over_a_later_annotation(campaign, sync, annotator):
+    task = annotator.tasks()[0]
+    word = campaign.open_requests()[0].sentence.tokens[0]
+    annotator.submit(task, result=[region(Span(*word, "LOC"))], ground_truth=True)
+    annotator.submit(task, result=[region(Span(*word, "PER"))])
+    sync.run()
+    assert [span.label for span in answered_corpus(campaign)[0].spans] == ["LOC"]
+
+
+def test_predictions_turned_into_annotations_in_bulk_are_no_answers(campaign, sync, annotator):
+    task = annotator.tasks()[0]
+    annotator.api.post(
+        "dm/actions",
+        params={"id": "predictions_to_annotations", "project": annotator.project},
+        json={"selectedItems": {"all": False, "included": [task["id"]]}},
+    ).raise_for_status()
+    with pytest.raises(UserError, match=f"task {task['id']}: its prediction was turned"):
+        sync.run()
+    assert not answered_corpus(campaign)
 
 
 def test_an_import_whose_reply_was_lost_makes_no_duplicates(campaign, sync, annotator, monkeypatch):

@@ -51,6 +51,14 @@ def serve(backend, monkeypatch):
     return serving
 
 
+@pytest.fixture(params=[None, ("team", "secret")], ids=["open", "password"])
+def credentials(request, monkeypatch):
+    if request.param:
+        monkeypatch.setenv("BASIC_AUTH_USER", request.param[0])
+        monkeypatch.setenv("BASIC_AUTH_PASS", request.param[1])
+    return request.param
+
+
 def posts(web, headers, to_webhook=None):
     bodies = {
         "/setup": {"project": "1.1", "schema": web.config},
@@ -86,13 +94,9 @@ def test_on_loopback_a_foreign_host_is_refused_to_programs_too(serve):
             assert posts(web, {"Host": name}) == ALL_REFUSED and pages(web, {"Host": name}) == {403}
 
 
-@pytest.mark.parametrize("password", [None, "secret"])
-def test_a_page_of_another_site_is_refused_even_with_the_password(serve, monkeypatch, password):
-    if password:
-        monkeypatch.setenv("BASIC_AUTH_USER", "team")
-        monkeypatch.setenv("BASIC_AUTH_PASS", password)
+def test_a_page_of_another_site_is_refused_even_with_the_password(serve, credentials):
     with serve() as web:
-        web.auth = password and ("team", password)
+        web.auth = credentials
         for origin in ("http://other.example", "null", "http://127.0.0.1:1"):
             assert posts(web, BROWSER | {"Origin": origin}) == ALL_REFUSED
         assert posts(web, BROWSER | {"Origin": f"http://127.0.0.1:{web.port}"}) == ALL_SERVED
@@ -100,13 +104,9 @@ def test_a_page_of_another_site_is_refused_even_with_the_password(serve, monkeyp
         assert pages(web, link) == {200}
 
 
-@pytest.mark.parametrize("password", [None, "secret"])
-def test_a_proxy_in_front_needs_no_setting(serve, monkeypatch, password):
-    if password:
-        monkeypatch.setenv("BASIC_AUTH_USER", "team")
-        monkeypatch.setenv("BASIC_AUTH_PASS", password)
+def test_a_proxy_in_front_needs_no_setting(serve, credentials):
     with serve() as web:
-        web.auth = password and ("team", password)
+        web.auth = credentials
         for added in (
             {},
             FORWARDED | {"X-Forwarded-Host": "a.example"},

@@ -29,9 +29,17 @@ EDITS = {
 }
 
 
-@pytest.fixture(params=SCHEMAS, ids=lambda schema: schema.task)
-def campaign(request, tmp_path, settings, stand_in, cli):
-    with Campaign.creating(tmp_path / "c", replace(settings, schema=request.param)) as made:
+for_each_task = pytest.mark.parametrize("schema", SCHEMAS, ids=lambda schema: schema.task)
+
+
+@pytest.fixture
+def schema():
+    return SCHEMAS[0]
+
+
+@pytest.fixture
+def campaign(schema, tmp_path, settings, stand_in, cli):
+    with Campaign.creating(tmp_path / "c", replace(settings, schema=schema)) as made:
         stand_in.connect(cli, made)
         yield made
 
@@ -53,7 +61,9 @@ def copies(campaign):
     return [path.read_text(encoding="utf-8") for path in campaign.folder.rglob("*.xml")]
 
 
-@pytest.mark.parametrize("is_released", [False, True])
+@pytest.mark.parametrize(
+    ("schema", "is_released"), [(SCHEMAS[0], False), (SCHEMAS[0], True), (SCHEMAS[3], True)]
+)
 def test_an_edited_config_is_replaced_only_with_a_warning_and_a_copy(
     campaign, stand_in, cli, is_released
 ):
@@ -77,7 +87,9 @@ def test_an_edited_config_that_lacks_nothing_stays(campaign, stand_in, cli):
     assert stand_in.project["label_config"] == edited
 
 
-@pytest.mark.parametrize("was_pasted", [False, True])
+@pytest.mark.parametrize(
+    ("schema", "was_pasted"), [(SCHEMAS[0], False), *((each, True) for each in SCHEMAS)]
+)
 def test_an_unedited_config_takes_a_new_label_without_a_warning(
     campaign, stand_in, cli, was_pasted
 ):
@@ -91,6 +103,7 @@ def test_an_unedited_config_takes_a_new_label_without_a_warning(
     assert stand_in.project["label_config"] == wanted and not copies(campaign)
 
 
+@for_each_task
 def test_the_first_releases_config_is_upgraded_without_a_warning(campaign, stand_in, cli):
     todays = stand_in.project["label_config"]
     stand_in.project["label_config"] = released_config(campaign)

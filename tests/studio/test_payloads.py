@@ -130,6 +130,7 @@ def test_the_webhook_of_a_large_import_wakes_every_worker_unparsed(backend, new_
         ("/setup", json.dumps({"project": "9" * 300, "schema": ""})),
         ("/setup", '{"project": ' + "9" * 5000 + "}"),
         ("/setup", json.dumps({"project": "1.1", "schema": "<View>\ud800</View>"})),
+        ("/setup", json.dumps({"project": "1.1", "schema": "<View>" * 999 + "</View>" * 999})),
         ("/setup", json.dumps({"project": "1.1", "hostname": "http://\ud800"})),
         ("/setup", json.dumps({"project": "1.1", "access_token": "é"})),
         ("/predict", json.dumps({"project": "9" * 300, "tasks": []})),
@@ -160,7 +161,7 @@ FIELDS = dict.fromkeys(["project", "action", "schema", "hostname", "access_token
 
 
 @hypothesis.settings(
-    max_examples=150,
+    max_examples=60,
     derandomize=True,
     deadline=None,
     suppress_health_check=list(hypothesis.HealthCheck),

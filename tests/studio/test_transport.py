@@ -80,7 +80,8 @@ def test_setup_sends_the_users_key_only_to_the_address_that_the_user_gave(
     with recording() as (other_port, heard):
         body = {"project": "1.1", "schema": backend.screen.label_config()}
         body |= {"hostname": other_port, "access_token": token}
-        assert "LABEL_STUDIO_URL" in web.post("/setup", json=body).json["error"]
+        refusal = web.post("/setup", json=body).json["error"]
+        assert "the-users-key" not in "".join(heard) and "LABEL_STUDIO_URL" in refusal
         monkeypatch.setenv("LABEL_STUDIO_URL", stand_in.url)
         assert web.post("/setup", json=body).status_code == 200
     assert "the-users-key" not in "".join(heard)
