@@ -54,7 +54,7 @@ def warn_of_fallback(gpu: str, fault: str) -> None:
     """Once a process, though every model looks for its device."""
     if (gpu, fault) not in _warned:
         _warned.add((gpu, fault))
-        log.warning("%s cannot be used, so the CPU is: %s", gpu, fault)
+        log.warning("%s cannot be used: %s The CPU is used instead.", gpu, fault)
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

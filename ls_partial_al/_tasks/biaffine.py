@@ -25,7 +25,7 @@ class Biaffine(nn.Module):
         """[..., size] to [..., label, size + 1], to be multiplied with `right`."""
         # Not einsum: for a lone vector its gradient needs a compiler on a GPU, as `matmul` says.
         scores = (self.right(vectors) * self._scale) @ self.weight.flatten(1)
-        return scores.unflatten(-1, self.weight.shape[1:])
+        return torch.unflatten(scores, -1, self.weight.shape[1:])
 
     def right(self, vectors: Tensor) -> Tensor:
         return nn.functional.pad(vectors, (0, 1), value=1.0)

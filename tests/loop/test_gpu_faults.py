@@ -121,6 +121,16 @@ def test_the_gpu_preset_on_the_cpu_is_said_to_be_slow(make_campaign):
         assert "too old" in said and 'preset = "cpu"' in said
 
 
+def test_a_campaign_that_names_an_unusable_gpu_waits_and_says_why(make_campaign):
+    campaign = make_campaign(device="cuda")
+    with simulated_gpu(OLD_DRIVER):
+        work(campaign)
+        finding = doctors_finding(campaign)
+    assert status(campaign)["model_version"] is None
+    assert "'cuda' cannot be used: The NVIDIA driver" in status(campaign)["last_error"]
+    assert finding.result == "failed" and "too old" in finding.detail
+
+
 def test_a_worker_whose_gpu_fails_ends_and_the_next_one_trains(make_campaign, monkeypatch):
     campaign = make_campaign()
     with simulated_gpu() as gpu, monkeypatch.context() as patch:
