@@ -1,5 +1,6 @@
 """The HTTP client for Label Studio: it keeps to one server, and to that server's rate limit."""
 
+import functools
 import time
 from email.utils import parsedate_to_datetime
 from itertools import count
@@ -11,6 +12,8 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._studio.addresses import is_loopback_url
 
 _FIRST_PAUSE_SECONDS = 0.5
+# To load the certificates takes a tenth of a second, so all clients share them.
+_tls_context = functools.cache(httpx.create_ssl_context)
 
 
 def web_client(url: str, timeout: float) -> httpx.Client:
@@ -20,11 +23,13 @@ def web_client(url: str, timeout: float) -> httpx.Client:
 
 class _Client(httpx.Client):
     def __init__(self, home: httpx.URL, timeout: float) -> None:
+        tls = _tls_context()
         super().__init__(
+            verify=tls,
             timeout=timeout,
             follow_redirects=True,
             # With a transport of its own, httpx ignores http_proxy.
-            transport=httpx.HTTPTransport() if is_loopback_url(str(home)) else None,
+            transport=httpx.HTTPTransport(verify=tls) if is_loopback_url(str(home)) else None,
             event_hooks={"request": [self._check_destination]},
         )
         self._home, self._patience = home, timeout
