@@ -41,7 +41,7 @@ def order_queue(ledger: Ledger, studio: Studio, connection: Connection) -> None:
 def _score_open_tasks(ledger: Ledger, studio: Studio, connection: Connection) -> None:
     """Where a task without a score stands in the queue depends on the database."""
     delivered = ledger.deliveries.tasks(connection.project)
-    waiting = [task for r in ledger.requests.in_state("open") if (task := delivered.get(r.key))]
+    waiting = [n for r in ledger.requests.in_state("open") if (n := delivered.get(r.key))]
     for task in studio.tasks(connection.project_id, waiting):
         for each in task["predictions"] or ():
             if each["model_version"] == MODEL_VERSION and each["score"] is None:

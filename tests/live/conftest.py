@@ -133,16 +133,18 @@ def working(demo, stream_of, tmp_path, with_key, cli):
             for neighbour in neighbours:
                 campaign.ledger.sentences.take(neighbour)
             open_round(campaign, Round(1), requests)
-            with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
+            with connected(campaign, demo) as sync:
 
                 def exported():
+                    # Twice: a busy Label Studio can drop an import's predictions, to be mended.
                     sync.run()
-                    return [
-                        sentence_from_json(json.loads(line))
-                        for line in cli("export", folder, "--to", "jsonl").out.splitlines()
-                    ]
+                    sync.run()
+                    lines = cli("export", folder, "--to", "jsonl").out.splitlines()
+                    return [sentence_from_json(json.loads(line)) for line in lines]
 
-                stream.campaign = campaign
-                yield stream, exported
+                sync.run()
+                with stream_of(sync.connection.project_id) as stream:
+                    stream.campaign = campaign
+                    yield stream, exported
 
     return opened
