@@ -51,6 +51,7 @@ class Given(NamedTuple):
     # The digest of its sentence.
     text: bytes
     given_at: float
+    is_ground_truth: bool
     # In JSON: the id, time and body of each row that it replaced.
     history: str
 
@@ -171,7 +172,8 @@ class Answers(Table):
         """
         rows = self._db.run(
             "SELECT a.id, a.body, role, coalesce(annotator, origin),"
-            f" json_extract(r.body, '$.purpose'), request_key, digest, given_at, {_HISTORY}"
+            f" json_extract(r.body, '$.purpose'), request_key, digest, given_at,"
+            f" coalesce(json_extract(a.raw, '$.ground_truth'), 0), {_HISTORY}"
             " FROM answers AS a JOIN sentences ON sentences.id = a.sentence"
             " LEFT JOIN requests AS r ON r.key = request_key"
             f" WHERE kind = 'answer' AND r.round IS NOT {AUDIT_ROUND}"

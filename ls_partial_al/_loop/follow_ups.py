@@ -1,7 +1,7 @@
 """Requests that an answer gives rise to: on a slip, a contradiction, or a new mention's links."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -99,14 +99,19 @@ def _pages(campaign: Campaign, request: Request) -> list[Request]:
 
 def _finished(
     campaign: Campaign, note: str, last_answer: int
-) -> Iterator[tuple[Sentence, list[Request]]]:
+) -> list[tuple[Sentence, list[Request]]]:
     """The sentences whose last open request was closed since the note: what is known, and asked."""
     ledger = campaign.ledger
     if (seen_to := ledger.notes.get(note) or 0) == last_answer:
-        return
-    for text, known in campaign.knowledge(last_answer, seen_to).by_text().items():
-        if not ledger.requests.any_open_for(text):
-            yield known, ledger.requests.all_for(text)
+        return []
+    finished = [
+        (known, ledger.requests.all_for(text))
+        for text, known in campaign.knowledge(last_answer, seen_to).by_text().items()
+        if not ledger.requests.any_open_for(text)
+    ]
+    # An answer that came meanwhile may have closed a request. Its sentence waits for the next pass.
+    newer = campaign.knowledge(asked_after=last_answer).by_text()
+    return [(known, asked) for known, asked in finished if known.text not in newer]
 
 
 def _queue(

@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.label_studio.tasks import is_copied_prediction
 from ls_partial_al._loop.campaign import Campaign
 from ls_partial_al._loop.follow_ups import ask_about_slips
 from ls_partial_al._loop.intake import add_text, file_as_answered
@@ -25,6 +26,11 @@ class AnnotationReader:
     def store(
         self, origin: str, annotation: dict[str, Any], data: dict[str, Any], from_ours: bool
     ) -> None:
+        if is_copied_prediction(annotation):
+            raise UserError(
+                "its prediction was turned into an annotation in bulk, which is no answer.",
+                "Delete the annotation, and the sentence is back in the queue.",
+            )
         campaign, result = self._campaign, annotation["result"] or []
         had_questions = self._screen.had_questions(result)
         by_text_too = had_questions and self._screen.goes_by_text
@@ -38,13 +44,16 @@ class AnnotationReader:
             shown = request or self._adopt(data, had_questions)
             reading = self._screen.reading(result, shown, from_ours)
             sentence, again = reading.answer, reading.again
-        raw = json.dumps({"result": result, "was_cancelled": skipped}, sort_keys=True)
+        # Only if set, so that the answers stored before the flag was read still match.
+        flag = {"ground_truth": True} if annotation.get("ground_truth") else {}
+        raw = json.dumps({"result": result, "was_cancelled": skipped} | flag, sort_keys=True)
         answer = replace(blank_answer(origin, annotation), sentence=sentence, raw=raw)
         if not campaign.submit(answer, request):
             return
         if sentence and not request:
             file_as_answered(campaign, sentence)
         if again:
+            log.info("A sentence is asked again. %s", again.reason)
             ask_about_slips(campaign, again, shown)
 
     def _adopt(self, data: dict[str, Any], had_questions: bool) -> Request:

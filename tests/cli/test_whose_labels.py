@@ -103,14 +103,14 @@ def test_predictions_in_other_formats_give_no_answer(imported, tmp_path, cli):
     assert "a person's label" in told
 
 
-@pytest.mark.parametrize("lead_time", [None, 4.5])
-def test_a_prediction_that_became_an_annotation_unseen_is_warned_of(tmp_path, cli, lead_time):
+@pytest.mark.parametrize("updated_by", [None, 1])
+def test_a_prediction_that_became_an_annotation_unseen_is_no_persons(tmp_path, cli, updated_by):
     region = {"type": "labels", "value": {"start": 0, "end": 3, "labels": ["PER"]}}
-    annotation = {"result": [region], "parent_prediction": 9, "lead_time": lead_time}
+    annotation = {"result": [region], "parent_prediction": 9, "updated_by": updated_by}
     task = {"data": {"text": "Ada left"}, "annotations": [annotation]}
     (tmp_path / "tasks.json").write_text(json.dumps([task]))
-    told = cli("convert", tmp_path / "tasks.json", "--to=jsonl").err
-    assert ("made from a prediction outside the editor" in told) == (lead_time is None)
+    out, err = vars(cli("convert", tmp_path / "tasks.json", "--to=jsonl")).values()
+    assert ("turned into annotations in bulk" in err) == ("PER" not in out) == (updated_by is None)
 
 
 def test_train_scores_against_no_models_labels(tmp_path, cli, gold, tiny_encoder):

@@ -85,3 +85,17 @@ def test_a_slip_in_an_audit_is_asked_once_and_its_answer_stays_in_the_audit(answ
     campaign.submit(Answer("again", auditors, given_at=9), again)
     assert list(map(arcs, ledger.answers.to_request(audit.key))) == [arcs(auditors)]
     assert arcs(*campaign.knowledge().train) == ["Birds/2/nsubj", "sing/0/root"]
+
+
+def test_a_dispute_that_is_mended_during_a_pass_is_not_asked_again(answered, monkeypatch):
+    campaign = answered("parse", ("first", "Birds/2/nsubj sing/1/acl"))
+    mended, knowledge = written("parse", "Birds/2/nsubj sing/0/root"), campaign.knowledge
+    second = campaign.ledger.requests.add(blank(campaign.task, mended), 1)
+
+    def overtaken(*arguments, **options):
+        known = knowledge(*arguments, **options)
+        campaign.submit(Answer("second", mended, given_at=9), second)
+        return known
+
+    monkeypatch.setattr(campaign, "knowledge", overtaken)
+    assert ask_again(campaign) == []

@@ -1,9 +1,8 @@
 """From a file of tasks to sentences."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import split_alike
@@ -105,9 +104,6 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
         remarks.add("skipped tasks, read as unlabelled", place)
     elif not versions and record.mapping().get("predictions"):
         remarks.add("tasks with only predictions, read as unlabelled", place)
-    if any(_is_copied_prediction(annotation.raw) for annotation in task.annotations):
-        remark = "annotations made from a prediction outside the editor, read as a person's"
-        remarks.add(remark, place)
     versions = _distinct(versions) or [task.document]
     if len(versions) > 1:
         remarks.add("tasks whose annotations differ; a ground truth counts, or the latest", place)
@@ -119,11 +115,6 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
     if task.document.id is None:
         versions = [replace(version, id=name) for version in versions]
     yield from map(with_rivals, zip(*split_alike(versions), strict=True))
-
-
-def _is_copied_prediction(annotation: Mapping[str, Any]) -> bool:
-    """As "Create Annotations From Predictions" makes them. The editor always notes a time."""
-    return bool(annotation.get("parent_prediction")) and annotation.get("lead_time") is None
 
 
 def _distinct(versions: list[Sentence]) -> list[Sentence]:

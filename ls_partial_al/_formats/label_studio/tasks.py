@@ -53,12 +53,15 @@ def read_task(
     if has_relations and not own:
         links = {"links": []}
     given = record.items_under("annotations", "completions")
-    kept = [each for each in given if not is_skip(each)]
+    answered = [each for each in given if not is_skip(each)]
+    kept = [each for each in answered if not is_copied_prediction(each.mapping())]
+    if len(kept) < len(answered):
+        remarks.add("predictions turned into annotations in bulk, which are left out", place)
     annotations = [
         Annotation(each.value, labelled(document, each.items_under("result"), links, remarks))
         for each in sorted(kept, key=_rank)
     ]
-    return Task(document, annotations, len(given) - len(kept), "tokens" in own)
+    return Task(document, annotations, len(given) - len(answered), "tokens" in own)
 
 
 def own_meta(task: Field) -> dict[str, Any]:
@@ -69,6 +72,15 @@ def own_meta(task: Field) -> dict[str, Any]:
 
 def is_skip(annotation: Field) -> bool:
     return any(annotation.mapping().get(key) for key in ("was_cancelled", "skipped"))
+
+
+def is_copied_prediction(annotation: Mapping[str, Any]) -> bool:
+    """Whether "Create Annotations From Predictions" made it, and nobody has saved it since.
+
+    To submit or update one notes who did, and the editor notes the time too.
+    """
+    is_untouched = annotation.get("updated_by", "") is None and annotation.get("lead_time") is None
+    return bool(annotation.get("parent_prediction")) and is_untouched
 
 
 def _rank(annotation: Field) -> tuple[bool, str]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.label_studio import Task, read_task
 from ls_partial_al._formats.label_studio.layout import KEPT_KEY
+from ls_partial_al._formats.label_studio.tasks import is_copied_prediction
 from ls_partial_al._records.request import Answer
 from ls_partial_al._records.sentence import Sentence
 from ls_partial_al._studio.client import Studio
@@ -49,6 +50,8 @@ def read_document(task: Mapping[str, Any], text: str, config: PlainConfig, name:
 
     given = [_labels_only(annotation, config) for annotation in task["annotations"] or ()]
     problem = None
+    if any(map(is_copied_prediction, given)):
+        problem = "a prediction was turned into an annotation in bulk. It counts once it is updated."
     try:
         whole = read(given)
     except UserError:
