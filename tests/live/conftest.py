@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -126,7 +127,9 @@ def working(demo, stream_of, tmp_path, with_key, cli):
     @contextmanager
     def opened(task, requests, neighbours=()):
         folder = tmp_path / task.schema.task
-        with Campaign.creating(folder, preset_settings(task.schema, "cpu")) as campaign:
+        settings = preset_settings(task.schema, "cpu")
+        settings = replace(settings, rounds=replace(settings.rounds, dev_tokens_per_round=0))
+        with Campaign.creating(folder, settings) as campaign:
             first, *others = (request.sentence for request in requests)
             document = in_a_document(first, neighbours) if neighbours else [first]
             take_in(campaign, [*document, *others], "pool")
