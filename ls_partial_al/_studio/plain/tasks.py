@@ -51,7 +51,9 @@ def read_document(task: Mapping[str, Any], text: str, config: PlainConfig, name:
     given = [_labels_only(annotation, config) for annotation in task["annotations"] or ()]
     problem = None
     if any(map(is_copied_prediction, given)):
-        problem = "a prediction was turned into an annotation in bulk. It counts once it is updated."
+        problem = (
+            "a prediction was turned into an annotation in bulk. It counts once it is updated."
+        )
     try:
         whole = read(given)
     except UserError:

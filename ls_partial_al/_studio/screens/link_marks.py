@@ -60,8 +60,8 @@ class LinkReader:
     def answer(self, in_full: bool) -> tuple[Sentence, list[Slip]]:
         """The mentions with their links. `in_full` vouches for the guesses and the other pairs."""
         said = self._agreed()
-        slips, doubted = self._slips(said)
         by_pair = (self._guessed(said) if in_full else {}) | said
+        slips, doubted = self._slips(said)
         by_pair |= {pair_of(*ends): [_Said(ends, UNSURE, None)] for ends in doubted}
         edges = [
             Edge(*each.ends, None if each.label == NO_LINK else Link("", "", each.label))
@@ -147,19 +147,23 @@ class LinkReader:
             if _conflict(links, denials):
                 reason = f"{self._name(source)} → {self._name(target)} got more than one answer."
                 self.ask_again(reason, [ends], *labels)
-            elif refused := [label for label in labels if self._is_ruled_out(ends, label)]:
-                reason = (
-                    f"{refused[0]} cannot run from {self._name(source)} ({source.label}) "
-                    f"to {self._name(target)} ({target.label})."
-                )
-                self.ask_again(reason, [ends, (target, source)], *labels)
-            else:
+            elif self._fit_the_schema(ends, labels):
                 agreed[pair] = links or denials or own
         return agreed
 
-    def _is_ruled_out(self, ends: Ends, label: str) -> bool:
-        source, target, _ = self._rules.turned(Edge(*ends, Link("", "", label)))
-        return label in self._rules.labels and label not in self._rules.permitted(source, target)
+    def _fit_the_schema(self, ends: Ends, labels: Sequence[str]) -> bool:
+        """Whether the labels can join these mentions. If not, the pair is asked again."""
+        rules, (source, target) = self._rules, ends
+        for label in labels:
+            turned = rules.turned(Edge(source, target, Link("", "", label)))
+            if label in rules.labels and label not in rules.permitted(turned.source, turned.target):
+                reason = (
+                    f"{label} cannot run from {self._name(source)} ({source.label}) "
+                    f"to {self._name(target)} ({target.label})."
+                )
+                self.ask_again(reason, [ends, (target, source)], *labels)
+                return False
+        return True
 
     def _guessed(self, said: Mapping[Pair, list[_Said]]) -> dict[Pair, list[_Said]]:
         """The links that the screen listed, but for those rejected from their other end."""
@@ -171,9 +175,12 @@ class LinkReader:
         guessed: dict[Pair, list[_Said]] = {}
         for *ends, link in edges_of(self._mentions.shown):
             source, target = map(self._mentions.now, ends)
-            if link and source and target and source != target:
-                pair = pair_of(source, target)
-                label = said[pair[::-1]][0].label if pair in rejected else link.label
+            if not (link and source and target) or source == target:
+                continue
+            pair = pair_of(source, target)
+            label = said[pair[::-1]][0].label if pair in rejected else link.label
+            # A mention may have got another type since the link was guessed.
+            if pair not in said and self._fit_the_schema((source, target), [label]):
                 guessed.setdefault(pair, []).append(_Said((source, target), label, None))
         return guessed
 
