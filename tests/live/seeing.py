@@ -8,7 +8,7 @@ from types import SimpleNamespace
 _LOOK = """() => {
     const caption = span => {
         const style = getComputedStyle(span, "::after");
-        const shows = span.dataset.label && style.display != "none" && parseFloat(style.fontSize) > 0;
+        const shows = span.dataset.label && style.display != "none";
         return shows ? style.content.slice(1, -1).replace("⚡", "") : null;
     };
     const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -52,16 +52,17 @@ def look(page):
 
 
 def mentions_seen(seen, request):
-    """Those that the person gave, and the guesses that they left as they were."""
+    """Those that the person gave. A guess is one if they moved it, or vouched for it."""
     text, guesses = request.sentence.text, {span.extent for span in request.sentence.spans or ()}
-    given, left = set(), set()
+    given = set()
     for region in seen.regions:
         words = text[region.start : region.end]
         extent = region.end - len(words.lstrip()), region.start + len(words.rstrip())
         if words.strip() and region.label not in ("?", "none", CANT_TELL):
             is_left = region.is_grey and extent in guesses and not seen.is_vouched_for
-            (left if is_left else given).add((*extent, region.label))
-    return given, left
+            if not is_left:
+                given.add((*extent, region.label))
+    return given
 
 
 def arcs_seen(seen, request):

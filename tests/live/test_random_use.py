@@ -154,7 +154,7 @@ def check_tree(seen, request, answer, is_back):
 
 
 def check_mentions(seen, request, answer, asked_again):
-    given, left = mentions_seen(seen, request)
+    given = mentions_seen(seen, request)
     stored = {(*span.extent, span.label) for span in answer.spans or () if span.source == "human"}
     ends = {end.extent for edge in edges_of(answer) if edge.link for end in edge[:2]}
     confirmed = {mention for mention in stored - given if mention[:2] in ends}
