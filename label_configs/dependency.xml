@@ -311,17 +311,16 @@
       background: #dc262626;
     }
 
-    .wide:has(.__active) :is(.step:not(:has(.htx-highlight)), .here) { display: none; }
+    .wide:has(.__active) :is(.step:not(:has(.htx-highlight)), .here) { display: none !important; }
     .pal .wide:has(.__active) .finished {
-      --finished: "An arc is selected. Press Esc to go on.";
+      --finished: "An arc is selected. Press Esc to go on." !important;
       display: block;
-      background: #7c3aed26;
+      background: #7c3aed26 !important;
     }
 
     .scroll:not(:hover), .scroll:has(.step:hover) { scroll-snap-type: x mandatory; }
-    .here { display: none; }
-    .step:not(:has(.htx-highlight)) + .here { display: block; scroll-snap-align: center; }
-    .step:not(:has(.htx-highlight)) ~ .step + .here { display: none; }
+    .step:not(:has(.htx-highlight)) + .here { display: block !important; scroll-snap-align: center; }
+    .step:not(:has(.htx-highlight)) ~ .step + .here { display: none !important; }
     .line .htx-highlight[data-label$=":cc"]::after { content: "cc" !important; }
     .line .htx-highlight[data-label$=":det"]::after { content: "det" !important; }
     .line .htx-highlight[data-label$=":obj"]::after { content: "obj" !important; }

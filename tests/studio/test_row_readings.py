@@ -277,6 +277,19 @@ def test_an_entity_over_a_guessed_trigger_does_not_void_its_row():
     assert links(answer) == ["purchase Agent Acme"]
 
 
+def test_a_guessed_trigger_that_was_marked_over_is_not_vouched_for():
+    line = "[Acme|ORG] eyes Initech {purchase|Buy}\t2 Agent 1"
+    sitting = Sitting("events", line, ("eyes", [])).draw(**{"eyes Initech purchase": "ORG"})
+    answer = sitting.read(ALL_RIGHT)
+    assert links(answer) == [] and {span.kind for span in answer.spans} == {"entity"}
+
+
+def test_a_guessed_link_that_a_corrected_mention_rules_out_is_not_vouched_for():
+    sitting = pair().choose(0, "?none").draw(Oslo="PER")
+    assert links(sitting.read(ALL_RIGHT)) == ["Ada - Acme", "Ada - Oslo"]
+    assert "based_in cannot run from “Acme” (ORG) to “Oslo” (PER)" in sitting.again(ALL_RIGHT)[0]
+
+
 def test_a_word_can_be_trigger_and_entity_and_have_two_roles():
     sitting = Sitting("events", "a hire").draw(hire="trigger:Hire").draw(hire="PER")
     for line, role in enumerate(("Person", "Agent")):

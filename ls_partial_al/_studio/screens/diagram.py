@@ -27,6 +27,13 @@ class Diagram:
         attributes = {"class": f"node {kind}".strip(), "style": f"--d:{self.places[word]}"}
         return tag("i", attributes | {"data-text": self._words[word], "data-relation": relation})
 
+    def spotlight(self, word: int) -> str:
+        """The word in yellow, for the stylesheet to show. An older config leaves it hidden."""
+        style = f"--d:{self.places[word]};display:none"
+        return tag(
+            "i", {"class": "node asked here", "style": style, "data-text": self._words[word]}
+        )
+
     def arc(self, word: int, head: int, kind: str) -> str:
         """`word` counts from 0, and `head` from 1."""
         own = self.places[word]

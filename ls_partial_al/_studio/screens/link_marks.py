@@ -177,6 +177,8 @@ class LinkReader:
             source, target = map(self._mentions.now, ends)
             if not (link and source and target) or source == target:
                 continue
+            if any(map(self._mentions.is_marked_over, (source, target))):
+                continue
             pair = pair_of(source, target)
             label = said[pair[::-1]][0].label if pair in rejected else link.label
             # A mention may have got another type since the link was guessed.

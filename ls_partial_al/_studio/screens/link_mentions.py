@@ -34,8 +34,11 @@ class Mentions:
 
     def is_confirmed_by_a_link(self, end: Span) -> bool:
         """Also where its words are known, since an unconfirmed mention cannot stand on those."""
-        is_on_known_words = not self._known.isdisjoint(covered(self.answer, [end]))
-        return end in self._guesses and (end in self._confirmable or is_on_known_words)
+        return end in self._guesses and (end in self._confirmable or self.is_marked_over(end))
+
+    def is_marked_over(self, end: Span) -> bool:
+        """Whether it is a guess on words that the person gave to a mention of the other kind."""
+        return end in self._guesses and not self._known.isdisjoint(covered(self.answer, [end]))
 
     def now(self, end: Span) -> Span | None:
         """What has become of a mention: corrected, deleted, or neither."""

@@ -140,7 +140,7 @@ def _in_full(request: Request) -> tuple[str, str]:
     content = [*map(diagram.node, range(len(words)))]
     for word, place in enumerate(diagram.places):
         step = Line({"class": "line step", "style": f"--d:{place}"}, {word + 1: {"class": "from"}})
-        content += [lines.html(step), diagram.node(word, kind="asked here")]
+        content += [lines.html(step), diagram.spotlight(word)]
     content.append(tag("div", {"class": "finished", "data-text": "That was the last word."}))
     title = "Give the whole tree. For the yellow word: pick its relation, then click its head."
     heading = rows.banner(request, title, _STEP_HINTS, can_vouch=False) + diagram.head_places()
