@@ -35,7 +35,9 @@ def gpu(monkeypatch, tmp_path):
 
 @pytest.fixture
 def training(settings):
-    return replace(settings.training, device="auto", steps=2, step_words=20, shared_layers=0)
+    """In float32: the CPU may have the bfloat16 that the simulated card lacks."""
+    small = replace(settings.training, steps=2, step_words=20, shared_layers=0)
+    return replace(small, device="auto", mixed_precision=False)
 
 
 def short_sentences(name):
