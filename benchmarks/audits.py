@@ -8,9 +8,9 @@ import random
 from pathlib import Path
 from statistics import fmean
 
-from ls_partial_al._checking.intervals import Stratum, counts_of, estimates
-from ls_partial_al._checking.sampling import Kind, draw, kind_of
 from ls_partial_al._formats import stream_sentences
+from ls_partial_al._reporting.intervals import Stratum, counts_of, estimates
+from ls_partial_al._reporting.sampling import Kind, draw, kind_of
 from ls_partial_al._tasks import make_task, schema_of
 
 

@@ -26,16 +26,16 @@ import httpx
 import psutil
 
 from benchmarks.team import Member, unreliable
+from ls_partial_al._campaign.campaign import LEDGER_FILE, Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._config.settings import Settings, preset_settings
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import stream_sentences
-from ls_partial_al._loop.campaign import LEDGER_FILE, Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.status import status
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import Settings, preset_settings
-from ls_partial_al._studio.addresses import free_port
-from ls_partial_al._studio.client import Studio
-from ls_partial_al._studio.connect import connect
-from ls_partial_al._studio.connection import KEY_FIELD, key_from_environment
+from ls_partial_al._labelstudio.addresses import free_port
+from ls_partial_al._labelstudio.client import Studio
+from ls_partial_al._labelstudio.connection import KEY_FIELD, key_from_environment
+from ls_partial_al._reporting.status import status
+from ls_partial_al._server.connect import connect
 from ls_partial_al._tasks import schema_of
 
 _PATIENCE_SECONDS = 300
@@ -89,7 +89,7 @@ def fault_run(
     with Campaign.creating(
         folder, replace(settings, rounds=replace(settings.rounds, overlap_share=0.1))
     ) as new:
-        take_in(new, gold, "pool")
+        import_sentences(new, gold, "pool")
     server, webhooks, studio = (
         _Server(folder),
         dict[str, int](),
@@ -117,7 +117,7 @@ def fault_run(
 
 
 def _work(team: Sequence[Member], server: _Server, annotations: int, kills: int) -> Counter[str]:
-    chance, made, stop = random.Random(0), list[float](), threading.Event()
+    rng, made, stop = random.Random(0), list[float](), threading.Event()
 
     def work(member: Member) -> None:
         while len(made) < annotations and not stop.is_set():
@@ -131,13 +131,13 @@ def _work(team: Sequence[Member], server: _Server, annotations: int, kills: int)
     with ThreadPoolExecutor(len(team)) as pool:
         jobs = [pool.submit(work, member) for member in team]
         try:
-            for moment in (*sorted(chance.sample(range(1, annotations), kills)), annotations):
+            for moment in (*sorted(rng.sample(range(1, annotations), kills)), annotations):
                 while len(made) < moment and not all(job.done() for job in jobs):
                     if time.monotonic() - max([started, *made[-1:]]) > _PATIENCE_SECONDS:
                         raise RuntimeError(f"The queue has run dry after {len(made)} annotations.")
                     time.sleep(0.05)
                 if moment < annotations:
-                    time.sleep(chance.random())
+                    time.sleep(rng.random())
                     victims[victim := ("worker", "server", "both")[victims.total() % 3]] += 1
                     server.kill(victim)
         finally:

@@ -7,20 +7,20 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
+from ls_partial_al._campaign.export import completed_corpus
+from ls_partial_al._campaign.follow_ups import second_stage
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.learner import Learner
+from ls_partial_al._campaign.rounds import advance
+from ls_partial_al._config.settings import preset_settings
+from ls_partial_al._data.sentence import count_tokens
 from ls_partial_al._formats import stream_sentences, write_sentences
-from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
-from ls_partial_al._loop.export import completed_corpus
-from ls_partial_al._loop.follow_ups import second_stage
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.learner import Learner
-from ls_partial_al._loop.rounds import advance
-from ls_partial_al._loop.status import status
 from ls_partial_al._process import prepare_process
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.sentence import count_tokens
-from ls_partial_al._settings import preset_settings
-from ls_partial_al._simulation.annotator import Annotator
-from ls_partial_al._simulation.plan import Conditions
+from ls_partial_al._reporting.status import status
+from ls_partial_al._research.simulation.annotator import Annotator
+from ls_partial_al._research.simulation.plan import Conditions
 from ls_partial_al._tasks import schema_of
 
 
@@ -44,7 +44,7 @@ def main() -> None:
         budget = int(arguments.budget * total) - max(len(sentence.tokens) for sentence in gold)
         rounds = replace(settings.rounds, target_score=arguments.target, budget_tokens=budget)
         with Campaign.creating(folder, replace(settings, rounds=rounds)) as campaign:
-            take_in(campaign, gold, "pool")
+            import_sentences(campaign, gold, "pool")
 
     with Campaign(folder) as campaign:
         learner, annotator = Learner(campaign), Annotator(campaign, gold, Conditions())

@@ -17,6 +17,8 @@ import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from benchmarks.hardware import describe
+from ls_partial_al._config.settings import TrainingSettings, preset_settings
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._learning.checkpoint import Checkpoint
@@ -24,8 +26,6 @@ from ls_partial_al._learning.recipes import train_student, train_teacher
 from ls_partial_al._learning.store import load_model, save_model
 from ls_partial_al._learning.trainer import Run
 from ls_partial_al._progress import Interrupted, Progress
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import TrainingSettings, preset_settings
 from ls_partial_al._tasks import TASKS, make_task
 from ls_partial_al._tasks.base import Prediction, Task
 

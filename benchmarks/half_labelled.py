@@ -11,12 +11,12 @@ from pathlib import Path
 
 from benchmarks.running_demo import running_demo
 from benchmarks.scripted_annotator import ScriptedAnnotator
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.export import answered_corpus
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import detect_format, read_sentences, write_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.export import answered_corpus
-from ls_partial_al._loop.status import status
-from ls_partial_al._loop.troubles import last_error
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._reporting.status import status
+from ls_partial_al._runtime.job_errors import last_error
 from ls_partial_al._tasks import schema_of
 from ls_partial_al._tasks.base import is_complete
 

@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ls_partial_al._data.sentence import first_tokens
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._records.sentence import first_tokens
 
 
 def run(*arguments: str | Path) -> str:
@@ -22,13 +22,13 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--tokens", type=int, default=20_000)
     arguments = parser.parse_args()
-    folder, chance = Path(arguments.folder), random.Random(0)
+    folder, rng = Path(arguments.folder), random.Random(0)
     folder.mkdir(exist_ok=True)
 
     def sample(path: Path, tokens: int, name: str) -> Path:
         sentences = read_sentences(path)
         write_sentences(
-            first_tokens(chance.sample(sentences, len(sentences)), tokens), "conll", folder / name
+            first_tokens(rng.sample(sentences, len(sentences)), tokens), "conll", folder / name
         )
         return folder / name
 
@@ -37,7 +37,7 @@ def main() -> None:
     text = folder / "test.jsonl"
     write_sentences([s.unlabelled() for s in read_sentences(arguments.test)], "jsonl", text)
     tagged = [n for n, line in enumerate(lines) if line and not line.startswith("-DOCSTART-")]
-    hidden = set(chance.sample(tagged, len(tagged) // 2))
+    hidden = set(rng.sample(tagged, len(tagged) // 2))
 
     for name, tag in (("unknown", "_"), ("outside", "O")):
         train, model, predicted = (folder / f"{name}{end}" for end in (".conll", "", ".jsonl"))

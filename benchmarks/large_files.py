@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._settings import Schema, preset_settings
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._config.settings import Schema, preset_settings
 
 SCHEMA = Schema("ner", ("PER", "ORG", "LOC", "MISC"))
 # Linux counts a parent's memory towards its child's peak, so a small process starts the command.

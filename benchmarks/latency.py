@@ -13,11 +13,11 @@ from pathlib import Path
 from threading import Event
 
 from benchmarks.served_campaign import Served, seed_settings, served
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._studio.connection import KEY_FIELD
-from ls_partial_al._studio.screens import make_screen
+from ls_partial_al._labelstudio.connection import KEY_FIELD
+from ls_partial_al._labelstudio.screens import make_screen
 
 
 def main() -> None:
@@ -29,7 +29,7 @@ def main() -> None:
     gold = read_sentences(arguments.gold)
     settings = seed_settings("ner", gold, seed_tokens=600)
     with Campaign.creating(arguments.folder, settings) as campaign:
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, gold, "pool")
     screen = make_screen(settings.schema)
     config = screen.label_config()
 

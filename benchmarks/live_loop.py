@@ -14,10 +14,10 @@ import psutil
 from benchmarks.running_demo import running_demo
 from benchmarks.scripted_annotator import ScriptedAnnotator
 from benchmarks.scripted_spans import Json, extent
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.status import status
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._reporting.status import status
 
 
 class MemoryProbe(threading.Thread):

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from benchmarks.running_demo import running_demo
 from benchmarks.scripted_annotator import ScriptedAnnotator
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._config.settings import preset_settings
+from ls_partial_al._data.sentence import count_tokens, first_tokens
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.status import status
-from ls_partial_al._loop.troubles import last_error
-from ls_partial_al._records.sentence import count_tokens, first_tokens
-from ls_partial_al._settings import preset_settings
+from ls_partial_al._reporting.status import status
+from ls_partial_al._runtime.job_errors import last_error
 from ls_partial_al._tasks import schema_of
 
 
@@ -44,8 +44,8 @@ def main() -> None:
     rounds = replace(settings.rounds, queue_floor=0, closing_share=1.0, dev_tokens_per_round=0)
     with Campaign.creating(arguments.folder, replace(settings, rounds=rounds)) as campaign:
         shuffled = random.Random(0).sample(dev, len(dev))
-        take_in(campaign, first_tokens(shuffled, rounds.dev_tokens), "dev")
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, first_tokens(shuffled, rounds.dev_tokens), "dev")
+        import_sentences(campaign, gold, "pool")
     with running_demo(arguments.folder) as (_, details), Campaign(arguments.folder) as campaign:
         login = details["url"], details["token"], details["project_id"]
         work(campaign, ScriptedAnnotator(*login, gold, arguments.task), arguments.rounds)

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.served_campaign import served
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._config.settings import preset_settings
 from ls_partial_al._formats import stream_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._settings import preset_settings
 from ls_partial_al._tasks import schema_of
 
 
@@ -28,7 +28,7 @@ def main() -> None:
         settings.rounds, batch_tokens=100, batch_growth=1.0, candidate_tokens=1000, dev_tokens=500
     )
     with Campaign.creating(arguments.out, replace(settings, rounds=sizes)) as campaign:
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, gold, "pool")
 
     print("round  memory MB  open files  threads  models MB  ledger MB  other MB")
     with served(arguments.out) as running:

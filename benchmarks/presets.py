@@ -6,12 +6,12 @@ import statistics
 from pathlib import Path
 
 from benchmarks.hardware import describe
+from ls_partial_al._config.settings import PRESETS, preset_settings
+from ls_partial_al._data.sentence import first_tokens
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._formats import read_sentences
 from ls_partial_al._learning.recipes import train_teacher
 from ls_partial_al._learning.trainer import Run
-from ls_partial_al._records.sentence import first_tokens
-from ls_partial_al._settings import PRESETS, preset_settings
 from ls_partial_al._tasks import make_task, schema_of
 
 
@@ -31,12 +31,12 @@ def main() -> None:
         for preset in arguments.presets:
             scores = []
             for seed in range(arguments.seeds):
-                chance, settings = (
+                rng, settings = (
                     random.Random(seed),
                     preset_settings(task.schema, preset, seed=seed),
                 )
-                answered = first_tokens(chance.sample(train, len(train)), tokens)
-                run = Run(first_tokens(chance.sample(dev, len(dev)), settings.rounds.dev_tokens))
+                answered = first_tokens(rng.sample(train, len(train)), tokens)
+                run = Run(first_tokens(rng.sample(dev, len(dev)), settings.rounds.dev_tokens))
                 scores.append(train_teacher(task, settings.training, answered, run).score(test))
             each = ", ".join(f"{score:.2f}" for score in scores)
             print(

@@ -13,14 +13,14 @@ from pathlib import Path
 
 from benchmarks.hardware import describe
 from benchmarks.served_campaign import Served, sample, seed_settings, served
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.queue import open_round, random_requests
+from ls_partial_al._data.sentence import Sentence, count_tokens
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._formats import read_sentences
 from ls_partial_al._learning.store import load_model
 from ls_partial_al._ledger.history import Round
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.queue import open_round, random_requests
-from ls_partial_al._records.sentence import Sentence, count_tokens
 from ls_partial_al._tasks import TASKS
 
 
@@ -48,8 +48,8 @@ def main() -> None:
 
     with Campaign.creating(folder, settings) as campaign:
         dev = sample(read_sentences(arguments.dev), settings.rounds.dev_tokens)
-        take_in(campaign, dev, "dev")
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, dev, "dev")
+        import_sentences(campaign, gold, "pool")
         # Before the made-up sentences come, which no one could answer.
         open_round(campaign, Round(0), random_requests(campaign, tokens))
         if arguments.add:
@@ -79,9 +79,9 @@ def _add_sentences(folder: Path, gold: Sequence[Sentence], count: int) -> None:
 
 def _crossed(gold: Sequence[Sentence]) -> Iterator[str]:
     """One sentence's first half with another's second, each text once."""
-    chance, seen = random.Random(0), set()
+    rng, seen = random.Random(0), set()
     while True:
-        one, other = (sentence.words for sentence in chance.sample(gold, 2))
+        one, other = (sentence.words for sentence in rng.sample(gold, 2))
         text = " ".join([*one[: (len(one) + 1) // 2], *other[(len(other) + 1) // 2 :]])
         if text not in seen:
             seen.add(text)

@@ -7,7 +7,7 @@ import httpx
 
 from benchmarks.scripted_rows import link_result, tree_result
 from benchmarks.scripted_spans import Json, gold_result
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._data.sentence import Sentence
 
 
 def result_for(task_name: str, gold: Sentence, data: Json, shown: list[Json]) -> list[Json]:

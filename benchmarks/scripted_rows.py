@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from typing import Any
 
 from benchmarks.scripted_spans import Json, extent, gold_result, region
-from ls_partial_al._records.sentence import Sentence, Span, overlap
+from ls_partial_al._data.sentence import Sentence, Span, overlap
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ls_partial_al._records.sentence import Sentence, Span, overlap
+from ls_partial_al._data.sentence import Sentence, Span, overlap
 
 Json = dict[str, Any]
 

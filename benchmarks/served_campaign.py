@@ -11,12 +11,12 @@ from pathlib import Path
 
 import psutil
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._config.settings import Settings, preset_settings
+from ls_partial_al._data.request import Answer
+from ls_partial_al._data.sentence import Sentence, first_tokens
 from ls_partial_al._encoders.devices import find_device
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._records.request import Answer
-from ls_partial_al._records.sentence import Sentence, first_tokens
-from ls_partial_al._settings import Settings, preset_settings
-from ls_partial_al._studio.addresses import free_port
+from ls_partial_al._labelstudio.addresses import free_port
 from ls_partial_al._tasks import schema_of
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from benchmarks.scripted_annotator import result_for
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._data.sentence import Sentence
 
 
 class Member:
@@ -20,7 +20,7 @@ class Member:
 
     def __init__(self, url: str, project: int, gold: Mapping[str, Sentence], seed: int) -> None:
         self._web = httpx.Client(base_url=url, timeout=120)
-        self._project, self._gold, self._chance = project, gold, random.Random(seed)
+        self._project, self._gold, self._rng = project, gold, random.Random(seed)
         self._made: list[int] = []
         self._web.get("/user/signup/")
         account = {
@@ -47,8 +47,8 @@ class Member:
 
     def think_again(self) -> None:
         """Now and then, empties or deletes an earlier annotation."""
-        if self._made and (luck := self._chance.random()) < 0.06:
-            address = f"/api/annotations/{self._made.pop(self._chance.randrange(len(self._made)))}/"
+        if self._made and (luck := self._rng.random()) < 0.06:
+            address = f"/api/annotations/{self._made.pop(self._rng.randrange(len(self._made)))}/"
             self._web.request(
                 *(("PATCH", address) if luck < 0.04 else ("DELETE", address)), json={"result": []}
             )
@@ -57,10 +57,10 @@ class Member:
 @contextmanager
 def unreliable(backend_url: str, dropped: float, tally: dict[str, int]) -> Iterator[str]:
     """An address for the backend at which some webhooks are lost, and some come again, late."""
-    chance, client = random.Random(0), httpx.Client(base_url=backend_url, timeout=30)
+    rng, client = random.Random(0), httpx.Client(base_url=backend_url, timeout=30)
 
     def repeat_later(*call: Any, **details: Any) -> None:
-        time.sleep(chance.uniform(0, 3))
+        time.sleep(rng.uniform(0, 3))
         with suppress(httpx.HTTPError):
             client.request(*call, **details)
 
@@ -72,7 +72,7 @@ def unreliable(backend_url: str, dropped: float, tally: dict[str, int]) -> Itera
                 n: v for n, v in self.headers.items() if n in ("Content-Type", "Authorization")
             }
             details: dict[str, Any] = {"content": content, "headers": headers}
-            luck = chance.random() if self.path == "/webhook" else 1
+            luck = rng.random() if self.path == "/webhook" else 1
             fate = "dropped" if luck < dropped else "repeated" if luck < dropped + 0.1 else "passed"
             tally[fate] = tally.get(fate, 0) + (self.path == "/webhook")
             if fate == "repeated":

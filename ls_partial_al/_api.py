@@ -11,8 +11,8 @@ from ls_partial_al._errors import UserError
 class LoadedModel:
     def __init__(self, folder: Path, device: str) -> None:
         # Not at the top: every command imports this package, and most need no torch.
+        from ls_partial_al._campaign.export import model_in
         from ls_partial_al._learning.store import load_model
-        from ls_partial_al._loop.export import model_in
 
         self._model = load_model(model_in(folder), device)
 
@@ -21,7 +21,7 @@ class LoadedModel:
 
         A sentence is a string, or such a record, whose tokens and labels are then kept.
         """
-        from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
+        from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
         from ls_partial_al._tasks import check_labels, check_lengths
 
         if isinstance(texts, str | dict):

@@ -17,17 +17,17 @@ from label_studio_ml.model import LabelStudioMLBase
 from werkzeug.exceptions import HTTPException
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._studio import payloads
-from ls_partial_al._studio.access import Gate
-from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.connection import (
+from ls_partial_al._labelstudio.connection import (
     MODEL_VERSION,
     backend_credentials,
     load_connection,
     load_source,
 )
-from ls_partial_al._studio.plain.predictions import Reply
-from ls_partial_al._studio.serving import Supervisor
+from ls_partial_al._labelstudio.existing_project.predictions import Reply
+from ls_partial_al._server import payloads
+from ls_partial_al._server.access import Gate
+from ls_partial_al._server.backend import Backend
+from ls_partial_al._server.serving import Supervisor
 
 __all__ = ["PartialAnnotationBackend"]
 

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._cli.main import main
+from ls_partial_al._config.settings import preset_settings
 from ls_partial_al._demo.sample import sample_sentences
 from ls_partial_al._errors import log
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._settings import preset_settings
 from tests.support import SCHEMA
 
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -67,7 +67,7 @@ def new_campaign(tmp_path, settings, gold):
     def make(pool=gold, name="campaign", **rounds):
         own = replace(settings, rounds=replace(settings.rounds, **rounds))
         with Campaign.creating(tmp_path / name, own) as campaign:
-            take_in(campaign, pool, "pool")
+            import_sentences(campaign, pool, "pool")
         opened.append(Campaign(tmp_path / name))
         return opened[-1]
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from udtools import Validator
 
+from ls_partial_al._config.settings import Schema
+from ls_partial_al._data.request import Candidate, Question, Request
+from ls_partial_al._data.sentence import Sentence, Span
+from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._demo import sample
-from ls_partial_al._records.request import Candidate, Question, Request
-from ls_partial_al._records.sentence import Sentence, Span
-from ls_partial_al._records.tokenizer import tokenize
-from ls_partial_al._settings import Schema
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.links.graph import edges_of
 from ls_partial_al._tasks.trees.arcs import arcs_of

@@ -11,8 +11,8 @@ import torch
 import transformers
 
 from benchmarks.speed.clock import seconds
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import TrainingSettings
+from ls_partial_al._config.settings import TrainingSettings
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._tasks.base import Task
 
 _IGNORED = -100

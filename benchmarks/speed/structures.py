@@ -11,11 +11,11 @@ from torch_struct.deptree import deptree_part
 from torchcrf import CRF
 
 from benchmarks.speed.clock import seconds
-from ls_partial_al._learning.losses import marginal_nll
+from ls_partial_al._data.sentence import Sentence, count_tokens
 from ls_partial_al._learning.model import Model
-from ls_partial_al._records.sentence import Sentence, count_tokens
-from ls_partial_al._structures.chain import Chain
-from ls_partial_al._structures.tree import Tree
+from ls_partial_al._structures.linear_chain import LinearChainCRF
+from ls_partial_al._structures.losses import marginal_nll
+from ls_partial_al._structures.spanning_tree import SpanningTreeCRF
 
 Batches = Sequence[Sequence[Sentence]]
 # From random scores and the sentences' lengths to something with a gradient.
@@ -28,7 +28,7 @@ def chain_speeds(batches: Batches, tags: int, device: torch.device) -> list[floa
     anything = torch.ones(tags, tags, dtype=torch.bool, device=device)
 
     def ours(scores: Tensor, lengths: Tensor) -> Tensor:
-        chain = Chain.constrained(scores, crf.transitions, lengths, anything[0], anything)
+        chain = LinearChainCRF.constrained(scores, crf.transitions, lengths, anything[0], anything)
         return marginal_nll(chain, (torch.arange(tags, device=device) == 0).expand_as(scores))
 
     def theirs(scores: Tensor, lengths: Tensor) -> Tensor:
@@ -43,7 +43,7 @@ def tree_speeds(batches: Batches, device: torch.device) -> list[float]:
     """Ours and torch-struct's: the partition of unlabelled trees, and its gradient."""
 
     def ours(scores: Tensor, lengths: Tensor) -> Tensor:
-        return Tree.constrained(scores.unsqueeze(3), lengths, None).log_partition()
+        return SpanningTreeCRF.constrained(scores.unsqueeze(3), lengths, None).log_partition()
 
     def theirs(scores: Tensor, lengths: Tensor) -> Tensor:
         partition: Tensor = deptree_part(scores[:, :, 1:], False, lengths)

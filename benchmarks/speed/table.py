@@ -13,13 +13,13 @@ from benchmarks.hardware import describe
 from benchmarks.speed.baselines import Baseline
 from benchmarks.speed.clock import seconds
 from benchmarks.speed.structures import Batches, chain_speeds, structure_seconds, tree_speeds
+from ls_partial_al._config.settings import preset_settings
+from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._encoders.devices import find_device, has_fast_bfloat16
 from ls_partial_al._formats import read_sentences
 from ls_partial_al._learning.batches import Schedule
 from ls_partial_al._learning.model import Model
-from ls_partial_al._learning.trainer import Lesson, Run, draw_batches, fit
-from ls_partial_al._records.sentence import Sentence, count_tokens, first_tokens
-from ls_partial_al._settings import preset_settings
+from ls_partial_al._learning.trainer import Run, TrainingSource, draw_batches, fit
 from ls_partial_al._tasks import make_task, schema_of
 
 # The `Trainer` sorts 50 batches by length at a time, so fewer would not be a fair sample.
@@ -63,10 +63,14 @@ def _trained(
     """The model, the batches that it was trained on, and the seconds that those took."""
     schema, preset = schema_of(task_name, gold), "cpu" if device.type == "cpu" else "gpu"
     settings = preset_settings(schema, preset, encoder=encoder, device=str(device)).training
-    model, lessons, words = Model(make_task(schema), settings), [Lesson(gold)], settings.step_words
-    fit(model, lessons, Schedule(2, words), Run(), "warming up")
-    spent = seconds(lambda: fit(model, lessons, Schedule(_STEPS, words), Run(), "training"))
-    drawn = islice(draw_batches(lessons, words, settings.seed), _STEPS)
+    model, sources, words = (
+        Model(make_task(schema), settings),
+        [TrainingSource(gold)],
+        settings.step_words,
+    )
+    fit(model, sources, Schedule(2, words), Run(), "warming up")
+    spent = seconds(lambda: fit(model, sources, Schedule(_STEPS, words), Run(), "training"))
+    drawn = islice(draw_batches(sources, words, settings.seed), _STEPS)
     return model, [batch for batch, _ in drawn], spent
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ls_partial_al._cli import head_start, importing, models, options, overwriting, schemas, status
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import DOCUMENT_FORMATS, write_sentences
-from ls_partial_al._records.sentence import Sentence
 
 
 def register(commands: options.Commands) -> None:
@@ -48,7 +48,7 @@ def register(commands: options.Commands) -> None:
 
 
 def _init(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign, check_vacant
+    from ls_partial_al._campaign.campaign import Campaign, check_vacant
     from ls_partial_al._tasks import check_schema
 
     source = arguments.labels_from
@@ -68,8 +68,8 @@ def _init(arguments: argparse.Namespace) -> None:
 
 
 def _queue(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.queue import queue_matches
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._campaign.queue import queue_matches
 
     if not all(term.replace("*", "").strip() for term in arguments.terms):
         raise UserError("a search term is empty.", "Give a word or a phrase.")
@@ -81,11 +81,11 @@ def _queue(arguments: argparse.Namespace) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._checking.card import Card
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.export import answered_corpus, completed_corpus
-    from ls_partial_al._loop.withdrawals import warn_of_withdrawals
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._campaign.export import answered_corpus, completed_corpus
+    from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
     from ls_partial_al._progress import Progress
+    from ls_partial_al._reporting.card import Card
 
     if arguments.ray is not None and arguments.fill != "model":
         raise UserError("--ray runs a model, but none is asked for.", "Add --fill model.")

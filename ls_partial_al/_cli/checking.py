@@ -9,8 +9,7 @@ from ls_partial_al._cli import models, options
 from ls_partial_al._errors import UserError, log
 
 if TYPE_CHECKING:
-    from ls_partial_al._checking.review import Doubt
-    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._campaign.campaign import Campaign
 
 _PRECISION = 2.0
 _CONTEXT = 60
@@ -63,11 +62,11 @@ def _points(text: str) -> float:
 
 
 def _audit(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._checking.audit import begin_audit, latest_audit
-    from ls_partial_al._checking.findings import auditors_labels, findings, send_for_second_look
+    from ls_partial_al._campaign.campaign import Campaign
     from ls_partial_al._formats import write_sentences
-    from ls_partial_al._loop.campaign import Campaign
     from ls_partial_al._progress import Progress
+    from ls_partial_al._reporting.audit import begin_audit, latest_audit
+    from ls_partial_al._reporting.findings import auditors_labels, findings, send_for_second_look
 
     with Campaign(arguments.folder) as campaign:
         audit = None if arguments.new else latest_audit(campaign)
@@ -97,7 +96,7 @@ def _audit(arguments: argparse.Namespace) -> None:
 
 
 def _check_can_ask(folder: Path) -> None:
-    from ls_partial_al._loop.source import asks_no_questions
+    from ls_partial_al._campaign.followed_documents import asks_no_questions
 
     if asks_no_questions(folder):
         cause = "this campaign has no project for questions."
@@ -105,7 +104,7 @@ def _check_can_ask(folder: Path) -> None:
 
 
 def _warn_if_unfinished(campaign: "Campaign") -> None:
-    from ls_partial_al._loop.queue import anything_to_ask
+    from ls_partial_al._campaign.queue import anything_to_ask
 
     # Without a model the audit is refused, and this advice would mislead.
     if not campaign.ledger.models.best():
@@ -124,7 +123,7 @@ def _warn_if_unfinished(campaign: "Campaign") -> None:
 
 
 def _audit_text(found: dict[str, Any], folder: Path) -> str:
-    from ls_partial_al._checking.wording import audit_summary, audit_table
+    from ls_partial_al._reporting.wording import audit_summary, audit_table
 
     lines, table = [audit_summary(found)], audit_table(found)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -145,52 +144,54 @@ def _audit_text(found: dict[str, Any], folder: Path) -> str:
 
 
 def _review(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._checking.agreement import agreement
-    from ls_partial_al._checking.review import doubts, send_back
-    from ls_partial_al._checking.wording import agreement_summary
-    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._campaign.campaign import Campaign
     from ls_partial_al._progress import Progress
+    from ls_partial_al._reporting.agreement import agreement
+    from ls_partial_al._reporting.review import send_back, suspects
+    from ls_partial_al._reporting.wording import agreement_summary
 
     with Campaign(arguments.folder) as campaign:
         if arguments.send:
             _check_can_ask(campaign.folder)
         folds = 0 if arguments.no_model else arguments.folds
-        disputed = doubts(campaign, folds, arguments.device, Progress(shown=True))
+        disputed = suspects(campaign, folds, arguments.device, Progress(shown=True))
         listed, alike = disputed[: arguments.limit], agreement(campaign)
         sent = send_back(campaign, listed) if arguments.send else 0
     if arguments.json:
-        items = [_as_json(doubt) for doubt in listed]
+        items = [_as_json(suspect) for suspect in listed]
         print(
             json.dumps(
                 {"agreement": alike, "disputed": len(disputed), "items": items, "sent": sent}
             )
         )
         return
-    for number, doubt in enumerate(listed, 1):
+    for number, suspect in enumerate(listed, 1):
         who = (
             "another annotator"
-            if doubt.confidence is None
-            else f"the model ({doubt.confidence:.0%} sure)"
+            if suspect.confidence is None
+            else f"the model ({suspect.confidence:.0%} sure)"
         )
-        print(f"{number:3}. {_excerpt(doubt)}\n     answered: {doubt.answer}; {who}: {doubt.other}")
+        print(
+            f"{number:3}. {_excerpt(suspect)}\n     answered: {suspect.answer}; {who}: {suspect.other}"
+        )
     print(f"{len(listed)} of {len(disputed)} disputed answers listed.")
     print(agreement_summary(alike) if alike else "No part has two annotators' answers to compare.")
     if listed:
         print(f"{sent} sentences queued." if arguments.send else "--send queues them as questions.")
 
 
-def _as_json(doubt: "Doubt") -> dict[str, Any]:
-    fields = {name: value for name, value in vars(doubt).items() if name != "question"}
-    return fields | {"extents": doubt.question.extents}
+def _as_json(suspect: "Suspect") -> dict[str, Any]:
+    fields = {name: value for name, value in vars(suspect).items() if name != "question"}
+    return fields | {"extents": suspect.question.extents}
 
 
-def _excerpt(doubt: "Doubt") -> str:
+def _excerpt(suspect: "Suspect") -> str:
     marks = [
         (at, mark)
-        for extent in doubt.question.extents
+        for extent in suspect.question.extents
         for at, mark in zip(extent, "[]", strict=True)
     ]
-    text = doubt.text
+    text = suspect.text
     for at, mark in sorted(marks, reverse=True):
         text = text[:at] + mark + text[at:]
     start, end = max(0, min(marks)[0] - _CONTEXT), max(marks)[0] + _CONTEXT

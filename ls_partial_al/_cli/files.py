@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ls_partial_al._cli import options, overwriting, schemas
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import write_sentences
-from ls_partial_al._records.sentence import Sentence
 
 
 def register(commands: options.Commands) -> None:
@@ -65,7 +65,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 
     scores = task.score(gold, predicted)
     if arguments.intervals:
-        from ls_partial_al._checking.intervals import Stratum, counts_of, estimates
+        from ls_partial_al._reporting.intervals import Stratum, counts_of, estimates
 
         sample = [counts_of(task, *pair) for pair in zip(gold, predicted, strict=True)]
         found = estimates([Stratum(sample)])

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ls_partial_al._cli import options
+from ls_partial_al._config.settings import Settings
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._settings import Settings
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +38,10 @@ def from_options(
     arguments: argparse.Namespace, settings: Settings
 ) -> tuple[Settings, Callable[[Path], None]]:
     """The settings, and what puts the rest into the campaign's folder."""
+    from ls_partial_al._campaign.export import model_in
     from ls_partial_al._formats.terms import read_terms
     from ls_partial_al._learning.store import model_files
-    from ls_partial_al._loop.export import model_in
-    from ls_partial_al._loop.head_start import HeadStart, copy_start_model
+    from ls_partial_al._prefill.head_start import HeadStart, copy_start_model
 
     labels = settings.schema.labels
     if (arguments.terms or arguments.tagger) and settings.schema.task != "ner":
@@ -90,7 +90,7 @@ def _checked_map(tagger: str, given: dict[str, str] | None, ours: Sequence[str])
 def _starting_from(source: Path, settings: Settings, has_guesses: bool) -> Settings:
     from ls_partial_al._learning.store import read_card
     from ls_partial_al._learning.transfer import starting_model
-    from ls_partial_al._loop.head_start import START_MODEL
+    from ls_partial_al._prefill.head_start import START_MODEL
     from ls_partial_al._tasks import make_task
 
     tried = replace(settings.training, start_from=str(source), device="cpu")

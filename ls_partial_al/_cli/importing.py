@@ -9,11 +9,11 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ls_partial_al._cli import options
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import log
 from ls_partial_al._formats import paths_named
+from ls_partial_al._formats.io.sources import name_of
 from ls_partial_al._formats.reading import Remarks
-from ls_partial_al._formats.sources import name_of
-from ls_partial_al._records.sentence import Sentence
 
 _QUIET_SENTENCES = 5000
 
@@ -40,8 +40,8 @@ def register(commands: options.Commands) -> None:
 
 
 def _import(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.intake import take_in
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._campaign.intake import import_sentences
 
     paths = paths_named(arguments.files, arguments.source_format)
     with Campaign(arguments.folder) as campaign:
@@ -52,7 +52,9 @@ def _import(arguments: argparse.Namespace) -> None:
             for path, remarks in zip(paths, all_remarks, strict=True)
         ]
         with campaign.ledger.transaction():
-            intakes = [take_in(campaign, _with_progress(each), arguments.use) for each in streams]
+            intakes = [
+                import_sentences(campaign, _with_progress(each), arguments.use) for each in streams
+            ]
     for name, remarks, intake in zip(map(name_of, paths), all_remarks, intakes, strict=True):
         repeats = f" ({intake.repeats} repeat another)" if intake.repeats else ""
         answers = f", {intake.answers} new answers" if arguments.use != "pool" else ""

@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ls_partial_al._cli import options, overwriting, schemas
+from ls_partial_al._config.settings import SERVE_PORT
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._process import stamp_log
-from ls_partial_al._settings import SERVE_PORT
 
 _PORT = options.whole_number(1, 65535)
 
@@ -76,10 +76,10 @@ def register(commands: options.Commands) -> None:
 
 
 def _demo(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._campaign.campaign import SETTINGS_FILE
     from ls_partial_al._demo.local_studio import check_installed
     from ls_partial_al._demo.run import check_port, run_demo
-    from ls_partial_al._loop.campaign import SETTINGS_FILE
-    from ls_partial_al._studio.children import until_stopped
+    from ls_partial_al._runtime.subprocesses import until_stopped
 
     check_installed()
     check_port(arguments.port)
@@ -101,9 +101,9 @@ def _demo(arguments: argparse.Namespace) -> None:
 
 
 def _create_demo_campaign(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._campaign.campaign import Campaign, check_vacant
     from ls_partial_al._demo.contents import take_corpus, take_sample
     from ls_partial_al._demo.sample import fitted_to_sample, sample_schema, usual_schema
-    from ls_partial_al._loop.campaign import Campaign, check_vacant
     from ls_partial_al._tasks import check_schema
 
     if arguments.corpus:
@@ -132,9 +132,9 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
 
 
 def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
+    from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
     from ls_partial_al._demo.contents import take_corpus
-    from ls_partial_al._loop.campaign import SETTINGS_FILE, Campaign
-    from ls_partial_al._studio.connection import load_connection
+    from ls_partial_al._labelstudio.connection import load_connection
 
     with Campaign(arguments.dir) as campaign:
         known = load_connection(arguments.dir)
@@ -171,13 +171,13 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
 
 
 def _connect(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.signals import is_running
-    from ls_partial_al._loop.status import serve_command
-    from ls_partial_al._studio.addresses import is_free
-    from ls_partial_al._studio.client import Studio, checked_url, studio_url
-    from ls_partial_al._studio.connect import connect
-    from ls_partial_al._studio.connection import key_from_environment
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._campaign.signals import is_running
+    from ls_partial_al._labelstudio.addresses import is_free
+    from ls_partial_al._labelstudio.client import Studio, checked_url, studio_url
+    from ls_partial_al._labelstudio.connection import key_from_environment
+    from ls_partial_al._reporting.status import serve_command
+    from ls_partial_al._server.connect import connect
 
     folder = arguments.folder
     with Campaign(folder) as campaign:
@@ -202,11 +202,15 @@ def _connect(arguments: argparse.Namespace) -> None:
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._studio.addresses import is_loopback
-    from ls_partial_al._studio.children import until_stopped
-    from ls_partial_al._studio.connection import backend_credentials, load_connection, load_source
-    from ls_partial_al._studio.serving import serving, sole_server
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._labelstudio.addresses import is_loopback
+    from ls_partial_al._labelstudio.connection import (
+        backend_credentials,
+        load_connection,
+        load_source,
+    )
+    from ls_partial_al._runtime.subprocesses import until_stopped
+    from ls_partial_al._server.serving import serving, sole_server
 
     folders, host, port = [arguments.folder, *arguments.others], arguments.host, arguments.port
     if not (backend_credentials() or is_loopback(host) or arguments.no_auth):
@@ -239,8 +243,8 @@ def _serve(arguments: argparse.Namespace) -> None:
 
 
 def _label_config(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._studio.screens import make_screen
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._labelstudio.screens import make_screen
 
     with Campaign(arguments.folder) as campaign:
         print(make_screen(campaign.settings.schema).label_config(), end="")

@@ -9,8 +9,8 @@ from pathlib import Path
 from ls_partial_al._cli import options, overwriting, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import WRITABLE_FORMATS, detect_format, write_sentences
-from ls_partial_al._formats.scratch import Spool
-from ls_partial_al._formats.sources import unpacked_name
+from ls_partial_al._formats.io.scratch import Spool
+from ls_partial_al._formats.io.sources import unpacked_name
 
 # Besides jsonl, the formats that can hold a task's labels.
 _HOLDING = {
@@ -111,9 +111,9 @@ def _annotate(arguments: argparse.Namespace) -> None:
         arguments.file, arguments.encoding, arguments.text_field
     )
 
+    from ls_partial_al._campaign.export import model_in
     from ls_partial_al._learning.completion import Completer
     from ls_partial_al._learning.store import read_card
-    from ls_partial_al._loop.export import model_in
     from ls_partial_al._progress import Progress
     from ls_partial_al._tasks import check_labels, check_lengths, make_task
 

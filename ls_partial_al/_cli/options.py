@@ -6,19 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ls_partial_al._config.settings import PRESETS, Schema, Settings, preset_settings
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats import (
-    FORMATS,
-    SPLITS,
-    WRITABLE_FORMATS,
-    stream_sentences,
-)
+from ls_partial_al._formats import FORMATS, SPLITS, WRITABLE_FORMATS, stream_sentences
 from ls_partial_al._formats.inputs import files_read
+from ls_partial_al._formats.io.sources import expand
 from ls_partial_al._formats.oneie import with_pieces
 from ls_partial_al._formats.reading import Remarks
-from ls_partial_al._formats.sources import expand
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import PRESETS, Schema, Settings, preset_settings
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[Any]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.sources import STANDARD_INPUT, files_in
+from ls_partial_al._formats.io.sources import STANDARD_INPUT, files_in
 
 # By their paths within the folder, whether they exist yet or not. Some file systems ignore case.
 _OF_A_CAMPAIGN = re.compile(
@@ -79,7 +79,7 @@ def check_new_campaign(folder: Path, inputs: Iterable[Path | None] = ()) -> None
 
 def check_export(campaign: Path, output: Path | None) -> None:
     """The corpus, and the data card that goes beside it."""
-    from ls_partial_al._checking.card import card_path
+    from ls_partial_al._reporting.card import card_path
 
     if output:
         for path in (output, card_path(output)):

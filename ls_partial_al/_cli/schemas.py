@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ls_partial_al._config.settings import Schema
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import Schema
 
 LABEL_OPTIONS = ("labels", "trigger_labels", "link_labels")
 
@@ -34,7 +34,7 @@ def add_link_labels(parser: argparse.ArgumentParser) -> None:
 
 def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Schema:
     """The labels that the options name; for each kind that they do not, those of the corpus."""
-    from ls_partial_al._loop.config import read_rules
+    from ls_partial_al._config.campaign_file import read_rules
     from ls_partial_al._tasks import schema_of
 
     schema = schema_of(

@@ -8,12 +8,18 @@ from pathlib import Path
 from typing import Any, get_args
 
 from ls_partial_al._cli import options, overwriting, schemas
+from ls_partial_al._config.settings import (
+    Acquisition,
+    RoundSettings,
+    Schema,
+    Settings,
+    TrainingSettings,
+)
+from ls_partial_al._data.sentence import Sentence, first_tokens
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.sources import expand
-from ls_partial_al._records.sentence import Sentence, first_tokens
-from ls_partial_al._settings import Acquisition, RoundSettings, Schema, Settings, TrainingSettings
-from ls_partial_al._simulation.experiment_file import Values, read_experiment
-from ls_partial_al._simulation.plan import (
+from ls_partial_al._formats.io.sources import expand
+from ls_partial_al._research.simulation.experiment_file import Values, read_experiment
+from ls_partial_al._research.simulation.plan import (
     Conditions,
     Corpus,
     Experiment,
@@ -129,7 +135,7 @@ def _simulate(arguments: argparse.Namespace) -> None:
     checked: dict[tuple[object, ...], Settings] = {}
     variants = [_variant(name, values, schema, checked) for name, values in by_variant.items()]
 
-    from ls_partial_al._simulation.experiment import run_experiment
+    from ls_partial_al._research.simulation.experiment import run_experiment
 
     experiment = Experiment(shared.get("title", ""), corpus, variants)
     print(run_experiment(arguments.out, experiment, arguments.variant or by_variant, arguments.ray))

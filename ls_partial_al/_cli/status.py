@@ -15,8 +15,8 @@ def register(commands: options.Commands) -> None:
 
 
 def _status(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._checking.findings import status_with_audit
-    from ls_partial_al._loop.campaign import Campaign
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._reporting.findings import status_with_audit
 
     with Campaign(arguments.folder) as campaign:
         facts = status_with_audit(campaign)
@@ -24,9 +24,8 @@ def _status(arguments: argparse.Namespace) -> None:
 
 
 def _status_text(facts: dict[str, Any], folder: Path) -> str:
-    from ls_partial_al._checking import wording
-    from ls_partial_al._loop import status_wording
-    from ls_partial_al._loop.withdrawals import withdrawn_notice
+    from ls_partial_al._campaign.withdrawals import withdrawn_notice
+    from ls_partial_al._reporting import status_wording, wording
 
     def number(name: str, form: str) -> str:
         return "none yet" if facts[name] is None else format(facts[name], form)

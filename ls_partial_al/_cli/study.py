@@ -9,7 +9,7 @@ from ls_partial_al._cli import options, overwriting
 from ls_partial_al._errors import UserError, log
 
 if TYPE_CHECKING:
-    from ls_partial_al._study.examples import Problem
+    from ls_partial_al._research.study.examples import Problem
 
 _BUDGETS = "10,20,40,60,80,100"
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -133,7 +133,7 @@ def _seeds(arguments: argparse.Namespace) -> range:
 
 
 def _problem(arguments: argparse.Namespace, test: list[Path]) -> "Problem":
-    from ls_partial_al._study.problems import load_problem
+    from ls_partial_al._research.study.problems import load_problem
 
     if arguments.timeml and arguments.task != "temporal":
         cause = f"--timeml names documents of events, and the task {arguments.task} has none."
@@ -142,9 +142,9 @@ def _problem(arguments: argparse.Namespace, test: list[Path]) -> "Problem":
 
 
 def _espa(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._study.espa import Design, run_study
-    from ls_partial_al._study.plots import plot_gains
-    from ls_partial_al._study.summary import table
+    from ls_partial_al._research.study.espa import Design, run_study
+    from ls_partial_al._research.study.plots import plot_gains
+    from ls_partial_al._research.study.summary import table
 
     inputs = options.input_files(arguments, *arguments.train, *arguments.test, *arguments.timeml)
     overwriting.check_outputs_in(arguments.out, ("results.jsonl", "gain.png"), inputs)
@@ -157,7 +157,7 @@ def _espa(arguments: argparse.Namespace) -> None:
 
 
 def _implied(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._study.savings import savings
+    from ls_partial_al._research.study.savings import savings
 
     problem = _problem(arguments, [])
     saved = savings(problem, _seeds(arguments))
@@ -167,8 +167,8 @@ def _implied(arguments: argparse.Namespace) -> None:
 
 
 def _information(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._study import information
-    from ls_partial_al._study.plots import plot_increments
+    from ls_partial_al._research.study import information
+    from ls_partial_al._research.study.plots import plot_increments
 
     size, labels = arguments.size, arguments.labels
     plot = arguments.plot or Path(f"information-{arguments.structure}-{size}.png")

@@ -32,8 +32,8 @@ def register(commands: options.Commands) -> None:
 
 
 def _doctor(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._studio.doctor import examine
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._server.doctor import examine
 
     findings = []
     with Campaign(arguments.folder) as campaign:
@@ -49,7 +49,7 @@ def _doctor(arguments: argparse.Namespace) -> None:
 
 
 def _backup(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.backup import back_up
+    from ls_partial_al._campaign.backup import back_up
 
     overwriting.check_new_folder(arguments.backup)
     back_up(arguments.folder, arguments.backup, with_models=not arguments.no_models)
@@ -57,9 +57,9 @@ def _backup(arguments: argparse.Namespace) -> None:
 
 
 def _restore(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.backup import restore
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.status import serve_command
+    from ls_partial_al._campaign.backup import restore
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._reporting.status import serve_command
 
     overwriting.check_new_folder(arguments.folder)
     restore(arguments.backup, arguments.folder)
@@ -69,8 +69,8 @@ def _restore(arguments: argparse.Namespace) -> None:
 
 
 def _rollback(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.versions import roll_back
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._campaign.versions import roll_back
 
     with Campaign(arguments.folder) as campaign:
         model = roll_back(campaign, arguments.to)

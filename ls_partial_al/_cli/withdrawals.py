@@ -11,8 +11,8 @@ from ls_partial_al._cli import options
 from ls_partial_al._errors import UserError
 
 if TYPE_CHECKING:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.withdrawals import Withdrawal
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._campaign.withdrawals import Withdrawal
 
 # By option: the state of the answers that it takes, and what it does to them.
 _ACTIONS = {
@@ -40,10 +40,10 @@ def register(commands: options.Commands) -> None:
 
 
 def _withdrawals(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.campaign import Campaign
-    from ls_partial_al._loop.origins import project_and_task
-    from ls_partial_al._loop.signals import Signal
-    from ls_partial_al._loop.withdrawals import withdrawals
+    from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._campaign.origins import project_and_task
+    from ls_partial_al._campaign.signals import Signal
+    from ls_partial_al._campaign.withdrawals import withdrawals
 
     action = next((name for name in _ACTIONS if getattr(arguments, name) is not None), None)
     with Campaign(arguments.folder) as campaign:
@@ -79,7 +79,7 @@ def _chosen(
 
 
 def _decide(campaign: "Campaign", action: str, chosen: Sequence["Withdrawal"], yes: bool) -> None:
-    from ls_partial_al._loop.withdrawals import confirm, keep
+    from ls_partial_al._campaign.withdrawals import confirm, keep
 
     if not chosen:
         print(f"Nothing has changed: there is no answer to {action}.")
@@ -93,8 +93,8 @@ def _decide(campaign: "Campaign", action: str, chosen: Sequence["Withdrawal"], y
 
 
 def _ask_again(campaign: "Campaign", arguments: argparse.Namespace) -> None:
-    from ls_partial_al._loop.withdrawals import ask_again
-    from ls_partial_al._records.request import AUDIT_ROUND
+    from ls_partial_al._campaign.withdrawals import ask_again
+    from ls_partial_al._data.request import AUDIT_ROUND
 
     if arguments.task:
         raise UserError("--ask-again sends all deleted tasks again.", "Leave out --task.")
@@ -118,7 +118,7 @@ def _ask_first(question: str, yes: bool) -> None:
 
 
 def _describe(campaign: "Campaign", withdrawal: "Withdrawal") -> dict[str, Any]:
-    from ls_partial_al._loop.origins import project_and_task
+    from ls_partial_al._campaign.origins import project_and_task
 
     project, task = project_and_task(withdrawal.answer.origin)
     return {

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.stand_ins import STAND_IN
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._demo.sample import sample_campaign
 from ls_partial_al._errors import log
-from ls_partial_al._formats.sources import name_of
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.stand_ins import STAND_IN
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._formats.io.sources import name_of
 
 
 def take_sample(campaign: Campaign) -> None:
     for use, sentences in sample_campaign(campaign.task.schema.task).items():
-        take_in(campaign, sentences, use, annotator=STAND_IN)
+        import_sentences(campaign, sentences, use, annotator=STAND_IN)
 
 
 def take_corpus(campaign: Campaign, corpus: Sequence[Sentence], path: Path) -> None:
     """The text goes into the pool, and people's labels become answers. Says what was taken."""
-    take_in(campaign, corpus, "pool")
+    import_sentences(campaign, corpus, "pool")
     task, name = campaign.task, name_of(path)
     answers = [task.answers_only(sentence) for sentence in corpus]
     answered = sum(map(_is_labelled, answers))
@@ -31,7 +31,7 @@ def take_corpus(campaign: Campaign, corpus: Sequence[Sentence], path: Path) -> N
         )
     elif answered:
         # Dated before all else, so that resuming overrules nothing that was answered since.
-        take_in(campaign, list(filter(_is_labelled, corpus)), "answers", given_at=0.0)
+        import_sentences(campaign, list(filter(_is_labelled, corpus)), "answers", given_at=0.0)
         log.info(
             "%s: the labels of %s of its %s sentences were taken as answers.",
             *(name, f"{answered:,}", f"{len(corpus):,}"),

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import httpx
 
+from ls_partial_al._campaign.signals import write_private
 from ls_partial_al._errors import Failure, UserError, log
-from ls_partial_al._loop.signals import write_private
-from ls_partial_al._studio.addresses import LOOPBACK
-from ls_partial_al._studio.children import start_child, stop_child
+from ls_partial_al._labelstudio.addresses import LOOPBACK
+from ls_partial_al._runtime.subprocesses import start_child, stop_child
 
 _START_SECONDS = 900
 _SECONDS_BETWEEN_NOTICES = 20

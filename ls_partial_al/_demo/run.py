@@ -8,17 +8,17 @@ from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.retrain_policy import is_due
+from ls_partial_al._campaign.signals import write_private
 from ls_partial_al._demo.local_studio import LocalStudio, local_studio
 from ls_partial_al._errors import Failure, UserError, log
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.signals import write_private
-from ls_partial_al._loop.timing import is_due
-from ls_partial_al._loop.troubles import last_error
-from ls_partial_al._studio.addresses import LOOPBACK, free_port, is_free
-from ls_partial_al._studio.client import Studio
-from ls_partial_al._studio.connect import connect
-from ls_partial_al._studio.connection import KEY_VARIABLE, load_connection
-from ls_partial_al._studio.serving import serving, sole_server
+from ls_partial_al._labelstudio.addresses import LOOPBACK, free_port, is_free
+from ls_partial_al._labelstudio.client import Studio
+from ls_partial_al._labelstudio.connection import KEY_VARIABLE, load_connection
+from ls_partial_al._runtime.job_errors import last_error
+from ls_partial_al._server.connect import connect
+from ls_partial_al._server.serving import serving, sole_server
 
 _DETAILS_FILE = "demo.json"
 

@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 from importlib.resources import files
 
+from ls_partial_al._campaign.intake import Use
+from ls_partial_al._config.settings import LinkRule, Schema, Settings
+from ls_partial_al._data.sentence import Link, Sentence, Span
+from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._formats.words import joined
-from ls_partial_al._loop.intake import Use
-from ls_partial_al._records.sentence import Link, Sentence, Span
-from ls_partial_al._records.tokenizer import tokenize
-from ls_partial_al._settings import LinkRule, Schema, Settings
 from ls_partial_al._tasks import make_task, schema_of
 
 _FILES = {"ner": "entities", "parse": "trees", "relations": "relations", "events": "events"}

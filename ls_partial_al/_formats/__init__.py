@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import (
     brat,
@@ -18,15 +19,14 @@ from ls_partial_al._formats import (
     text,
 )
 from ls_partial_al._formats.ace import SPLITS
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, held_by, warn_of
 from ls_partial_al._formats.details import counting_details
 from ls_partial_al._formats.inputs import format_of, sentences_at, without_partners
-from ls_partial_al._formats.limits import check_sentence
-from ls_partial_al._formats.losses import Losses, held_by, warn_of
-from ls_partial_al._formats.output import check_target, write_lines
+from ls_partial_al._formats.io.limits import check_sentence
+from ls_partial_al._formats.io.output import check_target, write_lines
+from ls_partial_al._formats.io.scratch import Spool
+from ls_partial_al._formats.io.sources import expand, is_folder, name_of, rereadable
 from ls_partial_al._formats.reading import Reading, Remarks
-from ls_partial_al._formats.scratch import Spool
-from ls_partial_al._formats.sources import expand, is_folder, name_of, rereadable
-from ls_partial_al._records.sentence import Sentence
 
 __all__ = [
     "DOCUMENT_FORMATS",
@@ -40,11 +40,11 @@ __all__ = [
     "write_sentences",
 ]
 
-_Writer = Callable[[Iterable[Sentence], Losses, Path | None], None]
+_Writer = Callable[[Iterable[Sentence], ConversionWarnings, Path | None], None]
 
 
-def _in_lines(lines: Callable[[Iterable[Sentence], Losses], Iterable[str]]) -> _Writer:
-    return lambda sentences, losses, path: write_lines(lines(sentences, losses), path)
+def _in_lines(lines: Callable[[Iterable[Sentence], ConversionWarnings], Iterable[str]]) -> _Writer:
+    return lambda sentences, warnings, path: write_lines(lines(sentences, warnings), path)
 
 
 _WRITERS: dict[str, _Writer] = {
@@ -127,10 +127,10 @@ def write_sentences(sentences: Iterable[Sentence], format: str, path: Path | Non
     """Write UTF-8 to the path, or to standard output, and warn of what the format cannot hold."""
     _check_choice("output format", format, WRITABLE_FORMATS)
     check_target(path, is_for_folder=format == "brat")
-    losses = Losses()
-    sentences = counting_details(format, held_by(format, sentences, losses), losses)
-    _WRITERS[format](sentences if format in _ONE_PASS else Spool(sentences), losses, path)
-    warn_of(losses, format)
+    warnings = ConversionWarnings()
+    sentences = counting_details(format, held_by(format, sentences, warnings), warnings)
+    _WRITERS[format](sentences if format in _ONE_PASS else Spool(sentences), warnings, path)
+    warn_of(warnings, format)
 
 
 def _check_choice(name: str, given: str, choices: Sequence[str]) -> None:

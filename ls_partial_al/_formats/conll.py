@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
+from ls_partial_al._data.sentence import Sentence, Span, outermost
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_links, count_trees
 from ls_partial_al._formats.graphs import labels_in
-from ls_partial_al._formats.limits import SENTENCE_CHARACTERS, too_many_lines
-from ls_partial_al._formats.losses import Losses, count_links, count_trees
+from ls_partial_al._formats.io.files import TextFile
+from ls_partial_al._formats.io.limits import SENTENCE_CHARACTERS, too_many_lines
 from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._formats.tags import (
     OUTSIDE,
@@ -22,7 +23,6 @@ from ls_partial_al._formats.tags import (
     tags_from_spans,
 )
 from ls_partial_al._formats.words import joined
-from ls_partial_al._records.sentence import Sentence, Span, outermost
 
 DOCSTART = "-DOCSTART-"
 # Keys of `Sentence.extra`, each for a list of -DOCSTART- lines.
@@ -233,18 +233,18 @@ def _sentence(block: _Block, tags_by_cell: dict[str, Tag], file: TextFile) -> Se
     )
 
 
-def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     middle_width = max(
         (len(cells) for sentence in sentences for cells in sentence.columns or ()), default=0
     )
     labels = labels_in(sentences)
     for sentence in sentences:
         if not sentence.tokens:
-            losses["empty sentences left out"] += 1
+            warnings["empty sentences left out"] += 1
             continue
         spans = outermost(sentence.spans or ())
         tags = tags_from_spans(sentence, spans)
-        _count_losses(sentence, spans, tags, labels, losses)
+        _count_losses(sentence, spans, tags, labels, warnings)
         yield from _docstart_lines(sentence.extra.get(_DOCSTARTS_BEFORE), middle_width)
         columns = sentence.columns or [()] * len(tags)
         for word, middle, tag in zip(sentence.words, columns, tags, strict=True):
@@ -252,7 +252,7 @@ def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
             safe_cells = [_BREAKS_A_CELL.sub(" ", cell) for cell in cells]
             if safe_cells[0].lstrip("\ufeff").strip(" ") == DOCSTART:
                 safe_cells[0] = DOCSTART.strip("-")
-            losses["tokens or labels respelled to fit a line"] += safe_cells != cells
+            warnings["tokens or labels respelled to fit a line"] += safe_cells != cells
             yield "\t".join(safe_cells)
         yield ""
         yield from _docstart_lines(sentence.extra.get(_DOCSTARTS_AFTER), middle_width)
@@ -270,17 +270,21 @@ def _docstart_lines(kept_lines: object, middle_width: int) -> Iterator[str]:
 
 
 def _count_losses(
-    sentence: Sentence, spans: list[Span], tags: list[Tag], labels: set[str], losses: Losses
+    sentence: Sentence,
+    spans: list[Span],
+    tags: list[Tag],
+    labels: set[str],
+    warnings: ConversionWarnings,
 ) -> None:
-    losses["nested or overlapping spans left out"] += len(sentence.spans or ()) - len(spans)
-    count_links(sentence, losses)
-    count_trees(sentence, losses)
-    losses["O tags that no longer show they are a model's"] += len(sentence.model_tokens)
+    warnings["nested or overlapping spans left out"] += len(sentence.spans or ()) - len(spans)
+    count_links(sentence, warnings)
+    count_trees(sentence, warnings)
+    warnings["O tags that no longer show they are a model's"] += len(sentence.model_tokens)
     if sentence.labels_seen is not None and not labels.issubset(sentence.labels_seen):
-        losses["O tags that now also rule out labels added later"] += tags.count(OUTSIDE)
+        warnings["O tags that now also rule out labels added later"] += tags.count(OUTSIDE)
     for span in spans:
         after = sentence.tokens_in(span.extent).stop
         looks_open = tags[after : after + 1] == [UNKNOWN]
-        losses["spans that no longer show they are a model's"] += span.source == "model"
-        losses["triggers written as plain spans"] += span.kind == "trigger"
-        losses["closed span ends that read back as open"] += looks_open and not span.open_end
+        warnings["spans that no longer show they are a model's"] += span.source == "model"
+        warnings["triggers written as plain spans"] += span.kind == "trigger"
+        warnings["closed span ends that read back as open"] += looks_open and not span.open_end

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.tokenizer import tokenize
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.documents import (
     DOCUMENT_KEY,
     PLACE_KEYS,
@@ -12,10 +15,7 @@ from ls_partial_al._formats.documents import (
     without,
 )
 from ls_partial_al._formats.fields import NAMES_KEY
-from ls_partial_al._formats.losses import Losses
-from ls_partial_al._formats.rivals import RIVALS_KEY
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._records.tokenizer import tokenize
+from ls_partial_al._formats.other_annotations import RIVALS_KEY
 
 # What each format holds. `jsonl` and `csv` hold it all.
 _HOLDS = {
@@ -36,37 +36,37 @@ _FIELDS_LOST = "sentences that lose your other fields"
 
 
 def counting_details(
-    format: str, sentences: Iterable[Sentence], losses: Losses
+    format: str, sentences: Iterable[Sentence], warnings: ConversionWarnings
 ) -> Iterator[Sentence]:
     """The same sentences. As they pass, the details that the format loses are counted."""
     for sentence in sentences:
         if format in _HOLDS:
-            _count_record(format, sentence, losses)
-            _count_labels(format, sentence, losses)
+            _count_record(format, sentence, warnings)
+            _count_labels(format, sentence, warnings)
         yield sentence
 
 
-def _count_record(format: str, sentence: Sentence, losses: Losses) -> None:
+def _count_record(format: str, sentence: Sentence, warnings: ConversionWarnings) -> None:
     holds = _HOLDS[format]
     # A document's sentences get their ids from it, and losing it has a count of its own.
     is_alone = place_of(sentence) is None
     if "id" not in holds and is_alone:
-        losses["sentence ids left out"] += sentence.id is not None
+        warnings["sentence ids left out"] += sentence.id is not None
     if "document" not in holds and is_alone:
-        losses["sentences that lose their document's id"] += DOCUMENT_KEY in sentence.extra
+        warnings["sentences that lose their document's id"] += DOCUMENT_KEY in sentence.extra
     if "fields" not in holds:
         others = without(sentence.extra, (*_NO_FIELDS, *_OWN_KEYS.get(format, [format])))
-        losses[_FIELDS_LOST] += any(map(_is_filled, others.values()))
+        warnings[_FIELDS_LOST] += any(map(_is_filled, others.values()))
     if "columns" not in holds:
         has_columns = any(sentence.columns or ())
-        losses["sentences that lose columns such as the part of speech"] += has_columns
+        warnings["sentences that lose columns such as the part of speech"] += has_columns
     if "spacing" not in holds:
-        losses["sentences that lose their spacing"] += sentence.text != " ".join(sentence.words)
+        warnings["sentences that lose their spacing"] += sentence.text != " ".join(sentence.words)
     if "tokens" not in holds:
-        _count_tokens_lost(sentence, losses)
+        _count_tokens_lost(sentence, warnings)
 
 
-def _count_labels(format: str, sentence: Sentence, losses: Losses) -> None:
+def _count_labels(format: str, sentence: Sentence, warnings: ConversionWarnings) -> None:
     # These write no spans or no links, and count those.
     spans = () if format in ("text", "conllu") else sentence.spans or ()
     links = () if format in ("text", "conllu", "conll", "spacy") else sentence.links or ()
@@ -74,54 +74,58 @@ def _count_labels(format: str, sentence: Sentence, losses: Losses) -> None:
         across = [link for far in far_links(sentence) if (link := far_link(far, "", ""))]
         links = (*links, *across)
         by_model = sum(link.source == "model" for link in across)
-        losses["links that no longer show they are a model's"] += by_model
+        warnings["links that no longer show they are a model's"] += by_model
     for span in spans:
         # A quote of the span's text can be made again.
-        _count_label_fields(format, without(span.extra, ["text"]), losses)
+        _count_label_fields(format, without(span.extra, ["text"]), warnings)
         if "span confidence" not in _HOLDS[format]:
-            losses["confidences left out"] += span.confidence is not None
+            warnings["confidences left out"] += span.confidence is not None
     for link in links:
-        _count_label_fields(format, link.extra, losses)
-        losses["confidences left out"] += link.confidence is not None
+        _count_label_fields(format, link.extra, warnings)
+        warnings["confidences left out"] += link.confidence is not None
 
 
 def count_lost_in_joining(
-    sentences: Sequence[Sentence], document: Sentence, losses: Losses
+    sentences: Sequence[Sentence], document: Sentence, warnings: ConversionWarnings
 ) -> None:
     """For the formats that write a document whole, and so hold each thing once for all of it."""
-    count_far_links_lost(sentences, document, losses)
+    count_far_links_lost(sentences, document, warnings)
     for sentence in sentences:
         own = without(sentence.extra, _NO_FIELDS)
-        losses[_FIELDS_LOST] += any(document.extra.get(key) != own[key] for key in own)
+        warnings[_FIELDS_LOST] += any(document.extra.get(key) != own[key] for key in own)
         is_complete = sentence.links is not None and sentence.links_complete
         if is_complete and not document.links_complete and len(sentence.spans or ()) > 1:
-            losses["sentences whose pairs with no link read back as unknown"] += 1
-        _count_tokens_lost(sentence, losses)
+            warnings["sentences whose pairs with no link read back as unknown"] += 1
+        _count_tokens_lost(sentence, warnings)
 
 
-def count_far_links_lost(sentences: Sequence[Sentence], document: Sentence, losses: Losses) -> None:
+def count_far_links_lost(
+    sentences: Sequence[Sentence], document: Sentence, warnings: ConversionWarnings
+) -> None:
     given = sum(len(sentence.links or ()) + len(far_links(sentence)) for sentence in sentences)
-    losses["links across sentences left out"] += given - len(document.links or ())
+    warnings["links across sentences left out"] += given - len(document.links or ())
 
 
-def _count_tokens_lost(sentence: Sentence, losses: Losses) -> None:
+def _count_tokens_lost(sentence: Sentence, warnings: ConversionWarnings) -> None:
     edges = (edge for span in sentence.spans or () for edge in span.extent)
     read_back = Sentence(sentence.text, tokenize(sentence.text)).split_at(edges)
-    losses["sentences that read back with other tokens"] += read_back.tokens != sentence.tokens
+    warnings["sentences that read back with other tokens"] += read_back.tokens != sentence.tokens
 
 
-def _count_label_fields(format: str, extra: Mapping[str, Any], losses: Losses) -> None:
+def _count_label_fields(
+    format: str, extra: Mapping[str, Any], warnings: ConversionWarnings
+) -> None:
     for key, value in without(extra, [format]).items():
         match key, value:
             case "brat", {"notes": list(notes)}:
-                losses["attributes and notes left out"] += len(notes)
+                warnings["attributes and notes left out"] += len(notes)
             case "brat", {"part_of": _}:
-                losses["pieces of a discontinuous span written as spans of their own"] += 1
+                warnings["pieces of a discontinuous span written as spans of their own"] += 1
             case "oneie" | "spert", dict():
                 fields = without(value, ["id"]).values()
-                losses["other fields of spans and links left out"] += sum(map(_is_filled, fields))
+                warnings["other fields of spans and links left out"] += sum(map(_is_filled, fields))
             case _:
-                losses["other fields of spans and links left out"] += _is_filled(value)
+                warnings["other fields of spans and links left out"] += _is_filled(value)
 
 
 def _is_filled(value: object) -> bool:

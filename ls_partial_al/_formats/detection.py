@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.ace import is_named_like_a_document
 from ls_partial_al._formats.conll import DOCSTART, split_cells
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.io.files import TextFile
+from ls_partial_al._formats.io.sources import unpacked_name
 from ls_partial_al._formats.json_detection import json_format
-from ls_partial_al._formats.sources import unpacked_name
 from ls_partial_al._formats.tables import looks_like_a_table
 from ls_partial_al._formats.tags import parse_tag
 

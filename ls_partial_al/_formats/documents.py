@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from ls_partial_al._data.sentence import Extent, Link, Sentence, Source, Span
 from ls_partial_al._formats.boundaries import sentence_ends
-from ls_partial_al._formats.files import TextFile, count_line_ends
+from ls_partial_al._formats.io.files import TextFile, count_line_ends
 from ls_partial_al._formats.names import UniqueNames
-from ls_partial_al._records.sentence import Extent, Link, Sentence, Source, Span
 
 # Keys of `Sentence.extra`.
 DOCUMENT_KEY = "doc_id"

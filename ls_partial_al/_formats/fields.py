@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from ls_partial_al._data.codec import SENTENCE_KEYS
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.documents import PLACE_KEYS, without
-from ls_partial_al._records.codec import SENTENCE_KEYS
-from ls_partial_al._records.sentence import Sentence
 
 # The key of `Sentence.extra` for what the user calls the text and the id.
 NAMES_KEY = "field_names"

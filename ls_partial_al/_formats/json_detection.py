@@ -9,7 +9,7 @@ from typing import Any
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.fields import text_fields
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import parse_line, records
 from ls_partial_al._formats.jsonl import names_labels
 from ls_partial_al._formats.label_studio.reduced import are_regions, is_task

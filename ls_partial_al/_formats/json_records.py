@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.files import TextFile, unified
-from ls_partial_al._formats.limits import NESTING, RECORD_CHARACTERS, too_long
+from ls_partial_al._formats.io.files import TextFile, unified
+from ls_partial_al._formats.io.limits import NESTING, RECORD_CHARACTERS, too_long
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 _DECODER = json.JSONDecoder()

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
+from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings
+from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import Field, json_line, parse_line, records
-from ls_partial_al._formats.losses import Losses
 from ls_partial_al._formats.model_marks import ModelMarks, record_of
 from ls_partial_al._formats.reading import Reading
-from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json
-from ls_partial_al._records.sentence import Sentence
 
 FORMAT_VERSION = 1
 
@@ -132,7 +132,7 @@ def _is_inside_a_character(text: str, offset: int) -> bool:
     return "\u200d" in text[offset - 1 : offset + 1] or unicodedata.category(text[offset]) == "Mn"
 
 
-def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     for sentence in sentences:
         record = record_of(sentence) | {"format_version": FORMAT_VERSION}
         yield json_line(record)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from ls_partial_al._records.sentence import Extent
+from ls_partial_al._data.sentence import Extent
 
 # Label Studio quotes a line end as a backslash and an n.
 _SPACE = re.compile(r"\s+|\\n")

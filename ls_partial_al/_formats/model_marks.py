@@ -9,9 +9,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from ls_partial_al._data.codec import sentence_to_json
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._records.codec import sentence_to_json
-from ls_partial_al._records.sentence import Sentence
 
 # For each layer, the key that says whose its silence is.
 _MARKS = {"spans": "model_tokens", "links": "model_no_links"}

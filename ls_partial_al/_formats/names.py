@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ls_partial_al._formats.scratch import Tally
+from ls_partial_al._formats.io.scratch import Tally
 
 
 class UniqueNames:

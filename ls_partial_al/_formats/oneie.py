@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ls_partial_al._data.sentence import Link, Sentence, Span
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.documents import DOCUMENT_KEY, without
-from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
+from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import Field, json_line, records
-from ls_partial_al._formats.losses import Losses
 from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.names import UniqueNames, UniqueNamesOnDisk
 from ls_partial_al._formats.reading import Reading, Remarks
-from ls_partial_al._records.sentence import Link, Sentence, Span
 
 _NAME = "oneie"
 LAYERS = ("entity_mentions", "relation_mentions", "event_mentions")
@@ -137,15 +137,15 @@ def with_pieces(sentence: Sentence, pieces_of: Callable[[str], list[str]]) -> Se
     return replace(sentence, extra={**sentence.extra, _NAME: own})
 
 
-def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     labels = labels_in(sentences)
     ids = UniqueNamesOnDisk(str(sentence.id) for sentence in sentences if sentence.id is not None)
     for number, sentence in enumerate(sentences, 1):
         sent_id = ids.claim(str(number)) if sentence.id is None else sentence.id
-        graph = graph_of(sentence, losses)
+        graph = graph_of(sentence, warnings)
         has_links = sentence.links is not None or bool(graph.events)
         has_spans = has_links or sentence.spans is not None
-        count_losses(sentence, labels, losses, spans_written=has_spans, links_written=has_links)
+        count_losses(sentence, labels, warnings, spans_written=has_spans, links_written=has_links)
         layers = dict(zip(LAYERS, _layers(sentence, graph), strict=True)) if has_spans else {}
         yield json_line(
             {
@@ -158,7 +158,7 @@ def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
                 **_whole_words(sentence),
                 **layers,
                 **({_LINKS_UNKNOWN: True} if has_spans and not has_links else {}),
-                **_kept_of(sentence, losses),
+                **_kept_of(sentence, warnings),
             }
         )
 
@@ -167,11 +167,11 @@ def _whole_words(sentence: Sentence) -> dict[str, Any]:
     return {"pieces": sentence.words, "token_lens": [1] * len(sentence.tokens)}
 
 
-def _kept_of(sentence: Sentence, losses: Losses) -> dict[str, Any]:
+def _kept_of(sentence: Sentence, warnings: ConversionWarnings) -> dict[str, Any]:
     others = kept(_NAME, sentence.extra, _SENTENCE_KEYS)
     lengths = others.get("token_lens")
     if isinstance(lengths, list) and len(lengths) != len(sentence.tokens):
-        losses["sentences whose sub-words no longer fit their words"] += 1
+        warnings["sentences whose sub-words no longer fit their words"] += 1
         return without(others, ("pieces", "token_lens"))
     return others
 

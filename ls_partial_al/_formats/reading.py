@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ls_partial_al._errors import log
-from ls_partial_al._formats.sources import stem_of
+from ls_partial_al._formats.io.sources import stem_of
 
 
 class Remarks:

@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json
+from ls_partial_al._data.sentence import Extent, Sentence, outermost
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_links
 from ls_partial_al._formats.documents import split_alike
 from ls_partial_al._formats.graphs import count_marks_lost, labels_in
+from ls_partial_al._formats.io.limits import check_unpacked
+from ls_partial_al._formats.io.output import write_bytes
+from ls_partial_al._formats.io.sources import byte_chunks, name_of, rereadable
 from ls_partial_al._formats.json_records import parse_line
-from ls_partial_al._formats.limits import check_unpacked
-from ls_partial_al._formats.losses import Losses, count_links
-from ls_partial_al._formats.output import write_bytes
 from ls_partial_al._formats.reading import Reading
-from ls_partial_al._formats.sources import byte_chunks, name_of, rereadable
 from ls_partial_al._formats.tags import UNKNOWN, tags_from_spans
-from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json
-from ls_partial_al._records.sentence import Extent, Sentence, outermost
 
 # In `Doc.user_data`: the sentence's id and other fields, as JSON.
 _OWN_KEY = "ls_partial_al"
@@ -104,21 +104,21 @@ def _document(doc: Any, own: dict[str, Any], place: str, reading: Reading) -> Se
     return sentence_from_json(record, place)
 
 
-def write(sentences: Iterable[Sentence], losses: Losses, path: Path | None) -> None:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings, path: Path | None) -> None:
     spacy = _library()
     labels, vocabulary = labels_in(sentences), spacy.vocab.Vocab()
     docs = spacy.tokens.DocBin(_ATTRIBUTES, store_user_data=True)
     for sentence in sentences:
-        count_links(sentence, losses)
-        count_marks_lost(sentence, labels, losses)
-        docs.add(_doc(sentence, vocabulary, losses))
+        count_links(sentence, warnings)
+        count_marks_lost(sentence, labels, warnings)
+        docs.add(_doc(sentence, vocabulary, warnings))
     write_bytes([docs.to_bytes()], path)
 
 
-def _doc(sentence: Sentence, vocabulary: Any, losses: Losses) -> Any:
+def _doc(sentence: Sentence, vocabulary: Any, warnings: ConversionWarnings) -> Any:
     words, spaces, positions = _with_gaps(sentence.text, sentence.tokens)
     tree = (
-        _tree(sentence, positions, len(words), losses)
+        _tree(sentence, positions, len(words), warnings)
         if any(sentence.deprels or ()) or any(head is not None for head in sentence.heads or ())
         else {}
     )
@@ -134,12 +134,12 @@ def _doc(sentence: Sentence, vocabulary: Any, losses: Losses) -> Any:
         missing=[doc[positions[n] : positions[n] + 1] for n in unknown],
     )
     doc.spans[_SPAN_GROUP] = [doc.char_span(*span.extent, span.label) for span in sentence.spans]
-    losses[f'overlapping spans that are only in doc.spans["{_SPAN_GROUP}"]'] += len(
+    warnings[f'overlapping spans that are only in doc.spans["{_SPAN_GROUP}"]'] += len(
         sentence.spans
     ) - len(flat)
     for span in sentence.spans:
-        losses["triggers written as plain spans"] += span.kind == "trigger"
-        losses["open spans that read back as closed"] += span.open_start or span.open_end
+        warnings["triggers written as plain spans"] += span.kind == "trigger"
+        warnings["open spans that read back as closed"] += span.open_start or span.open_end
     return doc
 
 
@@ -161,19 +161,21 @@ def _with_gaps(text: str, tokens: Sequence[Extent]) -> tuple[list[str], list[boo
     return words, spaces, positions[:-1]
 
 
-def _tree(sentence: Sentence, positions: list[int], length: int, losses: Losses) -> dict[str, Any]:
+def _tree(
+    sentence: Sentence, positions: list[int], length: int, warnings: ConversionWarnings
+) -> dict[str, Any]:
     heads: list[int | None] = [None] * length
     relations: list[str | None] = [None] * length
     blank = (None,) * len(positions)
     arcs = zip(positions, sentence.heads or blank, sentence.deprels or blank, strict=True)
     for position, head, relation in arcs:
-        losses["relations with no head left out"] += head is None and relation is not None
+        warnings["relations with no head left out"] += head is None and relation is not None
         if head is not None:
-            losses[f"unknown relations written as {_ANY_RELATION}"] += bool(head and not relation)
-            losses["relations of a root written as ROOT"] += not head and relation != "root"
+            warnings[f"unknown relations written as {_ANY_RELATION}"] += bool(head and not relation)
+            warnings["relations of a root written as ROOT"] += not head and relation != "root"
             heads[position] = positions[head - 1] if head else position
             relations[position] = (relation or _ANY_RELATION) if head else "ROOT"
-    losses["heads that no longer show they are a model's"] += (sentence.head_sources or ()).count(
+    warnings["heads that no longer show they are a model's"] += (sentence.head_sources or ()).count(
         "model"
     )
     return {"heads": heads, "deps": relations}

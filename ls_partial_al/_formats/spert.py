@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ls_partial_al._data.sentence import Link, Sentence
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.documents import DOCUMENT_KEY
-from ls_partial_al._formats.files import TextFile
 from ls_partial_al._formats.graphs import count_losses, graph_of, kept, labels_in
+from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import Field, json_array, records
-from ls_partial_al._formats.losses import Losses
 from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.reading import Reading, Remarks
-from ls_partial_al._records.sentence import Link, Sentence
 
 _NAME = "spert"
 _SENTENCE_KEYS = ("tokens", "entities", "relations", "orig_id", "doc_id")
@@ -55,16 +55,16 @@ def _span_id(end: Field, span_ids: Sequence[str]) -> str:
     return span_ids[position]
 
 
-def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     labels = labels_in(sentences)
-    return json_array(_record(sentence, labels, losses) for sentence in sentences)
+    return json_array(_record(sentence, labels, warnings) for sentence in sentences)
 
 
-def _record(sentence: Sentence, labels: set[str], losses: Losses) -> dict[str, Any]:
-    graph = graph_of(sentence, losses, with_events=False)
+def _record(sentence: Sentence, labels: set[str], warnings: ConversionWarnings) -> dict[str, Any]:
+    graph = graph_of(sentence, warnings, with_events=False)
     has_links = sentence.links is not None
     has_spans = has_links or sentence.spans is not None
-    count_losses(sentence, labels, losses, spans_written=has_spans, links_written=has_links)
+    count_losses(sentence, labels, warnings, spans_written=has_spans, links_written=has_links)
     entities = [
         {"type": span.label, "start": tokens.start, "end": tokens.stop}
         | kept(_NAME, span.extra, _ENTITY_KEYS)

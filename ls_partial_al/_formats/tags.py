@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ls_partial_al._records.sentence import Extent, Sentence, Span
+from ls_partial_al._data.sentence import Extent, Sentence, Span
 
 
 class Tag(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.files import read_file
+from ls_partial_al._formats.io.files import read_file
 
 _SEPARATORS = "\t;,"
 

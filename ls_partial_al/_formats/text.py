@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._errors import log
 from ls_partial_al._formats.boundaries import sentence_ends
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_links, count_trees
 from ls_partial_al._formats.documents import split_document, with_lines
-from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.limits import RECORD_CHARACTERS, check_length
-from ls_partial_al._formats.losses import Losses, count_links, count_trees
+from ls_partial_al._formats.io.files import TextFile
+from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, check_length
 from ls_partial_al._formats.reading import Reading
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._records.tokenizer import tokenize
 
 _BREAKS_A_LINE = re.compile(r"[\r\n\0]+")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 3000
@@ -71,15 +71,15 @@ def _holds_paragraphs(file: TextFile) -> bool:
     return False
 
 
-def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     for sentence in sentences:
-        losses["labelled sentences written without labels"] += sentence.spans is not None
-        losses["spans left out"] += len(sentence.spans or ())
-        count_links(sentence, losses)
-        count_trees(sentence, losses)
+        warnings["labelled sentences written without labels"] += sentence.spans is not None
+        warnings["spans left out"] += len(sentence.spans or ())
+        count_links(sentence, warnings)
+        count_trees(sentence, warnings)
         line = _BREAKS_A_LINE.sub(" ", sentence.text)
         if line.strip():
-            losses["sentences respelled to fit a line"] += line != sentence.text
+            warnings["sentences respelled to fit a line"] += line != sentence.text
             yield line
         else:
-            losses["empty sentences left out"] += 1
+            warnings["empty sentences left out"] += 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ls_partial_al._records.sentence import Extent
+from ls_partial_al._data.sentence import Extent
 
 
 def aligned(words: Sequence[str], text: str) -> tuple[Extent, ...] | None:

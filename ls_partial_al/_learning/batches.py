@@ -5,8 +5,8 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ls_partial_al._records.sentence import Sentence, token_batches
-from ls_partial_al._settings import TrainingSettings
+from ls_partial_al._config.settings import TrainingSettings
+from ls_partial_al._data.sentence import Sentence, token_batches
 
 _SHORT = 12
 

@@ -5,10 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from ls_partial_al._data.sentence import Sentence, token_batches
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import load_model
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.sentence import Sentence, token_batches
 
 # The same in one process and on a cluster, so that both make the same batches.
 _SHARD_WORDS = 8000

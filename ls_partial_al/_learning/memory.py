@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import torch
 
+from ls_partial_al._data.sentence import Sentence, count_tokens, token_batches
 from ls_partial_al._errors import Failure, log
-from ls_partial_al._records.sentence import Sentence, count_tokens, token_batches
 
 _Result = TypeVar("_Result")
 

@@ -8,18 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ls_partial_al._config.settings import TrainingSettings
+from ls_partial_al._data.sentence import Sentence, count_tokens, token_batches
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._learning.batches import similar_lengths
 from ls_partial_al._learning.disagreement import DROPOUT_PASSES, Disagreement
-from ls_partial_al._learning.losses import distillation, marginal_nll
 from ls_partial_al._learning.memory import Splitter, too_little_memory
 from ls_partial_al._process import collect_garbage, release_freed_memory
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.sentence import Sentence, count_tokens, token_batches
-from ls_partial_al._settings import TrainingSettings
 from ls_partial_al._structures.base import Structure
+from ls_partial_al._structures.losses import distillation_loss, marginal_nll
 from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Stage, Task
 
 # The words read at once: enough to keep the device busy.
@@ -40,7 +40,7 @@ class _Question(NamedTuple):
     """What one stage is given of a group."""
 
     stage: Stage
-    frames: list[Sentence]
+    decoded: list[Sentence]
     allowed: Tensor
     parts: list[int]
 
@@ -83,14 +83,16 @@ class Model(nn.Module):
         with torch.no_grad():
             taught = list(teacher.eval()._groups(batch))
         losses = []
-        for (_, frames, words), by_teacher in zip(self._groups(batch), taught, strict=True):
+        for (_, decoded, words), by_teacher in zip(self._groups(batch), taught, strict=True):
             for stage in self.task.stages:
                 with torch.no_grad():
-                    belief = teacher._structure(stage, by_teacher.words, frames)
-                allowed, parts = self._allowed(stage, frames)
-                losses.append(distillation(self._structure(stage, words, frames), belief, allowed))
+                    belief = teacher._structure(stage, by_teacher.words, decoded)
+                allowed, parts = self._allowed(stage, decoded)
+                losses.append(
+                    distillation_loss(self._structure(stage, words, decoded), belief, allowed)
+                )
                 if stage is not self.task.stages[-1]:
-                    frames, _ = _complete(stage, frames, belief.given(allowed), parts)
+                    decoded, _ = _complete(stage, decoded, belief.given(allowed), parts)
         return torch.cat(losses).sum()
 
     @gpu_errors_explained()
@@ -137,16 +139,16 @@ class Model(nn.Module):
         """Stage by stage, each on the sentences as the one before completed them."""
         predictions = {}
         questions: list[list[_Question]] = []
-        for rows, frames, words in self._groups(batch):
+        for rows, decoded, words in self._groups(batch):
             by_stage = []
             questions.append([])
             for stage in self.task.stages:
-                allowed, parts = self._allowed(stage, frames)
-                questions[-1].append(_Question(stage, frames, allowed, parts))
-                informed = self._structure(stage, words, frames).given(allowed)
-                frames, marginals = _complete(stage, frames, informed, parts)
+                allowed, parts = self._allowed(stage, decoded)
+                questions[-1].append(_Question(stage, decoded, allowed, parts))
+                informed = self._structure(stage, words, decoded).given(allowed)
+                decoded, marginals = _complete(stage, decoded, informed, parts)
                 by_stage.append(marginals)
-            for row, completed, *own in zip(rows, frames, *by_stage, strict=True):
+            for row, completed, *own in zip(rows, decoded, *by_stage, strict=True):
                 predictions[row] = self._prediction(completed, own)
         if with_disagreement:
             for row, by_name in self._disagreement(batch, questions).items():
@@ -164,8 +166,8 @@ class Model(nn.Module):
             for _ in range(DROPOUT_PASSES):
                 groups = list(self._groups(batch))
                 for group, asked, own in zip(groups, questions, tallies, strict=True):
-                    for (stage, frames, allowed, _parts), tally in zip(asked, own, strict=True):
-                        structure = self._structure(stage, group.words, frames)
+                    for (stage, decoded, allowed, _parts), tally in zip(asked, own, strict=True):
+                        structure = self._structure(stage, group.words, decoded)
                         tally.add(structure.given(allowed).marginals())
         finally:
             self.eval()
@@ -189,8 +191,8 @@ class Model(nn.Module):
             longest = len(sentences[0].tokens)
             yield _Group(rows, sentences, [level[rows, :longest] for level in words])
 
-    def _structure(self, stage: Stage, words: _Vectors, frames: Sequence[Sentence]) -> Structure:
-        structure: Structure = self.heads[stage.name](words[stage.level], frames)
+    def _structure(self, stage: Stage, words: _Vectors, decoded: Sequence[Sentence]) -> Structure:
+        structure: Structure = self.heads[stage.name](words[stage.level], decoded)
         return structure
 
     def _allowed(self, stage: Stage, batch: Sequence[Sentence]) -> tuple[Tensor, list[int]]:
@@ -203,12 +205,12 @@ class Model(nn.Module):
 
 
 def _complete(
-    stage: Stage, frames: Sequence[Sentence], informed: Structure, parts: Sequence[int]
+    stage: Stage, decoded: Sequence[Sentence], informed: Structure, parts: Sequence[int]
 ) -> tuple[list[Sentence], list[Marginals]]:
     padded, best = informed.marginals().cpu().numpy(), informed.argmax().tolist()
     marginals = [padded[row, :count].copy() for row, count in enumerate(parts)]
     completed = [
-        stage.fill(frames[row], best[row][:count], marginals[row])
+        stage.fill(decoded[row], best[row][:count], marginals[row])
         for row, count in enumerate(parts)
     ]
     return completed, marginals

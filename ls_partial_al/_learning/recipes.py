@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ls_partial_al._config.settings import TrainingSettings
+from ls_partial_al._data.sentence import Sentence, count_tokens
 from ls_partial_al._learning.batches import schedule_for
 from ls_partial_al._learning.model import Model
-from ls_partial_al._learning.trainer import Lesson, Run, fit
+from ls_partial_al._learning.trainer import Run, TrainingSource, fit
 from ls_partial_al._learning.transfer import starting_model
-from ls_partial_al._records.sentence import Sentence, count_tokens
-from ls_partial_al._settings import TrainingSettings
 from ls_partial_al._tasks.base import Task, is_complete
 
 
@@ -19,7 +19,9 @@ def train_teacher(
     if settings.start_from and not answered:
         return starting_model(task, settings).eval()
     schedule = schedule_for(settings, count_tokens(answered))
-    return fit(starting_model(task, settings), [Lesson(answered)], schedule, run, "training")
+    return fit(
+        starting_model(task, settings), [TrainingSource(answered)], schedule, run, "training"
+    )
 
 
 def train_student(
@@ -31,13 +33,16 @@ def train_student(
 ) -> Model:
     """Half answered batches, half distilled from the teacher over all sentences."""
     task, words = teacher.task, count_tokens(answered)
-    on_answers = Lesson(answered)
+    on_answers = TrainingSource(answered)
     if settings.self_training == "three-stage" and not all(is_complete(task, s) for s in answered):
         own_run = replace(run, feeds_another=True)
-        lessons = [Lesson(answered, teacher)]
+        sources = [TrainingSource(answered, teacher)]
         schedule = schedule_for(settings, words)
-        teacher = fit(starting_model(task, settings), lessons, schedule, own_run, "completing")
-        on_answers = Lesson(answered, teacher)
-    lessons = [on_answers, Lesson([*answered, *(s for s in unanswered if s.tokens)], teacher)]
+        teacher = fit(starting_model(task, settings), sources, schedule, own_run, "completing")
+        on_answers = TrainingSource(answered, teacher)
+    sources = [
+        on_answers,
+        TrainingSource([*answered, *(s for s in unanswered if s.tokens)], teacher),
+    ]
     schedule = schedule_for(settings, words, settings.student_factor)
-    return fit(starting_model(task, settings), lessons, schedule, run, "self-training")
+    return fit(starting_model(task, settings), sources, schedule, run, "self-training")

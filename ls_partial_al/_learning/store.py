@@ -11,10 +11,10 @@ from typing import Any
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from ls_partial_al._config.settings import LinkRule, Schema, TrainingSettings
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
-from ls_partial_al._settings import LinkRule, Schema, TrainingSettings
 from ls_partial_al._tasks import make_task
 
 FORMAT_VERSION = 1

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import torch
 
+from ls_partial_al._config.settings import TrainingSettings
+from ls_partial_al._data.fingerprint import fingerprint
+from ls_partial_al._data.sentence import Sentence, count_tokens
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.batches import Schedule, endless_batches
@@ -15,13 +18,10 @@ from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, traina
 from ls_partial_al._learning.memory import Splitter, too_little_memory
 from ls_partial_al._learning.model import Model
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.fingerprint import fingerprint
-from ls_partial_al._records.sentence import Sentence, count_tokens
-from ls_partial_al._settings import TrainingSettings
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSource:
     """Sentences to learn from: by their answers alone, or by what a teacher makes of them."""
 
     sentences: Sequence[Sentence]
@@ -41,13 +41,15 @@ class Run:
 
 
 @gpu_errors_explained()
-def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, name: str) -> Model:
+def fit(
+    model: Model, sources: Sequence[TrainingSource], schedule: Schedule, run: Run, name: str
+) -> Model:
     """Train in place. Each step draws one of the lessons with equal chance."""
     settings = model.settings
-    for lesson in lessons:
+    for source in sources:
         # It may have been loaded while the GPU could not be used.
-        if lesson.teacher:
-            lesson.teacher.to(model.encoder.device)
+        if source.teacher:
+            source.teacher.to(model.encoder.device)
     optimizer, splitter = _optimizer(model), Splitter()
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     checks = settings.check_every if run.dev else 0
@@ -55,13 +57,13 @@ def fit(model: Model, lessons: Sequence[Lesson], schedule: Schedule, run: Run, n
     if run.checkpoints:
         identity = fingerprint(
             (name, model.task.schema, settings, schedule),
-            (sentence for lesson in lessons for sentence in lesson.sentences),
+            (sentence for source in sources for sentence in source.sentences),
         )
         checkpoint = Checkpoint(run.checkpoints / f"{name}.safetensors", identity)
         state = checkpoint.restore(model, optimizer)
 
     steps = islice(
-        draw_batches(lessons, schedule.step_words, settings.seed), state.step, schedule.steps
+        draw_batches(sources, schedule.step_words, settings.seed), state.step, schedule.steps
     )
     with run.progress.bar(name, schedule.steps, "step", state.step) as advance:
         for batch, teacher in steps:
@@ -113,11 +115,11 @@ def _step(
 
 
 def draw_batches(
-    lessons: Sequence[Lesson], words: int, seed: int
+    sources: Sequence[TrainingSource], words: int, seed: int
 ) -> Iterator[tuple[list[Sentence], Model | None]]:
     streams = [
-        (endless_batches(lesson.sentences, words, f"{seed}/{n}"), lesson.teacher)
-        for n, lesson in enumerate(lessons)
+        (endless_batches(source.sentences, words, f"{seed}/{n}"), source.teacher)
+        for n, source in enumerate(sources)
     ]
     coin = random.Random(seed)
     while True:

@@ -7,10 +7,10 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import encoder_of, load_model, read_card
-from ls_partial_al._settings import TrainingSettings
 from ls_partial_al._tasks.base import Task
 
 

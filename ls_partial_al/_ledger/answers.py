@@ -2,10 +2,10 @@ import json
 import time
 from typing import Literal, NamedTuple
 
+from ls_partial_al._data.request import AUDIT_ROUND, Answer
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_sentence, load_sentence
 from ls_partial_al._ledger.database import Table
-from ls_partial_al._records.request import AUDIT_ROUND, Answer
-from ls_partial_al._records.sentence import Sentence
 
 # Is the row `a` the last word of its origin?
 _IS_CURRENT = (
@@ -39,7 +39,7 @@ class Row(NamedTuple):
     why: Why | None
 
 
-class Given(NamedTuple):
+class StoredAnswer(NamedTuple):
     id: int
     body: str
     is_dev: bool
@@ -164,7 +164,7 @@ class Answers(Table):
     def last_id(self) -> int:
         return int(self._db.value("SELECT max(id) FROM answers") or 0)
 
-    def current(self, last_id: int, asked_after: int | None = None) -> list[Given]:
+    def current(self, last_id: int, asked_after: int | None = None) -> list[StoredAnswer]:
         """The answers that stood when `last_id` was the newest, the oldest first.
 
         An audit's are left out. With `asked_after`, only about texts of which a request has been
@@ -183,7 +183,9 @@ class Answers(Table):
             last_id,
             asked_after,
         )
-        return [Given(number, body, role == "dev", *rest) for number, body, role, *rest in rows]
+        return [
+            StoredAnswer(number, body, role == "dev", *rest) for number, body, role, *rest in rows
+        ]
 
     def to_request(self, key: str) -> list[Sentence]:
         """Those that stand, the oldest first, with those to the requests about their slips."""

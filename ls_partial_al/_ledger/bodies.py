@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
-from ls_partial_al._records.request import Candidate, Question, Request
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
+from ls_partial_al._data.request import Candidate, Question, Request
+from ls_partial_al._data.sentence import Sentence
 
 # Stands for a sentence's row in a statement that is given its digest.
 SENTENCE_ID = "(SELECT id FROM sentences WHERE digest = ?)"

@@ -1,11 +1,11 @@
 import json
 from collections.abc import Sequence
 
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats.documents import DOCUMENT_KEY, place_of
 from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_sentence, load_sentence
 from ls_partial_al._ledger.database import Table
 from ls_partial_al._ledger.notes import Notes
-from ls_partial_al._records.sentence import Sentence
 
 # Notes: a changeable document's rows, and when it was made. The 1 is their format version.
 _ROWS, _MADE = "rows-1/", "made-1/"

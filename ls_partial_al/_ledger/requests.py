@@ -3,9 +3,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
+from ls_partial_al._data.request import AUDIT_ROUND, Request
 from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_request, load_request
 from ls_partial_al._ledger.database import Table
-from ls_partial_al._records.request import AUDIT_ROUND, Request
 
 State = Literal["open", "answered", "skipped", "withdrawn"]
 _ABOUT = f"sentence = {SENTENCE_ID} AND round != {AUDIT_ROUND}"

@@ -4,6 +4,8 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Literal
 
+from ls_partial_al._data.request import AUDIT_ROUND
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._ledger.bodies import (
     SENTENCE_ID,
     digest,
@@ -12,8 +14,6 @@ from ls_partial_al._ledger.bodies import (
     load_text,
 )
 from ls_partial_al._ledger.database import Table
-from ls_partial_al._records.request import AUDIT_ROUND
-from ls_partial_al._records.sentence import Sentence
 
 # `reserved` is set aside for the dev set, and becomes `dev` when it is asked.
 Role = Literal["pool", "reserved", "dev"]
@@ -23,10 +23,12 @@ _PAGE = 500
 class Sentences(Table):
     """The texts, without labels. A text is its own identity: its copies share one row."""
 
-    def add(self, sentence: Sentence, lot: float, role: Role) -> bool:
+    def add(self, sentence: Sentence, random_key: float, role: Role) -> bool:
         bare = replace(sentence.unlabelled(), id=None, extra={}, columns=None)
         statement = "INSERT OR IGNORE INTO sentences (digest, body, lot, role) VALUES (?, ?, ?, ?)"
-        added = self._db.run(statement, digest(sentence.text), dump_sentence(bare), lot, role)
+        added = self._db.run(
+            statement, digest(sentence.text), dump_sentence(bare), random_key, role
+        )
         return bool(added.rowcount)
 
     def add_copy(self, sentence: Sentence, occurrence: int) -> bool:
@@ -69,23 +71,23 @@ class Sentences(Table):
         statement = "UPDATE sentences SET taken = 1 WHERE digest = ? AND NOT taken"
         return bool(self._db.run(statement, digest(text)).rowcount)
 
-    def untaken(self, roles: Sequence[Role], first_lot: float = 0) -> Iterator[Sentence]:
+    def untaken(self, roles: Sequence[Role], first_key: float = 0) -> Iterator[Sentence]:
         """In random order, from `first_lot` round to it. The caller may write between two."""
         query = (
             "SELECT lot, body FROM sentences WHERE taken = 0 AND lot > ? AND lot <= ?"
             f" AND role IN ({_marks(roles)}) ORDER BY lot LIMIT {_PAGE}"
         )
-        for after, last in ((first_lot, 1.0), (-1.0, first_lot)):
+        for after, last in ((first_key, 1.0), (-1.0, first_key)):
             while rows := self._db.run(query, after, last, *roles).fetchall():
                 yield from (load_text(body) for _, body in rows)
                 after = rows[-1][0]
 
-    def outside_dev(self, first_lot: float) -> Iterator[Sentence]:
+    def outside_dev(self, first_key: float) -> Iterator[Sentence]:
         """In random order, asked or not. The lots below `first_lot` are the dev reserve."""
         # Two runs of the index, merged. One query would sort the whole pool.
         run = "SELECT body, lot FROM sentences WHERE taken = {} AND lot >= ?1 AND role != 'dev'"
         query = f"{run.format(0)} UNION ALL {run.format(1)} ORDER BY lot"
-        with closing(self._db.run(query, first_lot)) as rows:
+        with closing(self._db.run(query, first_key)) as rows:
             yield from (load_text(body) for body, _ in rows)
 
     def in_no_order(self) -> Iterator[Sentence]:

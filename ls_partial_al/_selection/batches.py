@@ -4,12 +4,12 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import token_batches
+from ls_partial_al._config.settings import RoundSettings
+from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.sentence import token_batches
 from ls_partial_al._selection.questions import choose_questions
-from ls_partial_al._selection.ratio import ErrorEstimator, VoidEstimator
+from ls_partial_al._selection.ratio import ErrorEstimator, NilRateEstimator
 from ls_partial_al._selection.uncertainty import sentence_uncertainty
-from ls_partial_al._settings import RoundSettings
 from ls_partial_al._tasks.base import Prediction, Task
 
 # The model's error says nothing of how many random parts to ask.
@@ -29,14 +29,14 @@ def plan_batches(
     task: Task,
     scored: Sequence[Prediction],
     estimators: Mapping[str, ErrorEstimator],
-    voids: VoidEstimator,
+    nil_rates: NilRateEstimator,
     tokens: int,
     settings: RoundSettings,
-    chance: random.Random,
+    rng: random.Random,
 ) -> Iterator[Batch]:
     ranked = sorted(scored, key=lambda p: -sentence_uncertainty(task, p, settings))
     if settings.strategy == "espa":
-        ranked = chance.sample(scored, len(scored))
+        ranked = rng.sample(scored, len(scored))
         settings = replace(settings, ratio=settings.ratio or _ESPA_RATIO)
     labels = task.schema.all_labels
     for batch in token_batches(ranked, tokens, lambda prediction: prediction.sentence):
@@ -49,9 +49,9 @@ def plan_batches(
         chosen: list[list[Question]] = [[] for _ in batch]
         for stage in task.stages:
             # Questions on void pairs teach nothing of links, so as many more are asked.
-            void = voids.void_rate(stage, batch)
-            ratios[stage.name] = settings.ratio or void + (1 - void) * errors[stage.name]
-            chosen = choose_questions(stage, batch, ratios[stage.name], settings, chance, chosen)
+            nil = nil_rates.nil_rate(stage, batch)
+            ratios[stage.name] = settings.ratio or nil + (1 - nil) * errors[stage.name]
+            chosen = choose_questions(stage, batch, ratios[stage.name], settings, rng, chosen)
         requests = [
             Request(p.sentence.unlabelled(), "selected", labels)
             if 0 < settings.most_screens < len(task.pages(questions))

@@ -5,10 +5,10 @@ import random
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from ls_partial_al._records.request import Question
+from ls_partial_al._config.settings import RoundSettings
+from ls_partial_al._data.request import Question
 from ls_partial_al._selection.ratio import SAFE_MARGIN
-from ls_partial_al._selection.uncertainty import doubts_of, margins
-from ls_partial_al._settings import RoundSettings
+from ls_partial_al._selection.uncertainty import margins, uncertainty_of
 from ls_partial_al._tasks.base import Prediction, Stage
 
 # A sentence's place in the batch, and a part's in the sentence.
@@ -20,7 +20,7 @@ def choose_questions(
     batch: Sequence[Prediction],
     ratio: float,
     settings: RoundSettings,
-    chance: random.Random,
+    rng: random.Random,
     earlier: Sequence[Sequence[Question]] = (),
     among: Sequence[Container[int]] = (),
 ) -> list[list[Question]]:
@@ -34,24 +34,26 @@ def choose_questions(
         chosen[row].append(question)
         return True
 
-    doubts = {
-        (row, part): float(doubt)
+    uncertainties = {
+        (row, part): float(uncertainty)
         for row, prediction in enumerate(batch)
         for marginals in [prediction.marginals[stage.name]]
-        for part, doubt in enumerate(doubts_of(prediction, stage.name, settings.acquisition))
+        for part, uncertainty in enumerate(
+            uncertainty_of(prediction, stage.name, settings.acquisition)
+        )
         # One possible value means that an earlier answer has settled the part.
         if (marginals[part] > 0).sum() > 1 and (not among or part in among[row])
     }
     if settings.strategy == "espa":
-        doubts = {part: chance.random() for part in doubts}
-    for row, part in _most_doubted(doubts, ratio):
+        uncertainties = {part: rng.random() for part in uncertainties}
+    for row, part in _most_uncertain(uncertainties, ratio):
         ask(row, stage.question(batch[row], part, settings.whole_units))
 
     # A label that the seed never showed is confidently absent, so doubt alone would never find it.
     share = settings.spot_check_share
-    wanted = math.floor(sum(map(len, chosen)) * share / (1 - share) + chance.random())
+    wanted = math.floor(sum(map(len, chosen)) * share / (1 - share) + rng.random())
     confident = [margins(p.marginals[stage.name]) > SAFE_MARGIN for p in batch]
-    for row, part in chance.sample(list(doubts), len(doubts)):
+    for row, part in rng.sample(list(uncertainties), len(uncertainties)):
         if not wanted:
             break
         if not confident[row][part]:
@@ -65,14 +67,14 @@ def choose_questions(
     ]
 
 
-def _most_doubted(doubts: dict[_Part, float], ratio: float) -> list[_Part]:
+def _most_uncertain(uncertainties: dict[_Part, float], ratio: float) -> list[_Part]:
     """The union of the batch's top share and each sentence's, most doubted first."""
 
     def top(parts: list[_Part]) -> list[_Part]:
         # The small step keeps 0.3 * 10 from rounding up to 4.
         return parts[: max(1, math.ceil(ratio * len(parts) - 1e-9))]
 
-    ranked = sorted(doubts, key=lambda part: -doubts[part])
+    ranked = sorted(uncertainties, key=lambda part: -uncertainties[part])
     by_sentence: dict[int, list[_Part]] = {}
     for part in ranked:
         by_sentence.setdefault(part[0], []).append(part)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._selection.uncertainty import margins
 from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Stage, Task
 
@@ -71,29 +71,33 @@ class ErrorEstimator:
         return float(1 - np.where(part_margins > SAFE_MARGIN, right, 0).mean())
 
 
-class VoidEstimator:
+class NilRateEstimator:
     """The NIL adjustment: how often a pair rests on a token that is in no mention after all."""
 
     def __init__(
         self, task: Task, predictions: Sequence[Prediction], dev: Sequence[Sentence]
     ) -> None:
         stages = {stage.name: stage for stage in task.stages}
-        chances, void = [], []
+        probabilities, nil = [], []
         for prediction, truth in zip(predictions, dev, strict=True):
-            frame = prediction.sentence
-            supports = {part for s in task.stages for parts in s.supports(frame) for part in parts}
+            decoded = prediction.sentence
+            supports = {
+                part for s in task.stages for parts in s.supports(decoded) for part in parts
+            }
             names = {name for name, _ in supports}
-            gold = {name: stages[name].allowed(frame, truth) for name in names}
+            gold = {name: stages[name].allowed(decoded, truth) for name in names}
             for name, part in sorted(supports):
                 if gold[name][part].sum() == 1:
-                    chances.append(prediction.marginals[name][part, 0])
-                    void.append(gold[name][part, 0])
+                    probabilities.append(prediction.marginals[name][part, 0])
+                    nil.append(gold[name][part, 0])
         # Without enough to learn from, the model's own marginal stands in.
         self._regression = None
-        if len(void) >= _MIN_DEV_PARTS and any(void) and not all(void):
-            self._regression = LogisticRegression(C=1.0).fit(log_feature(np.array(chances)), void)
+        if len(nil) >= _MIN_DEV_PARTS and any(nil) and not all(nil):
+            self._regression = LogisticRegression(C=1.0).fit(
+                log_feature(np.array(probabilities)), nil
+            )
 
-    def void_rate(self, stage: Stage, predictions: Sequence[Prediction]) -> float:
+    def nil_rate(self, stage: Stage, predictions: Sequence[Prediction]) -> float:
         by_part = [
             [prediction.marginals[name][part, 0] for name, part in supports]
             for prediction in predictions
@@ -101,12 +105,12 @@ class VoidEstimator:
         ]
         if not by_part:
             return 0.0
-        chances = np.concatenate(by_part)
+        probabilities = np.concatenate(by_part)
         if self._regression:
-            chances = self._regression.predict_proba(log_feature(chances))[:, 1]
+            probabilities = self._regression.predict_proba(log_feature(probabilities))[:, 1]
         starts = np.cumsum([0, *map(len, by_part[:-1])])
-        return float(1 - np.multiply.reduceat(1 - chances, starts).mean())
+        return float(1 - np.multiply.reduceat(1 - probabilities, starts).mean())
 
 
-def log_feature(chances: PerPart) -> NDArray[np.float64]:
-    return np.reshape(np.log(np.maximum(chances, 1e-10)), (-1, 1))
+def log_feature(probabilities: PerPart) -> NDArray[np.float64]:
+    return np.reshape(np.log(np.maximum(probabilities, 1e-10)), (-1, 1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ls_partial_al._settings import Acquisition, RoundSettings
+from ls_partial_al._config.settings import Acquisition, RoundSettings
 from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Task
 
 
@@ -21,7 +21,7 @@ def part_uncertainty(marginals: Marginals, acquisition: Acquisition) -> PerPart:
     return np.asarray(entropy / np.log(max(2, marginals.shape[1])))
 
 
-def doubts_of(prediction: Prediction, stage: str, acquisition: Acquisition) -> PerPart:
+def uncertainty_of(prediction: Prediction, stage: str, acquisition: Acquisition) -> PerPart:
     marginals = prediction.marginals[stage]
     if acquisition == "bald" and len(marginals):
         return prediction.disagreement[stage]
@@ -32,8 +32,8 @@ def sentence_uncertainty(task: Task, prediction: Prediction, settings: RoundSett
     """The mean over the stages on words, weighed against that over the stages built on them."""
     by_level: dict[int, list[float]] = {}
     for stage in task.stages:
-        doubts = doubts_of(prediction, stage.name, settings.acquisition)
-        pooled = stage.pooled(prediction.sentence, doubts) if len(doubts) else 0.0
+        uncertainties = uncertainty_of(prediction, stage.name, settings.acquisition)
+        pooled = stage.pooled(prediction.sentence, uncertainties) if len(uncertainties) else 0.0
         by_level.setdefault(stage.level, []).append(pooled)
-    means = [sum(doubts) / len(doubts) for doubts in by_level.values()]
+    means = [sum(uncertainties) / len(uncertainties) for uncertainties in by_level.values()]
     return (1 - settings.link_weight) * means[0] + settings.link_weight * means[-1]

@@ -9,7 +9,7 @@ from ls_partial_al._structures.base import IMPOSSIBLE
 
 
 @dataclass(frozen=True)
-class Pairs:
+class IndependentLabels:
     scores: Tensor  # [batch, pair, label]
     real: Tensor  # [batch, pair], false on padding
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from ls_partial_al._config.settings import LINK, TRIGGER, LinkRule, Schema
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import LINK, TRIGGER, LinkRule, Schema
 from ls_partial_al._tasks.base import Task
 from ls_partial_al._tasks.links.task import LinkTask
 from ls_partial_al._tasks.spans.task import SpanTask

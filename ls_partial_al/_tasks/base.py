@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import Sentence, Span
-from ls_partial_al._settings import TRIGGER, Schema
+from ls_partial_al._config.settings import TRIGGER, Schema
+from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.sentence import Sentence, Span
 
 if TYPE_CHECKING:
     from torch import nn
@@ -75,7 +75,7 @@ class Stage(Protocol):
     def label_axes(self) -> LabelAxes:
         """The head's weights that go by label, so that a model with other labels can take them."""
 
-    def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
+    def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
         """For each part of `frame`, the values that agree with the labels in `known`."""
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
@@ -88,15 +88,15 @@ class Stage(Protocol):
         """Whether a question of this stage is about the same thing as another, of any stage."""
         return one.extents == other.extents
 
-    def pooled(self, frame: Sentence, doubts: PerPart) -> float:
+    def pooled(self, decoded: Sentence, uncertainties: PerPart) -> float:
         """A sentence's uncertainty, from that of its parts."""
-        return float(doubts.mean())
+        return float(uncertainties.mean())
 
-    def supports(self, frame: Sentence) -> list[list[PartOf]]:
+    def supports(self, decoded: Sentence) -> list[list[PartOf]]:
         """For each part, the earlier parts that it rests on: it is void if one has the value 0."""
         return []
 
-    def new_parts(self, frame: Sentence, shown: Sentence) -> list[int]:
+    def new_parts(self, decoded: Sentence, shown: Sentence) -> list[int]:
         """The parts that rest on what a person added to `shown`, or corrected in it."""
         return []
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from ls_partial_al._records.sentence import Extent, Sentence
+from ls_partial_al._data.sentence import Extent, Sentence
 
 # A label, and whatever else has to match.
 Item = tuple[str, Hashable]

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from ls_partial_al._config.settings import PRESETS
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._settings import PRESETS
 from tests.support import ROOT, markup, sentence
 
 

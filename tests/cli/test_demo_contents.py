@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._data.request import Answer
 from ls_partial_al._demo.sample import sample_sentences
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._records.request import Answer
 from ls_partial_al._tasks.base import answered_parts, is_complete
 from tests.support import guessed, markup, sentence
 

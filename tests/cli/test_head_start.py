@@ -6,17 +6,17 @@ import shutil
 import pytest
 
 import ls_partial_al
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.queue import top_up
+from ls_partial_al._data.request import Request
 from ls_partial_al._formats import write_sentences
 from ls_partial_al._formats.terms import read_terms
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.head_start import load_head_start
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.queue import top_up
-from ls_partial_al._loop.worker import Worker
-from ls_partial_al._records.request import Request
-from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.screens import make_screen
-from tests.loop.driving import answer_from_gold, next_round
+from ls_partial_al._labelstudio.screens import make_screen
+from ls_partial_al._prefill.head_start import load_head_start
+from ls_partial_al._runtime.worker import Worker
+from ls_partial_al._server.backend import Backend
+from tests.campaign.driving import answer_from_gold, next_round
 from tests.support import SCHEMA, guessed, markup, sentence
 
 ALL_RIGHT = {"from_name": "sentence", "type": "choices", "value": {"choices": ["all_right"]}}
@@ -34,7 +34,7 @@ def init(cli, tmp_path, tiny_encoder):
 @pytest.fixture
 def trained(new_campaign, gold):
     campaign = new_campaign()
-    take_in(campaign, gold[:200], "answers")
+    import_sentences(campaign, gold[:200], "answers")
     next_round(campaign)
     return campaign
 
@@ -45,7 +45,7 @@ def test_terms_are_guesses_in_the_seed_but_not_in_the_dev_set_and_never_answers(
     (terms := tmp_path / "terms.csv").write_text('term,label\nthe,ORG\nAcme, Inc.,ORG\n"Ada",PER\n')
     init("--terms", terms)
     with Campaign(tmp_path / "new") as campaign:
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, gold, "pool")
         next_round(campaign)
         seed = campaign.open_requests()
         assert {r.purpose for r in seed if r.sentence.spans} == {"random"}
@@ -122,7 +122,7 @@ def test_a_tagger_guesses_under_our_names(init, tmp_path, tiny_encoder, gold):
     assert "no label 'WHO'" in init("--tagger", tagger, "--label-map=person=WHO", expect=2).err
     assert "misc will not be shown" in init("--tagger", tagger, "--label-map=person=PER").err
     with Campaign(tmp_path / "new") as campaign:
-        take_in(campaign, gold[:5], "pool")
+        import_sentences(campaign, gold[:5], "pool")
         campaign.ledger.notes.set("activity", {"job": "training", "percent": 0})
         assert not top_up(campaign), "they would come before the guesses"
         next_round(campaign)
@@ -135,13 +135,13 @@ def test_a_tagger_guesses_under_our_names(init, tmp_path, tiny_encoder, gold):
 def test_another_campaigns_model_asks_the_first_questions(init, trained, tmp_path, gold):
     assert "lacks NEW" in init("--start-from", trained.folder, labels="PER,NEW").err
     with Campaign(tmp_path / "new") as campaign:
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, gold, "pool")
         assert next_round(campaign).round.number == 0
     shutil.rmtree(tmp_path / "new")
     init("--start-from", trained.folder, labels="LOC,PER")
     shutil.rmtree(trained.folder / "models")
     with Campaign((tmp_path / "new").rename(tmp_path / "moved")) as campaign:
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, gold, "pool")
         worker = Worker(campaign)
         while worker.step():
             pass

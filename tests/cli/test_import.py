@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ls_partial_al._loop import intake
+from ls_partial_al._campaign import intake
 from tests.formats.test_label_studio import TEXT, region, task
 
 

@@ -5,12 +5,12 @@ from contextlib import nullcontext
 
 import pytest
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.retrain_policy import lack_for_training
+from ls_partial_al._config.settings import PRESETS, LinkRule
+from ls_partial_al._data.sentence import count_tokens
 from ls_partial_al._demo.sample import sample_sentences
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.timing import lack_for_training
-from ls_partial_al._records.sentence import count_tokens
-from ls_partial_al._settings import PRESETS, LinkRule
 from tests.support import arcs, links
 
 FORMATS = {"parse": "conllu", "relations": "spert", "events": "oneie"}
@@ -20,7 +20,7 @@ FORMATS = {"parse": "conllu", "relations": "spert", "events": "oneie"}
 def files(tmp_path, monkeypatch, settings):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(PRESETS, "cpu", (settings.training, settings.rounds))
-    monkeypatch.setattr("ls_partial_al._settings._BY_TASK", {})
+    monkeypatch.setattr("ls_partial_al._config.settings._BY_TASK", {})
     for name, format in FORMATS.items():
         write_sentences(sample_sentences(name)[:60], format, tmp_path / name)
     return tmp_path
@@ -138,7 +138,7 @@ def test_every_demo_can_train_at_once_and_has_text_for_more_rounds(
     monkeypatch.setattr("ls_partial_al._demo.local_studio.check_installed", lambda: None)
     monkeypatch.setattr("os.execv", lambda *_: None)
     monkeypatch.setattr("ls_partial_al._demo.run.run_demo", lambda *_: None)
-    monkeypatch.setattr("ls_partial_al._studio.children.until_stopped", nullcontext)
+    monkeypatch.setattr("ls_partial_al._runtime.subprocesses.until_stopped", nullcontext)
     cli("demo", "--task", name, "--dir", tmp_path / "d", "--encoder", tiny_encoder)
     with Campaign(tmp_path / "d") as campaign:
         assert lack_for_training(campaign, campaign.knowledge()) is None

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.learner import Learner
 from ls_partial_al._formats import write_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.learner import Learner
 from ls_partial_al._progress import Progress
 
 
@@ -15,7 +15,7 @@ from ls_partial_al._progress import Progress
 def original(tmp_path_factory, settings, gold):
     folder = tmp_path_factory.mktemp("original")
     with Campaign.creating(folder / "c", settings) as campaign:
-        take_in(campaign, gold[:20], "answers")
+        import_sentences(campaign, gold[:20], "answers")
         Learner(campaign).teacher(Progress())
     shutil.copytree(folder / "c", folder / "other")
     shutil.copytree(folder / "c/models/1", folder / "model")

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.learner import Learner
+from ls_partial_al._data.request import Answer
+from ls_partial_al._data.sentence import Link, Span
 from ls_partial_al._demo.sample import sample_sentences
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.learner import Learner
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.request import Answer
-from ls_partial_al._records.sentence import Link, Span
 from ls_partial_al._tasks import schema_of
 from tests.support import arcs, links, markup, sentence, written
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._data.codec import sentence_to_json
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._records.codec import sentence_to_json
 from tests.support import guessed, links, markup, sentence, written
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._records.codec import sentence_from_json
 from tests.support import links
 
 TEXT = "Mira hired Bo and Li.\r\nNorth and South Korea\r\nwept."

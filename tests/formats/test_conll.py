@@ -5,9 +5,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ls_partial_al._data.codec import sentence_from_json
+from ls_partial_al._data.sentence import Sentence, Span, count_tokens
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._records.codec import sentence_from_json
-from ls_partial_al._records.sentence import Sentence, Span, count_tokens
 
 CORPORA = Path(__file__).parents[3] / "shared" / "data"
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._records.codec import sentence_from_json
 from tests.support import corpus_file, validator_errors
 
 

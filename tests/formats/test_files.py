@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._records.sentence import Sentence
 
 SAMPLES = [
     "Zoë left\nGo\n",

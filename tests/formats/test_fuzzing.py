@@ -10,10 +10,10 @@ from contextlib import suppress
 
 import pytest
 
+from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import WRITABLE_FORMATS, stream_sentences, write_sentences
 from ls_partial_al._formats.documents import split_document
-from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
 from tests.formats import test_ace, test_brat, test_label_studio
 
 RUNS, SEED = int(os.environ.get("FUZZ_RUNS", 40)), os.environ.get("FUZZ_SEED", "0")
@@ -68,16 +68,16 @@ def samples():
     }
 
 
-def damaged(text, chance):
+def damaged(text, rng):
     pieces = _PIECE.findall(text)
-    for _ in range(chance.choice([1, 1, 2, 5])):
-        at = chance.randrange(len(pieces))
-        new = chance.choice(chance.choice([PIECES, pieces]))
-        pieces[at : at + chance.choice([0, 1, 1, 1, 8])] = [new]
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        at = rng.randrange(len(pieces))
+        new = rng.choice(rng.choice([PIECES, pieces]))
+        pieces[at : at + rng.choice([0, 1, 1, 1, 8])] = [new]
     content = "".join(pieces).encode()
-    if chance.random() < 0.05:
-        at = chance.randrange(len(content) + 1)
-        content = content[:at] + chance.randbytes(1) + content[at:] * chance.randrange(2)
+    if rng.random() < 0.05:
+        at = rng.randrange(len(content) + 1)
+        content = content[:at] + rng.randbytes(1) + content[at:] * rng.randrange(2)
     return content
 
 
@@ -89,21 +89,19 @@ def test_damaged_file_gives_sound_sentences_or_a_clear_error(kind, tmp_path, wri
     graph, tree = sentence_from_json(GRAPH), sentence_from_json(TREE)
     parts = split_document(graph)
     files = samples().get(kind) or {"a": written([*parts, graph, tree, parts[0]], kind)}
-    chance = random.Random(f"{SEED}/{kind}")
+    rng = random.Random(f"{SEED}/{kind}")
     read = 0
     for run in range(RUNS):
         # The first run is undamaged, which shows that the sample itself is read.
-        target = chance.choice(list(files)) if run else None
+        target = rng.choice(list(files)) if run else None
         for name, text in files.items():
-            (tmp_path / name).write_bytes(
-                damaged(text, chance) if name == target else text.encode()
-            )
+            (tmp_path / name).write_bytes(damaged(text, rng) if name == target else text.encode())
         with suppress(UserError):
-            documents = chance.choice([None, None, True, False])
+            documents = rng.choice([None, None, True, False])
             sentences = list(stream_sentences(tmp_path / next(iter(files)), documents=documents))
             read += 1
             shutil.rmtree(tmp_path / "brat", ignore_errors=True)
-            format = chance.choice([f for f in WRITABLE_FORMATS if f != "spacy" or RUNS > 100])
+            format = rng.choice([f for f in WRITABLE_FORMATS if f != "spacy" or RUNS > 100])
             write_sentences(sentences, format, tmp_path / format)
             for sentence in sentences:
                 assert stored(sentence) == sentence.text

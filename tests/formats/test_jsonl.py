@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._records.codec import sentence_from_json
 
 
 def test_each_line_is_stamped_and_reads_back(saved, written):

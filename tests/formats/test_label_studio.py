@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ls_partial_al._formats.label_studio import read_task
-from ls_partial_al._formats.rivals import versions_of
+from ls_partial_al._formats.other_annotations import versions_of
 from tests.support import links, markup
 
 TEXT = "👩‍🔬 Mira left Oslo-based Acme.\r\nBo wept."

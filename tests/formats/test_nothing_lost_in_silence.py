@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._formats import WRITABLE_FORMATS, read_sentences, write_sentences
 from ls_partial_al._formats.documents import join_document, split_document
-from ls_partial_al._records.codec import sentence_from_json
 
 MIRA = {"id": "a", "start": 0, "end": 4, "label": "PER"}
 LABS = {"id": "b", "start": 10, "end": 19, "label": "ORG"}

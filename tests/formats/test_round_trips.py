@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ls_partial_al._data.sentence import Link, Sentence, Span, outermost
+from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._formats import DOCUMENT_FORMATS, stream_sentences, write_sentences
 from ls_partial_al._formats.documents import join_document, split_document
-from ls_partial_al._records.sentence import Link, Sentence, Span, outermost
-from ls_partial_al._records.tokenizer import tokenize
 
 WORDS = [
     "Mira",

@@ -9,14 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats import (
-    detect_format,
-    read_sentences,
-    stream_sentences,
-    write_sentences,
-)
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._formats import detect_format, read_sentences, stream_sentences, write_sentences
 
 PARAGRAPH = "The rowers left the harbour at dawn, and were not seen for a week. " * 6
 
@@ -106,7 +101,7 @@ def test_where_a_chunk_ends_changes_nothing(saved, written, monkeypatch, format)
     sentences = read_sentences(saved("Zoë B-PER\n😀 O\n\n李 O\n"))
     path = saved(written(sentences, format).replace("\r", "").replace("\n", "\r\n"))
     expected = [(sentence, sentence.place) for sentence in read_sentences(path, format)]
-    monkeypatch.setattr("ls_partial_al._formats.sources._CHUNK_BYTES", 1)
+    monkeypatch.setattr("ls_partial_al._formats.io.sources._CHUNK_BYTES", 1)
     assert [(each, each.place) for each in read_sentences(path, format, "utf-8")] == expected
 
 

@@ -2,9 +2,9 @@ import sys
 
 import pytest
 
+from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._records.codec import sentence_from_json
 
 spacy = pytest.importorskip("spacy", reason="needs spaCy: pip install '.[spacy]'")
 

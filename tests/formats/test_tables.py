@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ls_partial_al._records.codec import sentence_from_json
+from ls_partial_al._data.codec import sentence_from_json
 
 TABLE = 'id,text,source\n7,"Zoë left, at last. She said ""no"".",web\n8,Go on,mail\n'
 WAYS_TO_SAVE = {

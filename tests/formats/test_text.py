@@ -1,5 +1,5 @@
+from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._records.codec import sentence_from_json
 
 
 def test_each_filled_line_is_an_unlabelled_sentence(saved):

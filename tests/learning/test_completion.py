@@ -15,7 +15,7 @@ from ls_partial_al._learning.recipes import train_teacher
 from ls_partial_al._learning.store import save_model
 from ls_partial_al._learning.trainer import Run
 from ls_partial_al._progress import Progress
-from tests.loop.driving import answer_from_gold, next_round
+from tests.campaign.driving import answer_from_gold, next_round
 from tests.support import TASK
 
 

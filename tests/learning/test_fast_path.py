@@ -9,7 +9,8 @@ from torch.testing import assert_close
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
 from ls_partial_al._encoders.words import Route
 from ls_partial_al._learning.model import Model
-from ls_partial_al._structures import chain, matrix_tree
+from ls_partial_al._structures import linear_chain as chain
+from ls_partial_al._structures import matrix_tree
 from ls_partial_al._tasks import make_task
 from tests.support import SMALL_ENCODER
 

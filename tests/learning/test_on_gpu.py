@@ -10,6 +10,7 @@ from transformers import AutoModel, BertForTokenClassification
 
 import ls_partial_al
 from benchmarks.gpu_check import NetworkUsed, exercise, no_network
+from ls_partial_al._config.settings import Schema
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
 from ls_partial_al._encoders.tagger import Tagger
 from ls_partial_al._encoders.words import Route
@@ -17,7 +18,6 @@ from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.recipes import train_teacher
 from ls_partial_al._learning.store import save_model
 from ls_partial_al._learning.trainer import Run
-from ls_partial_al._settings import Schema
 from ls_partial_al._tasks import TASKS, make_task
 from tests.simulated_gpu import CompilerNeeded, WrongDevice, is_on_gpu, simulated_gpu
 from tests.support import TASK, sentence, written

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from ls_partial_al._config.settings import PRESETS
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning import checkpoint
 from ls_partial_al._learning.batches import schedule_for
@@ -13,7 +14,6 @@ from ls_partial_al._learning.recipes import train_student, train_teacher
 from ls_partial_al._learning.store import load_model, save_model
 from ls_partial_al._learning.trainer import Run
 from ls_partial_al._progress import Interrupted, Progress
-from ls_partial_al._settings import PRESETS
 from tests.support import TASK, markup, sentence
 
 
@@ -44,10 +44,10 @@ def test_a_model_learns_its_training_sentences(teacher, gold):
 
 
 def test_hidden_labels_do_no_harm_where_false_os_do(training, gold):
-    chance = random.Random(0)
+    rng = random.Random(0)
     as_unknown, as_outside = [], []
     for full in gold[:30] * 4:
-        kept = tuple(span for span in full.spans if chance.random() < 0.35)
+        kept = tuple(span for span in full.spans if rng.random() < 0.35)
         hidden = {n for span in set(full.spans) - set(kept) for n in full.tokens_in(span.extent)}
         as_unknown.append(replace(full, spans=kept, unknown_tokens=frozenset(hidden)))
         as_outside.append(replace(full, spans=kept))

@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 
 from benchmarks.scripted_annotator import ScriptedAnnotator
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.queue import open_round
+from ls_partial_al._config.settings import preset_settings
+from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._ledger.history import Round
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.queue import open_round
-from ls_partial_al._records.codec import sentence_from_json
-from ls_partial_al._settings import preset_settings
 from tests.live.syncing import connected, in_a_document
 from tests.support import SMALL_ENCODER, eventually
 
@@ -132,7 +132,7 @@ def working(demo, stream_of, tmp_path, with_key, cli):
         with Campaign.creating(folder, settings) as campaign:
             first, *others = (request.sentence for request in requests)
             document = in_a_document(first, neighbours) if neighbours else [first]
-            take_in(campaign, [*document, *others], "pool")
+            import_sentences(campaign, [*document, *others], "pool")
             for neighbour in neighbours:
                 campaign.ledger.sentences.take(neighbour)
             open_round(campaign, Round(1), requests)

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import psutil
 
-from ls_partial_al._loop.signals import is_running
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._records.tokenizer import tokenize
-from ls_partial_al._studio.addresses import free_port
-from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.client import Studio
-from ls_partial_al._studio.connect import connect
-from ls_partial_al._studio.sync import Sync
-from ls_partial_al._studio.web import listening
+from ls_partial_al._campaign.signals import is_running
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.tokenizer import tokenize
+from ls_partial_al._labelstudio.addresses import free_port
+from ls_partial_al._labelstudio.client import Studio
+from ls_partial_al._labelstudio.sync import Sync
+from ls_partial_al._server.backend import Backend
+from ls_partial_al._server.connect import connect
+from ls_partial_al._server.web import listening
 from tests.support import eventually
 
 

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.export import answered_corpus
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.learner import Learner
+from ls_partial_al._campaign.queue import open_round
+from ls_partial_al._data.request import Request
 from ls_partial_al._ledger.history import Round
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.export import answered_corpus
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.learner import Learner
-from ls_partial_al._loop.queue import open_round
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.request import Request
 from tests.live.syncing import connected
 from tests.support import SCHEMA, guessed, markup, sentence
 
@@ -23,8 +23,8 @@ def test_guesses_an_audit_and_the_status_page(
     demo, stream_of, annotator_for, with_key, cli, settings, gold, tmp_path
 ):
     with Campaign.creating(tmp_path / "news", settings) as campaign:
-        take_in(campaign, gold[:40], "answers")
-        take_in(campaign, SEED, "pool")
+        import_sentences(campaign, gold[:40], "answers")
+        import_sentences(campaign, SEED, "pool")
         open_round(campaign, Round(0), [Request(guessed(s), "random", SCHEMA.labels) for s in SEED])
         with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
             assert stream.says("Mark every entity") and stream.says("counts only once you confirm")

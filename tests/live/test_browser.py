@@ -2,15 +2,15 @@ import json
 
 import pytest
 
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.export import answered_corpus
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.queue import open_round
+from ls_partial_al._config.settings import Schema, preset_settings
+from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.sentence import Sentence, Span
+from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._ledger.history import Round
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.export import answered_corpus
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.queue import open_round
-from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import Sentence, Span
-from ls_partial_al._records.tokenizer import tokenize
-from ls_partial_al._settings import Schema, preset_settings
 from tests.live.syncing import connected, in_a_document
 from tests.support import eventually, markup
 
@@ -116,7 +116,7 @@ def test_many_odd_labels_emoji_and_every_kind_of_answer(demo, stream_of, tmp_pat
     settings = preset_settings(Schema("ner", labels), "cpu")
     with Campaign.creating(tmp_path / "odd", settings) as campaign:
         document = in_a_document(requests[0].sentence, NEIGHBOURS)
-        take_in(campaign, [*document, requests[1].sentence], "pool")
+        import_sentences(campaign, [*document, requests[1].sentence], "pool")
         open_round(campaign, Round(1), requests)
         with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
             assert stream.says('R&D <b>"x"') and stream.says("cost $text")

@@ -8,10 +8,10 @@ import psutil
 import pytest
 from label_studio_sdk.tokens import client_ext
 
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._studio.addresses import free_port
-from ls_partial_al._studio.client import Studio
-from ls_partial_al._studio.connection import load_connection
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._labelstudio.addresses import free_port
+from ls_partial_al._labelstudio.client import Studio
+from ls_partial_al._labelstudio.connection import load_connection
 from tests.live.syncing import served
 from tests.support import eventually
 
@@ -120,7 +120,7 @@ def test_connected_by_hand_it_says_what_it_lacks_then_runs_and_survives_kills(
         config = cli("label-config", campaign.folder).out
         api.patch(f"projects/{project}/", json={"label_config": config}).raise_for_status()
         assert "has no text" in add_model().text
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, gold, "pool")
         add_model().raise_for_status()
         seed = eventually(annotator.tasks)
         eventually(lambda: api.get(f"projects/{project}/").json()["model_version"] == "partial-al")

@@ -1,8 +1,8 @@
 import pytest
 
+from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._formats import read_sentences, write_sentences
 from ls_partial_al._formats.documents import join_document, split_document
-from ls_partial_al._records.codec import sentence_from_json
 from tests.support import links, markup
 
 pytestmark = pytest.mark.studio

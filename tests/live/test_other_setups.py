@@ -17,15 +17,15 @@ import pytest
 from werkzeug.exceptions import NotFound, TooManyRequests
 from werkzeug.middleware.http_proxy import ProxyMiddleware
 
-from ls_partial_al._loop.signals import Signal
-from ls_partial_al._studio.addresses import free_port
-from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.client import Studio
-from ls_partial_al._studio.connection import load_connection
-from ls_partial_al._studio.sync import Sync
-from ls_partial_al._studio.web import listening
-from tests.loop.driving import next_round
-from tests.studio.stand_in import on_loopback, recording
+from ls_partial_al._campaign.signals import Signal
+from ls_partial_al._labelstudio.addresses import free_port
+from ls_partial_al._labelstudio.client import Studio
+from ls_partial_al._labelstudio.connection import load_connection
+from ls_partial_al._labelstudio.sync import Sync
+from ls_partial_al._server.backend import Backend
+from ls_partial_al._server.web import listening
+from tests.campaign.driving import next_round
+from tests.labelstudio.stand_in import on_loopback, recording
 from tests.support import eventually
 
 pytestmark = pytest.mark.studio

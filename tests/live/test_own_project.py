@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from ls_partial_al._loop.queue import queue_matches
-from ls_partial_al._loop.status import status
-from ls_partial_al._studio.addresses import free_port
-from ls_partial_al._studio.client import Studio
-from ls_partial_al._studio.connection import load_connection, load_source
-from ls_partial_al._studio.plain.follower import Follower
-from ls_partial_al._studio.sync import Sync
+from ls_partial_al._campaign.queue import queue_matches
+from ls_partial_al._labelstudio.addresses import free_port
+from ls_partial_al._labelstudio.client import Studio
+from ls_partial_al._labelstudio.connection import load_connection, load_source
+from ls_partial_al._labelstudio.existing_project.follower import Follower
+from ls_partial_al._labelstudio.sync import Sync
+from ls_partial_al._reporting.status import status
 from tests.live.syncing import served
 from tests.support import eventually, markup
 

@@ -1,7 +1,7 @@
 import pytest
 
+from tests.campaign.driving import next_round
 from tests.live.syncing import connected
-from tests.loop.driving import next_round
 
 pytestmark = pytest.mark.studio
 

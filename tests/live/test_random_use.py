@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from ls_partial_al._data.sentence import overlap
 from ls_partial_al._demo.sample import sample_schema
-from ls_partial_al._records.sentence import overlap
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.links.graph import edges_of
 from ls_partial_al._tasks.trees.arcs import arcs_of

@@ -1,15 +1,15 @@
 import pytest
 
 from benchmarks.scripted_spans import region
+from ls_partial_al._campaign.export import answered_corpus
+from ls_partial_al._data.sentence import Sentence, Span
+from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._errors import UserError
-from ls_partial_al._loop.export import answered_corpus
-from ls_partial_al._loop.status import status
-from ls_partial_al._records.sentence import Sentence, Span
-from ls_partial_al._records.tokenizer import tokenize
-from ls_partial_al._studio import client
-from ls_partial_al._studio.sync import Sync
+from ls_partial_al._labelstudio import client
+from ls_partial_al._labelstudio.sync import Sync
+from ls_partial_al._reporting.status import status
+from tests.campaign.driving import next_round
 from tests.live.syncing import connected
-from tests.loop.driving import next_round
 from tests.support import markup
 
 pytestmark = pytest.mark.studio

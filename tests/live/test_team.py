@@ -8,20 +8,20 @@ import pytest
 
 from benchmarks.fault_run import fault_run
 from benchmarks.scripted_annotator import ScriptedAnnotator
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.export import answered_corpus
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.signals import process_lock
 from ls_partial_al._demo.sample import sample_sentences
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.export import answered_corpus
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.signals import process_lock
-from ls_partial_al._studio.addresses import free_port
-from ls_partial_al._studio.backend import Backend
-from ls_partial_al._studio.client import Studio
-from ls_partial_al._studio.connect import connect
-from ls_partial_al._studio.sync import Sync
-from ls_partial_al._studio.web import listening
+from ls_partial_al._labelstudio.addresses import free_port
+from ls_partial_al._labelstudio.client import Studio
+from ls_partial_al._labelstudio.sync import Sync
+from ls_partial_al._server.backend import Backend
+from ls_partial_al._server.connect import connect
+from ls_partial_al._server.web import listening
 from ls_partial_al._tasks import schema_of
+from tests.campaign.driving import next_round
 from tests.live.syncing import connected
-from tests.loop.driving import next_round
 
 pytestmark = pytest.mark.studio
 
@@ -43,7 +43,7 @@ def test_an_old_backup_and_a_new_campaign_both_get_every_answer_back(
     )
     own = replace(settings, schema=schema_of("parse", gold), rounds=rounds)
     with Campaign.creating(tmp_path / "lost", own) as campaign:
-        take_in(campaign, gold, "pool")
+        import_sentences(campaign, gold, "pool")
         with connected(campaign, demo) as sync:
             connection = sync.connection
             annotator = ScriptedAnnotator(
@@ -71,7 +71,7 @@ def test_an_old_backup_and_a_new_campaign_both_get_every_answer_back(
         Sync(restored, connection).run()
         assert contents(restored) == wanted
     with Campaign.creating(tmp_path / "rebuilt", own) as rebuilt:
-        take_in(rebuilt, gold, "pool")
+        import_sentences(rebuilt, gold, "pool")
         options = (
             f"--project={connection.project_id}",
             f"--backend-url=http://127.0.0.1:{free_port()}",

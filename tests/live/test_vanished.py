@@ -2,9 +2,9 @@
 
 import pytest
 
-from ls_partial_al._loop.export import answered_corpus
-from ls_partial_al._loop.queue import queue_matches
-from ls_partial_al._loop.status import status
+from ls_partial_al._campaign.export import answered_corpus
+from ls_partial_al._campaign.queue import queue_matches
+from ls_partial_al._reporting.status import status
 from tests.live.syncing import connected
 
 pytestmark = pytest.mark.studio

@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ls_partial_al._config.settings import RoundSettings
 from ls_partial_al._selection.batches import plan_batches
 from ls_partial_al._selection.questions import choose_questions
-from ls_partial_al._selection.ratio import ErrorEstimator, VoidEstimator
+from ls_partial_al._selection.ratio import ErrorEstimator, NilRateEstimator
 from ls_partial_al._selection.uncertainty import part_uncertainty
-from ls_partial_al._settings import RoundSettings
 from ls_partial_al._tasks.base import Prediction
 from tests.support import TASK, sentence
 
@@ -16,11 +16,11 @@ STAGE = TASK.stages[0]
 PLAIN = RoundSettings(spot_check_share=0.0)
 
 
-def doubting(doubts, name="w"):
+def doubting(uncertainties, name="w"):
     """A sentence of O's, each of which is B-PER with the given probability."""
-    marginals = np.zeros((len(doubts), 9))
-    marginals[:, 0], marginals[:, 1] = 1 - np.array(doubts), doubts
-    return Prediction(sentence(" ".join([name] * len(doubts))), {"spans": marginals})
+    marginals = np.zeros((len(uncertainties), 9))
+    marginals[:, 0], marginals[:, 1] = 1 - np.array(uncertainties), uncertainties
+    return Prediction(sentence(" ".join([name] * len(uncertainties))), {"spans": marginals})
 
 
 def asked_tokens(batch, ratio):
@@ -62,12 +62,12 @@ def test_about_one_question_in_twenty_is_a_spot_check_of_a_confident_part():
 
 
 def test_the_ratio_follows_the_dev_sets_errors_not_the_models_confidence():
-    chance = random.Random(0)
+    rng = random.Random(0)
     wrong_shares = {0.1: 0.4, 0.0001: 0.01}
-    dev = [(d, chance.random() < wrong) for d, wrong in wrong_shares.items() for _ in range(1500)]
+    dev = [(d, rng.random() < wrong) for d, wrong in wrong_shares.items() for _ in range(1500)]
     estimator = ErrorEstimator(
         STAGE,
-        [doubting([doubt]) for doubt, _ in dev],
+        [doubting([uncertainty]) for uncertainty, _ in dev],
         [sentence("[w|PER]" if is_wrong else "w") for _, is_wrong in dev],
     )
     assert estimator.fallback is None
@@ -84,10 +84,13 @@ def test_a_useless_dev_set_falls_back_on_the_models_own_doubt(parts, reason):
 
 
 def test_batches_take_the_most_doubted_sentences_and_keep_the_last_whole():
-    pool = [doubting([doubt] * 4, name) for name, doubt in zip("abc", (0.1, 0.4, 0.2), strict=True)]
+    pool = [
+        doubting([uncertainty] * 4, name)
+        for name, uncertainty in zip("abc", (0.1, 0.4, 0.2), strict=True)
+    ]
     estimators = {"spans": ErrorEstimator(STAGE, [], [])}
     fixed = replace(PLAIN, ratio=0.5)
-    voids = VoidEstimator(TASK, [], [])
-    batches = list(plan_batches(TASK, pool, estimators, voids, 5, fixed, random.Random(0)))
+    nil_rates = NilRateEstimator(TASK, [], [])
+    batches = list(plan_batches(TASK, pool, estimators, nil_rates, 5, fixed, random.Random(0)))
     assert [[r.sentence.text[0] for r in b.requests] for b in batches] == [["b", "c"], ["a"]]
     assert batches[0].ratios == {"spans": 0.5}

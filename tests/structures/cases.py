@@ -12,10 +12,10 @@ from itertools import pairwise
 import torch
 
 from ls_partial_al._structures.assignment import PADDING, Assignment
-from ls_partial_al._structures.chain import Chain
+from ls_partial_al._structures.linear_chain import LinearChainCRF
 from ls_partial_al._structures.order import RELATIONS, EventGraph, Order
-from ls_partial_al._structures.pairs import Pairs
-from ls_partial_al._structures.tree import Tree
+from ls_partial_al._structures.pairs import IndependentLabels
+from ls_partial_al._structures.spanning_tree import SpanningTreeCRF
 from ls_partial_al._tasks.spans.stage import SpanStage
 
 
@@ -37,7 +37,7 @@ def random_scores(seed, scale, *shapes):
     ]
 
 
-def bio_chain(parts, labels, seed, scale, kind=Chain):
+def bio_chain(parts, labels, seed, scale, kind=LinearChainCRF):
     names = ["O", *(f"{prefix}-{label}" for label in range(labels) for prefix in "BI")]
     emissions, transitions = random_scores(
         seed, scale, (len(parts), max(parts), len(names)), (len(names), len(names))
@@ -54,10 +54,10 @@ def bio_chain(parts, labels, seed, scale, kind=Chain):
     return Example(chain, [emissions, transitions], parts, len(names), score)
 
 
-class SteppedChain(Chain):
+class SteppedChain(LinearChainCRF):
     """As a chain with many tags is computed."""
 
-    log_partition = Chain._forward_pass
+    log_partition = LinearChainCRF._forward_pass
 
 
 def is_tree(heads):
@@ -80,13 +80,15 @@ def tree(parts, labels, seed, scale, root_relation=None):
             return None
         return scores[row].flatten(1)[range(len(values)), values].sum()
 
-    structure = Tree.constrained(scores, torch.tensor(parts), root_relation)
+    structure = SpanningTreeCRF.constrained(scores, torch.tensor(parts), root_relation)
     return Example(structure, [scores], parts, (max(parts) + 1) * labels, score)
 
 
 def pairs(parts, labels, seed, scale):
     (scores,) = random_scores(seed, scale, (len(parts), max(parts), labels + 1))
-    structure = Pairs(scores, torch.arange(max(parts)) < torch.tensor(parts).unsqueeze(1))
+    structure = IndependentLabels(
+        scores, torch.arange(max(parts)) < torch.tensor(parts).unsqueeze(1)
+    )
 
     def score(row, values):
         return scores[row, range(len(values)), values].sum()

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from ls_partial_al._learning.losses import distillation, marginal_nll
+from ls_partial_al._structures.losses import distillation_loss, marginal_nll
 from tests.structures.cases import CASES, WITHOUT_SUMS
 
 for_each_case = pytest.mark.parametrize("build", CASES.values(), ids=CASES)
@@ -41,13 +41,13 @@ def enumerated(example, row, allowed=None):
 
 def some_answers(example, seed):
     """Random constraints that one valid structure, at least, satisfies."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     allowed = torch.ones(len(example.parts), max(example.parts), example.values, dtype=torch.bool)
     for row in range(len(example.parts)):
-        for part, value in enumerate(chance.choice(enumerated(example, row)[0])):
-            keep = chance.choice([0, 0.5, 1])
+        for part, value in enumerate(rng.choice(enumerated(example, row)[0])):
+            keep = rng.choice([0, 0.5, 1])
             for other in range(example.values):
-                allowed[row, part, other] = other == value or chance.random() < keep
+                allowed[row, part, other] = other == value or rng.random() < keep
     return allowed
 
 
@@ -121,7 +121,7 @@ def test_distillation(build, shape):
         beliefs = enumerated(teacher, row, allowed)[1].detach().softmax(0)
         scores = enumerated(student, row, allowed)[1]
         by_hand.append(-(beliefs * (scores - enumerated(student, row)[1].logsumexp(0))).sum())
-    loss = distillation(student.structure, teacher.structure, allowed)
+    loss = distillation_loss(student.structure, teacher.structure, allowed)
     assert_same_loss_and_gradients(loss, by_hand, student.parameters)
     assert torch.autograd.grad(loss.sum(), teacher.parameters, allow_unused=True) == (None,) * len(
         teacher.parameters

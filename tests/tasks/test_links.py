@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ls_partial_al._config.settings import RoundSettings, TrainingSettings
+from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
+from ls_partial_al._data.request import Request
+from ls_partial_al._data.sentence import Link, Span
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
 from ls_partial_al._learning.model import Model
-from ls_partial_al._records.codec import sentence_from_json, sentence_to_json
-from ls_partial_al._records.request import Request
-from ls_partial_al._records.sentence import Link, Span
 from ls_partial_al._selection.batches import plan_batches
-from ls_partial_al._selection.ratio import ErrorEstimator, VoidEstimator
+from ls_partial_al._selection.ratio import ErrorEstimator, NilRateEstimator
 from ls_partial_al._selection.uncertainty import sentence_uncertainty
-from ls_partial_al._settings import RoundSettings, TrainingSettings
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import Cost, Prediction, is_complete
 from ls_partial_al._tasks.links.rules import Rules
@@ -33,10 +33,10 @@ def relations(line):
 GOLD = relations("[Ada Lund|PER] of [Acme|ORG] wed [Bo|PER]\t1 works_for 2; 3 married_to 1")
 
 
-def open_pairs(task, frame, known):
-    pairs, allowed = Rules(task.schema).pairs(frame), task.stages[-1].allowed(frame, known)
+def open_pairs(task, decoded, known):
+    pairs, allowed = Rules(task.schema).pairs(decoded), task.stages[-1].allowed(decoded, known)
     return [
-        " ".join(frame.text[slice(*end.extent)] for end in ends)
+        " ".join(decoded.text[slice(*end.extent)] for end in ends)
         for ends, values in zip(pairs, allowed, strict=True)
         if values.sum() > 1
     ]
@@ -187,20 +187,20 @@ def predicted(sentence, chances_of_o, link_doubts):
 
 def test_a_sentences_uncertainty_weighs_each_mentions_worst_pair():
     prediction = predicted(GOLD, [0.1] * 6, [0.8, 0.0, 0.2])
-    doubt = sentence_uncertainty(TASK, prediction, RoundSettings())
-    assert doubt == pytest.approx(0.1 * 0.2 + 0.9 * (0.8 + 0.8 + 0.2) / 3)
+    uncertainty = sentence_uncertainty(TASK, prediction, RoundSettings())
+    assert uncertainty == pytest.approx(0.1 * 0.2 + 0.9 * (0.8 + 0.8 + 0.2) / 3)
 
 
 def test_the_nil_adjustment_learns_how_often_a_mention_is_none():
     pair = relations("[Ada|PER] [Acme|ORG]")
     prediction = predicted(pair, [0.2, 0.001], [0.0])
-    assert VoidEstimator(TASK, [], []).void_rate(LINKS, [prediction]) == pytest.approx(
+    assert NilRateEstimator(TASK, [], []).nil_rate(LINKS, [prediction]) == pytest.approx(
         1 - 0.8 * 0.999
     )
     dev = [relations("Ada [Acme|ORG]"), pair] * 300
-    learnt = VoidEstimator(TASK, [prediction] * 600, dev)
-    assert learnt.void_rate(LINKS, [prediction]) == pytest.approx(0.5, abs=0.02)
-    assert learnt.void_rate(TASK.stages[0], [prediction]) == 0
+    learnt = NilRateEstimator(TASK, [prediction] * 600, dev)
+    assert learnt.nil_rate(LINKS, [prediction]) == pytest.approx(0.5, abs=0.02)
+    assert learnt.nil_rate(TASK.stages[0], [prediction]) == 0
 
 
 def test_the_error_to_set_beside_the_real_one_leaves_out_a_wrong_mentions_pairs():
@@ -214,8 +214,10 @@ def test_the_error_to_set_beside_the_real_one_leaves_out_a_wrong_mentions_pairs(
 def planned(prediction, **changes):
     estimators = {stage.name: ErrorEstimator(stage, [], []) for stage in TASK.stages}
     rounds = RoundSettings(spot_check_share=0.0, **changes)
-    voids = VoidEstimator(TASK, [], [])
-    return next(plan_batches(TASK, [prediction], estimators, voids, 1, rounds, random.Random(0)))
+    nil_rates = NilRateEstimator(TASK, [], [])
+    return next(
+        plan_batches(TASK, [prediction], estimators, nil_rates, 1, rounds, random.Random(0))
+    )
 
 
 def test_each_stage_has_its_ratio_and_that_of_links_allows_for_void_pairs():

@@ -5,9 +5,9 @@ import conlleval
 import numpy as np
 import pytest
 
+from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.sentence import Span
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import Span
 from ls_partial_al._tasks.base import Prediction
 from tests.support import SCHEMA, TASK, corpus_file, markup, sentence
 
@@ -78,8 +78,8 @@ def test_a_question_covers_the_whole_guessed_mention():
 
 
 def test_a_doubted_o_is_asked_as_its_likeliest_whole_mention():
-    doubts = {"O": 0.6, "B-LOC": 0.4}, {"O": 0.62, "I-LOC": 0.38}, {"O": 0.99, "I-LOC": 0.01}
-    guess = predicted("New York wins", *doubts)
+    uncertainties = {"O": 0.6, "B-LOC": 0.4}, {"O": 0.62, "I-LOC": 0.38}, {"O": 0.99, "I-LOC": 0.01}
+    guess = predicted("New York wins", *uncertainties)
     assert asked_text(guess, 0) == asked_text(guess, 1) == "New York"
 
 
@@ -127,12 +127,12 @@ def test_full_annotation_of_conll2003_costs_the_papers_share():
 
 
 def test_scores_equal_conllevals_on_arbitrary_tags(tmp_path):
-    chance = random.Random(0)
+    rng = random.Random(0)
     rows = []
     for _ in range(400):
-        for _ in range(chance.randint(1, 9)):
-            truth = chance.choice([*TAGS, "O", "O", "O"])
-            rows.append(("w", truth, truth if chance.random() < 0.8 else chance.choice(TAGS)))
+        for _ in range(rng.randint(1, 9)):
+            truth = rng.choice([*TAGS, "O", "O", "O"])
+            rows.append(("w", truth, truth if rng.random() < 0.8 else rng.choice(TAGS)))
         rows.append(())
     for column in (1, 2):
         text = "\n".join(f"w {row[column]}" if row else "" for row in rows)

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from udtools import udeval
 
+from ls_partial_al._config.settings import Schema
+from ls_partial_al._data.request import Request
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._formats import read_sentences, write_sentences
-from ls_partial_al._records.request import Request
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._records.tokenizer import tokenize
-from ls_partial_al._settings import Schema
-from ls_partial_al._structures.spanning import best_heads
-from ls_partial_al._structures.tree import Tree
+from ls_partial_al._structures.chu_liu_edmonds import best_heads
+from ls_partial_al._structures.spanning_tree import SpanningTreeCRF
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import Cost, answered_parts, is_complete
 from tests.structures.cases import is_tree
@@ -68,7 +68,9 @@ def test_whatever_is_answered_some_tree_agrees_with_what_reaches_the_loss(answer
     )
     assert (TASK.dispute(sentence) is None) == satisfiable
     if words:
-        tree = Tree.constrained(torch.zeros(1, words, words + 1, 4), torch.tensor([words]), 0)
+        tree = SpanningTreeCRF.constrained(
+            torch.zeros(1, words, words + 1, 4), torch.tensor([words]), 0
+        )
         allowed = torch.from_numpy(STAGE.allowed(sentence, sentence))[None]
         assert tree.given(allowed).log_partition() > -1e-3
 
@@ -79,7 +81,7 @@ def test_answers_constrain_the_prefills_of_the_other_words():
 
     def completed(sentence):
         allowed = torch.from_numpy(STAGE.allowed(sentence, sentence))[None]
-        tree = Tree.constrained(scores, torch.tensor([2]), 0).given(allowed)
+        tree = SpanningTreeCRF.constrained(scores, torch.tensor([2]), 0).given(allowed)
         return arcs(STAGE.fill(sentence, tree.argmax()[0].tolist(), tree.marginals()[0].numpy()))
 
     assert completed(partly([None, None])) == ["a/2/~nsubj", "b/0/~root"]
@@ -118,15 +120,13 @@ def test_unknown_gold_is_not_scored_and_an_unknown_prediction_is_wrong():
 
 
 def test_evaluate_equals_the_conll_2018_script(cli, tmp_path):
-    gold, chance = read_sentences(corpus_file("ud-ewt/dev.conllu.gz"))[:300], random.Random(0)
+    gold, rng = read_sentences(corpus_file("ud-ewt/dev.conllu.gz"))[:300], random.Random(0)
     predicted = []
     for sentence in gold:
         words = len(sentence.tokens)
-        noisy = torch.tensor([[chance.random() for _ in range(words + 1)] for _ in range(words)])
+        noisy = torch.tensor([[rng.random() for _ in range(words + 1)] for _ in range(words)])
         noisy[range(words), sentence.heads] += 0.7
-        relations = [
-            chance.choice([r, r, r, r.split(":")[0], "obl:tmod"]) for r in sentence.deprels
-        ]
+        relations = [rng.choice([r, r, r, r.split(":")[0], "obl:tmod"]) for r in sentence.deprels]
         heads = best_heads(noisy.double().numpy())
         predicted.append(replace(sentence, heads=tuple(heads), deprels=tuple(relations)))
     paths = tmp_path / "gold.conllu", tmp_path / "predicted.conllu"

@@ -6,24 +6,24 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.scripted_annotator import result_for
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.export import answered_corpus, completed_corpus
+from ls_partial_al._campaign.follow_ups import ask_again
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.queue import open_round
+from ls_partial_al._config.settings import LinkRule
+from ls_partial_al._data.request import Answer
+from ls_partial_al._data.sentence import Link
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
 from ls_partial_al._errors import UserError
+from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._learning.model import Model
 from ls_partial_al._ledger.history import Round
-from ls_partial_al._loop.campaign import Campaign
-from ls_partial_al._loop.export import answered_corpus, completed_corpus
-from ls_partial_al._loop.follow_ups import ask_again
-from ls_partial_al._loop.intake import take_in
-from ls_partial_al._loop.queue import open_round
-from ls_partial_al._loop.status import status
 from ls_partial_al._progress import Progress
-from ls_partial_al._records.request import Answer
-from ls_partial_al._records.sentence import Link
-from ls_partial_al._settings import LinkRule
-from ls_partial_al._studio.screens import make_screen
+from ls_partial_al._reporting.status import status
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import is_complete
-from tests.loop.driving import next_round
+from tests.campaign.driving import next_round
 from tests.support import guessed, links, request_on, written
 
 MENTIONS = "[Ada|PER] and [Bo|PER] {flew|Travel} to [Rome|LOC] with [Li|PER]\t"
@@ -132,7 +132,7 @@ def test_second_holder_of_a_role_is_explained_and_asked_again(campaign, caplog):
         result = result_for("events", belief, screen.data(request), screen.result(request))
         campaign.submit(Answer(request.key, screen.read(result, request, True)), request)
 
-    take_in(campaign, [gold], "pool")
+    import_sentences(campaign, [gold], "pool")
     rows = [("flew", name, ["Person", None]) for name in ("Ada", "Bo", "Li")]
     open_round(campaign, Round(1), [request_on(EVENTS, gold, *rows)])
     answer(*campaign.open_requests(), TWICE)
@@ -152,8 +152,8 @@ def test_second_holder_of_a_role_is_explained_and_asked_again(campaign, caplog):
 
 def test_no_prefill_and_no_exported_event_breaks_the_schema(campaign):
     gold = sample_sentences("events")
-    take_in(campaign, [TWICE, *gold[:40]], "answers")
-    take_in(campaign, gold[40:70], "pool")
+    import_sentences(campaign, [TWICE, *gold[:40]], "answers")
+    import_sentences(campaign, gold[40:70], "pool")
     next_round(campaign)
     shown = [request.sentence for request in campaign.open_requests()]
     exported = list(completed_corpus(campaign, "cpu", Progress()))

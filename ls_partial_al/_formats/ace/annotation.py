@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from ls_partial_al._data.sentence import Extent, Link
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.files import TextFile, unified
-from ls_partial_al._formats.limits import NESTING
+from ls_partial_al._formats.io.files import TextFile, unified
+from ls_partial_al._formats.io.limits import NESTING
 from ls_partial_al._formats.markup import RESTORE, parse_xml
 from ls_partial_al._formats.reading import Remarks
-from ls_partial_al._records.sentence import Extent, Link
 
 
 class Mention(NamedTuple):

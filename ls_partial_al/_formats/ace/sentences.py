@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from ls_partial_al._records.sentence import Extent
+from ls_partial_al._data.sentence import Extent
 
 # Broadcast transcripts are in lower case, so the next word's capital cannot be asked for.
 _END = re.compile(r"""(?<![.!?])[.!?]++["'”’)\]]*+(?=\s)|[。！？]++[”’」』]*+|\n[^\S\n]*\n""")

@@ -4,8 +4,8 @@ import html
 import re
 from bisect import bisect_left, bisect_right
 
-from ls_partial_al._formats.files import TextFile, unified
-from ls_partial_al._records.sentence import Extent
+from ls_partial_al._data.sentence import Extent
+from ls_partial_al._formats.io.files import TextFile, unified
 
 _PIECE = re.compile(
     r"(?P<tag><[^<>]*>)|(?P<escape>&(?:amp|lt|gt|quot|apos|AMP|LT|GT);)|.", re.DOTALL

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from ls_partial_al._data.sentence import Extent
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.brat.layout import KEPT_KEY, NOTES, PART_OF
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.locating import Locator
 from ls_partial_al._formats.reading import Remarks
-from ls_partial_al._records.sentence import Extent
 
 _EXTENT = r"\d{1,9} +\d{1,9}"
 _NOTE = r"(?P<label>\S+) +(?P<target>\S+)(?P<rest>.*)"

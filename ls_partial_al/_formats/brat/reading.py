@@ -7,15 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ls_partial_al._data.codec import with_labels
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.brat.annotation import read_layers
 from ls_partial_al._formats.documents import split_alike, with_lines
-from ls_partial_al._formats.files import TextFile, read_file
+from ls_partial_al._formats.io.files import TextFile, read_file
+from ls_partial_al._formats.io.sources import unpacked_name
 from ls_partial_al._formats.reading import Reading
-from ls_partial_al._formats.sources import unpacked_name
-from ls_partial_al._records.codec import with_labels
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._records.tokenizer import tokenize
 
 _PARTNERS = {".txt": ".ann", ".ann": ".txt"}
 

@@ -8,7 +8,9 @@ from itertools import accumulate, groupby, islice
 from pathlib import Path
 from typing import Any
 
+from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._formats.brat.layout import KEPT_KEY, NOTES, PART_OF
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_parted
 from ls_partial_al._formats.details import count_far_links_lost
 from ls_partial_al._formats.documents import (
     DOCUMENT_KEY,
@@ -18,10 +20,8 @@ from ls_partial_al._formats.documents import (
     whole_documents,
 )
 from ls_partial_al._formats.graphs import count_losses, kept, labels_in
-from ls_partial_al._formats.losses import Losses, count_parted
+from ls_partial_al._formats.io.output import write_folder
 from ls_partial_al._formats.names import UniqueNamesOnDisk
-from ls_partial_al._formats.output import write_folder
-from ls_partial_al._records.sentence import Sentence, Span
 
 _SENTENCES_A_FILE = 100
 _NOT_IN_A_FILE_NAME = re.compile(r"[^\w.-]|^\.")
@@ -30,34 +30,38 @@ _LINE = re.compile(r"[^\s\0](?:[^\r\n\t\0]*[^\s\0])?")
 _SECTIONS = ("entities", "relations", "events", "attributes")
 
 
-def write(sentences: Iterable[Sentence], losses: Losses, folder: Path | None) -> None:
-    write_folder(_files(sentences, losses), folder)
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings, folder: Path | None) -> None:
+    write_folder(_files(sentences, warnings), folder)
 
 
-def _files(sentences: Iterable[Sentence], losses: Losses) -> Iterator[tuple[str, str]]:
+def _files(
+    sentences: Iterable[Sentence], warnings: ConversionWarnings
+) -> Iterator[tuple[str, str]]:
     labels, names, types = labels_in(sentences), UniqueNamesOnDisk(), _Types()
     has_links = any(s.links or any(p.kind == "trigger" for p in s.spans or ()) for s in sentences)
-    for group in _documents(sentences, losses):
+    for group in _documents(sentences, warnings):
         document = join_document(group)
-        count_far_links_lost(group, document, losses)
+        count_far_links_lost(group, document, warnings)
         has_spans = document.spans is not None
         for sentence in group:
             linked = has_spans and has_links
-            count_losses(sentence, labels, losses, spans_written=has_spans, links_written=linked)
+            count_losses(sentence, labels, warnings, spans_written=has_spans, links_written=linked)
         stem = _NOT_IN_A_FILE_NAME.sub("_", str(document.id))[:60] or "_"
         # Some file systems ignore letter case.
         stem += names.claim(stem.lower()).removeprefix(stem.lower())
-        losses["document ids respelled to fit a file's name"] += stem != str(document.id)
+        warnings["document ids respelled to fit a file's name"] += stem != str(document.id)
         text = re.sub("\0|^\ufeff", " ", document.text)
-        losses["texts with a control character, written as a space"] += text != document.text
+        warnings["texts with a control character, written as a space"] += text != document.text
         yield f"{stem}.txt", text
         if has_spans:
-            lines = _Annotation(replace(document, text=text), types, losses).lines()
+            lines = _Annotation(replace(document, text=text), types, warnings).lines()
             yield f"{stem}.ann", "".join(f"{line}\n" for line in lines)
     yield "annotation.conf", types.configuration()
 
 
-def _documents(sentences: Iterable[Sentence], losses: Losses) -> Iterator[Sequence[Sentence]]:
+def _documents(
+    sentences: Iterable[Sentence], warnings: ConversionWarnings
+) -> Iterator[Sequence[Sentence]]:
     """Sentences of no whole document share files, a line each."""
 
     def kind(group: tuple[list[Sentence], bool]) -> tuple[bool, bool, str]:
@@ -73,8 +77,8 @@ def _documents(sentences: Iterable[Sentence], losses: Losses) -> Iterator[Sequen
         while batch := list(islice(remaining, _SENTENCES_A_FILE)):
             count += 1
             for sentence in batch:
-                count_parted(sentence, losses)
-                losses["links across sentences left out"] += len(far_links(sentence))
+                count_parted(sentence, warnings)
+                warnings["links across sentences left out"] += len(far_links(sentence))
             starts = accumulate((len(sentence.text) + 1 for sentence in batch), initial=0)
             yield [
                 placed(
@@ -104,8 +108,8 @@ class _Types:
 
 
 class _Annotation:
-    def __init__(self, document: Sentence, types: _Types, losses: Losses) -> None:
-        self._document, self._types, self._losses = document, types, losses
+    def __init__(self, document: Sentence, types: _Types, warnings: ConversionWarnings) -> None:
+        self._document, self._types, self._losses = document, types, warnings
         self._counts = Counter[str]()
 
     def lines(self) -> Iterator[str]:

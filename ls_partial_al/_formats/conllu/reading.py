@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+from ls_partial_al._data.sentence import Sentence, Source, head_cycles
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.conllu.layout import (
     BLANK,
@@ -18,11 +19,10 @@ from ls_partial_al._formats.conllu.layout import (
     Kept,
     comment_value,
 )
-from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.limits import SENTENCE_CHARACTERS, too_many_lines
+from ls_partial_al._formats.io.files import TextFile
+from ls_partial_al._formats.io.limits import SENTENCE_CHARACTERS, too_many_lines
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.words import text_and_tokens
-from ls_partial_al._records.sentence import Sentence, Source, head_cycles
 
 _COLUMN_NAMES = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 _ID, _FORM, _LEMMA, _UPOS, _XPOS, _FEATS, _HEAD, _DEPREL, _DEPS, _MISC = range(10)

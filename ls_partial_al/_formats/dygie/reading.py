@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ls_partial_al._data.sentence import Link, Sentence, Source
 from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.dygie.layout import (
     DOCUMENT_KEYS,
@@ -13,11 +14,10 @@ from ls_partial_al._formats.dygie.layout import (
     SENTENCE_IDS,
     default_id,
 )
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import Field, records
 from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.reading import Reading, Remarks
-from ls_partial_al._records.sentence import Link, Sentence, Source
 
 _EEQA_LAYERS = {"ner": "ner", "relations": "relation", "events": "event"}
 _EEQA_KEYS = ("id", "sentence", "s_start", *_EEQA_LAYERS.values())

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
+from ls_partial_al._data.sentence import Sentence, Span
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.dygie.layout import (
     DOCUMENT_KEYS,
@@ -13,37 +15,37 @@ from ls_partial_al._formats.dygie.layout import (
     default_id,
 )
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
+from ls_partial_al._formats.io.scratch import Groups
 from ls_partial_al._formats.json_records import json_line
-from ls_partial_al._formats.losses import Losses
 from ls_partial_al._formats.mentions import UNTYPED
 from ls_partial_al._formats.names import UniqueNamesOnDisk
-from ls_partial_al._formats.scratch import Groups
-from ls_partial_al._records.sentence import Sentence, Span
 
 
-def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     labels, link_layers = labels_in(sentences), _link_layers(sentences)
     for name, document in Groups(_with_document_names(sentences)):
-        graphs = [graph_of(sentence, losses) for sentence in document]
+        graphs = [graph_of(sentence, warnings) for sentence in document]
         has_links = any(s.links is not None for s in document) or any(g.events for g in graphs)
         has_spans = has_links or any(sentence.spans is not None for sentence in document)
         record: dict[str, Any] = {"doc_key": name, "sentences": [s.words for s in document]}
         record |= {layer: [] for layer in ["ner"] * has_spans + link_layers * has_links}
         first_token = 0
         for sentence, graph in zip(document, graphs, strict=True):
-            count_losses(sentence, labels, losses, spans_written=has_spans, links_written=has_links)
+            count_losses(
+                sentence, labels, warnings, spans_written=has_spans, links_written=has_links
+            )
             for layer, entries in zip(
-                LAYERS, _layers(sentence, graph, first_token, losses), strict=True
+                LAYERS, _layers(sentence, graph, first_token, warnings), strict=True
             ):
                 record.get(layer, []).append(entries)
             first_token += len(sentence.tokens)
-        yield json_line(record | _sentence_ids(name, document) | _kept_of(document, losses))
+        yield json_line(record | _sentence_ids(name, document) | _kept_of(document, warnings))
 
 
 def _link_layers(sentences: Iterable[Sentence]) -> list[str]:
     has_events = has_relations = False
     for sentence in sentences:
-        graph = graph_of(sentence, Losses())
+        graph = graph_of(sentence, ConversionWarnings())
         has_events |= bool(graph.events)
         has_relations |= bool(graph.relations)
     return ["relations"] * (has_relations or not has_events) + ["events"] * has_events
@@ -60,7 +62,7 @@ def _with_document_names(sentences: Iterable[Sentence]) -> Iterator[tuple[str, S
 
 
 def _layers(
-    sentence: Sentence, graph: Graph, first_token: int, losses: Losses
+    sentence: Sentence, graph: Graph, first_token: int, warnings: ConversionWarnings
 ) -> tuple[list[list[Any]], ...]:
     def offsets(span: Span) -> list[int]:
         tokens = sentence.tokens_in(span.extent)
@@ -69,10 +71,10 @@ def _layers(
     places = [offsets(span) for span in graph.entities]
     ends = [end for _, head, tail in graph.relations for end in (head, tail)]
     ends += [entity for event in graph.events for _, entity in event.arguments]
-    losses["link ends that read back as another entity on the same tokens"] += sum(
+    warnings["link ends that read back as another entity on the same tokens"] += sum(
         places.index(places[end]) != end for end in ends
     )
-    losses["triggers cut to their first token"] += sum(
+    warnings["triggers cut to their first token"] += sum(
         len(sentence.tokens_in(event.trigger.extent)) > 1 for event in graph.events
     )
     ner = [[*places[n], graph.entities[n].label] for n in _listed(graph.entities, set(ends))]
@@ -98,14 +100,14 @@ def _sentence_ids(name: str, document: Sequence[Sentence]) -> dict[str, Any]:
     return {} if ids == defaults else {SENTENCE_IDS: ids}
 
 
-def _kept_of(document: Sequence[Sentence], losses: Losses) -> dict[str, Any]:
+def _kept_of(document: Sequence[Sentence], warnings: ConversionWarnings) -> dict[str, Any]:
     keeper = next((sentence for sentence in document if KEPT_KEY in sentence.extra), document[0])
     others = kept(KEPT_KEY, keeper.extra, DOCUMENT_KEYS)
     lengths = [len(sentence.tokens) for sentence in document]
     if keeper is document[0] and keeper.extra.get(LENGTHS_KEY, lengths) == lengths:
         return others
     chains = [key for key in others if key.endswith("clusters")]
-    losses["documents that changed, and so lose their coreference chains"] += any(
+    warnings["documents that changed, and so lose their coreference chains"] += any(
         others[key] for key in chains
     )
     return {key: value for key, value in others.items() if key not in chains}

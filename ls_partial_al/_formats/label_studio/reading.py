@@ -4,18 +4,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import split_alike
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import Field, records
 from ls_partial_al._formats.jsonl import with_warnings
 from ls_partial_al._formats.label_studio.layout import DEFAULT_TAGS, KEPT_KEY
 from ls_partial_al._formats.label_studio.reduced import as_tasks
 from ls_partial_al._formats.label_studio.results import is_region, is_relation
 from ls_partial_al._formats.label_studio.tasks import is_skip, own_meta, read_task, text_names
+from ls_partial_al._formats.other_annotations import with_rivals
 from ls_partial_al._formats.reading import Reading
-from ls_partial_al._formats.rivals import with_rivals
-from ls_partial_al._records.sentence import Sentence
 
 _REFERENCE = re.compile(r"(?:[a-z][a-z0-9-]*://|/data/|/storage-data/)\S+")
 # What `_studio` puts in the data of a campaign's tasks.

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ls_partial_al._data.codec import with_labels
+from ls_partial_al._data.sentence import Extent, Sentence
 from ls_partial_al._formats.json_records import Field
 from ls_partial_al._formats.label_studio.layout import META_KEY, UNKNOWN_LABEL
 from ls_partial_al._formats.locating import Locator
 from ls_partial_al._formats.mentions import UNTYPED
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Remarks
-from ls_partial_al._records.codec import with_labels
-from ls_partial_al._records.sentence import Extent, Sentence
 
 
 def is_region(result: object) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import fields
 from ls_partial_al._formats.documents import split_alike
 from ls_partial_al._formats.json_records import Field
@@ -11,8 +13,6 @@ from ls_partial_al._formats.label_studio.layout import META_KEY
 from ls_partial_al._formats.label_studio.results import is_region, labelled
 from ls_partial_al._formats.locating import Locator
 from ls_partial_al._formats.reading import Remarks
-from ls_partial_al._records.codec import SENTENCE_KEYS, sentence_from_json
-from ls_partial_al._records.sentence import Sentence
 
 _LINK_KEYS = ("links", "links_complete", "no_links")
 

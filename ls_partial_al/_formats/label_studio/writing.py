@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from ls_partial_al._data.sentence import Extent, Sentence, Span
 from ls_partial_al._formats import fields
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_parted, count_trees
 from ls_partial_al._formats.details import count_lost_in_joining
 from ls_partial_al._formats.documents import join_document, whole_documents, without
 from ls_partial_al._formats.graphs import count_marks_lost, kept, labels_in
@@ -15,32 +17,30 @@ from ls_partial_al._formats.label_studio.layout import (
     META_KEY,
     UNKNOWN_LABEL,
 )
-from ls_partial_al._formats.losses import Losses, count_parted, count_trees
 from ls_partial_al._formats.names import UniqueNames
-from ls_partial_al._formats.rivals import versions_of
-from ls_partial_al._records.sentence import Extent, Sentence, Span
+from ls_partial_al._formats.other_annotations import versions_of
 
 
-def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     labels = labels_in(sentences)
-    return json_array(_task(*each, labels, losses) for each in whole_documents(sentences))
+    return json_array(_task(*each, labels, warnings) for each in whole_documents(sentences))
 
 
 def _task(
-    sentences: Sequence[Sentence], is_document: bool, labels: set[str], losses: Losses
+    sentences: Sequence[Sentence], is_document: bool, labels: set[str], warnings: ConversionWarnings
 ) -> dict[str, Any]:
     for sentence in sentences:
-        count_trees(sentence, losses)
-        count_marks_lost(sentence, labels, losses)
+        count_trees(sentence, warnings)
+        count_marks_lost(sentence, labels, warnings)
     own_versions = [versions_of(sentence) for sentence in sentences]
     if is_document:
         depth = max(map(len, own_versions))
         padded = (own[-1:] * (depth - len(own)) + own for own in own_versions)
         versions = [join_document(version) for version in zip(*padded, strict=True)]
-        count_lost_in_joining(sentences, versions[-1], losses)
+        count_lost_in_joining(sentences, versions[-1], warnings)
     else:
         [versions] = own_versions
-        count_parted(sentences[0], losses)
+        count_parted(sentences[0], warnings)
     winner = versions[-1]
     text, id = fields.own_names(winner)
     data = {text: winner.text} | ({} if winner.id is None else {id: winner.id})
@@ -59,21 +59,23 @@ def _task(
         "meta": {META_KEY: {key: value for key, value in meta.items() if value is not None}},
         "annotations": [
             # Label Studio takes an imported annotation for a ground truth unless told otherwise.
-            {"result": _results(version, tags, losses), "ground_truth": False}
+            {"result": _results(version, tags, warnings), "ground_truth": False}
             for version in versions
             if version.spans is not None
         ],
     }
 
 
-def _results(sentence: Sentence, tags: dict[str, str], losses: Losses) -> list[dict[str, Any]]:
+def _results(
+    sentence: Sentence, tags: dict[str, str], warnings: ConversionWarnings
+) -> list[dict[str, Any]]:
     spans = sentence.spans or ()
     ids = UniqueNames(span.id for span in spans)
     unknown = [Span(*extent, UNKNOWN_LABEL) for extent in _unknown_stretches(sentence)]
-    losses[f"spans labelled {UNKNOWN_LABEL}, which read back as unknown"] += sum(
+    warnings[f"spans labelled {UNKNOWN_LABEL}, which read back as unknown"] += sum(
         span.label == UNKNOWN_LABEL for span in spans
     )
-    losses[f'unknown stretches written as regions labelled "{UNKNOWN_LABEL}"'] += len(unknown)
+    warnings[f'unknown stretches written as regions labelled "{UNKNOWN_LABEL}"'] += len(unknown)
     regions = [
         {
             "id": ids.claim(f"s{number}") if span.id is None else span.id,

@@ -7,10 +7,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from ls_partial_al._data.codec import SENTENCE_KEYS
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import conll, fields, jsonl, label_studio
 from ls_partial_al._formats.documents import START_KEY, split_document
-from ls_partial_al._formats.files import TextFile
+from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import Field, parse_line
 from ls_partial_al._formats.label_studio.reduced import are_regions
 from ls_partial_al._formats.model_marks import ModelMarks
@@ -18,8 +20,6 @@ from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.tables.cells import DOCUMENT_TOKENS, VERSION_COLUMN, unguarded
 from ls_partial_al._formats.tables.rows import TAG_NAME, WORD_NAME, Table, are_tags, find_table
-from ls_partial_al._records.codec import SENTENCE_KEYS
-from ls_partial_al._records.sentence import Sentence
 
 _SENTENCE_NUMBER = re.compile("(?:sent|sentence)(?:id|idx|no|nr|num|number)?")
 _TEXT_NAME = re.compile("text")

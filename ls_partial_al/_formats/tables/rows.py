@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import fields
-from ls_partial_al._formats.files import TextFile
-from ls_partial_al._formats.limits import RECORD_CHARACTERS, too_long
+from ls_partial_al._formats.io.files import TextFile
+from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, too_long
 from ls_partial_al._formats.tables.cells import VERSION_COLUMN
 from ls_partial_al._formats.tags import parse_tag
 

@@ -6,46 +6,50 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ls_partial_al._data.codec import SENTENCE_KEYS
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import fields
+from ls_partial_al._formats.conversion_warnings import (
+    ConversionWarnings,
+    count_parted,
+    count_rivals_lost,
+)
 from ls_partial_al._formats.details import count_lost_in_joining
 from ls_partial_al._formats.documents import join_document, whole_documents, without
 from ls_partial_al._formats.jsonl import FORMAT_VERSION
-from ls_partial_al._formats.losses import Losses, count_parted, count_rivals_lost
 from ls_partial_al._formats.model_marks import record_of
-from ls_partial_al._formats.rivals import RIVALS_KEY
+from ls_partial_al._formats.other_annotations import RIVALS_KEY
 from ls_partial_al._formats.tables.cells import DOCUMENT_TOKENS, VERSION_COLUMN, guarded
-from ls_partial_al._records.codec import SENTENCE_KEYS
-from ls_partial_al._records.sentence import Sentence
 
 _TAKEN = (*SENTENCE_KEYS, VERSION_COLUMN, DOCUMENT_TOKENS)
 
 
-def write(sentences: Iterable[Sentence], losses: Losses) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     keys: dict[str, None] = {}
     all_names = set()
-    for record, names in _records(sentences, Losses()):
+    for record, names in _records(sentences, ConversionWarnings()):
         keys |= dict.fromkeys(record)
         all_names.add(names)
     text, id = all_names.pop() if len(all_names) == 1 else ("text", "id")
     others = sorted(without(keys, ("id", "text", VERSION_COLUMN)), key=_TAKEN.__contains__)
     yield _line([id, text, VERSION_COLUMN, *others])
-    for record, _ in _records(sentences, losses):
+    for record, _ in _records(sentences, warnings):
         cells = [record.get("id"), record["text"], FORMAT_VERSION, *map(record.get, others)]
-        losses["rows with a NUL character, written as a space"] += any(
+        warnings["rows with a NUL character, written as a space"] += any(
             isinstance(cell, str) and "\0" in cell for cell in cells
         )
         yield _line(cells)
 
 
 def _records(
-    sentences: Iterable[Sentence], losses: Losses
+    sentences: Iterable[Sentence], warnings: ConversionWarnings
 ) -> Iterator[tuple[dict[str, Any], tuple[str, str]]]:
     for group, is_document in whole_documents(sentences):
         if is_document and not any(sentence.heads or sentence.deprels for sentence in group):
             for sentence in group:
-                count_rivals_lost(sentence, losses)
+                count_rivals_lost(sentence, warnings)
             document = join_document(group)
-            count_lost_in_joining(group, document, losses)
+            count_lost_in_joining(group, document, warnings)
             record = without(_record(document), [RIVALS_KEY])
             tokens = record.pop("tokens")
             if document.unknown_tokens or document.model_tokens or document.columns:
@@ -54,7 +58,7 @@ def _records(
             continue
         for sentence in group:
             if not is_document:
-                count_parted(sentence, losses)
+                count_parted(sentence, warnings)
             yield _record(sentence), fields.own_names(sentence)
 
 

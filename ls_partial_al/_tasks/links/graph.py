@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count, permutations
 from typing import NamedTuple
 
-from ls_partial_al._records.sentence import Extent, Link, Sentence, Span, in_text_order
+from ls_partial_al._data.sentence import Extent, Link, Sentence, Span, in_text_order
 
 # A mention's extent and kind. Its type may be corrected, and it is still the same mention.
 Place = tuple[Extent, str]

@@ -4,9 +4,9 @@ from math import copysign
 import torch
 from torch import Tensor, nn
 
-from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._structures.assignment import PADDING, Assignment
-from ls_partial_al._structures.pairs import Pairs
+from ls_partial_al._structures.pairs import IndependentLabels
 from ls_partial_al._structures.products import matmul
 from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
 from ls_partial_al._tasks.links.rules import Rules
@@ -37,7 +37,9 @@ class LinkHead(nn.Module):
             nn.Linear(3 * _SIZE, _SIZE), nn.ELU(), nn.Dropout(0.1), nn.Linear(_SIZE, values)
         )
 
-    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Pairs | Assignment:
+    def forward(
+        self, words: Tensor, sentences: Sequence[Sentence]
+    ) -> IndependentLabels | Assignment:
         by_sentence = [self._rules.pairs(sentence) for sentence in sentences]
         facts, permitted = [], []
         for row, (sentence, pairs) in enumerate(zip(sentences, by_sentence, strict=True)):
@@ -62,7 +64,7 @@ class LinkHead(nn.Module):
         allowed = torch.ones_like(by_row, dtype=torch.bool)
         allowed[real] = allowed.new_tensor(permitted).reshape(scores.shape)
         if not self._rules.unique:
-            return Pairs(by_row.double(), real).given(allowed)
+            return IndependentLabels(by_row.double(), real).given(allowed)
         # A source is told by its first and last word.
         groups = torch.full_like(real, PADDING, dtype=torch.long)
         groups[real] = borders[:, 0, 0] * (words.shape[1] + 1) + borders[:, 0, 1]

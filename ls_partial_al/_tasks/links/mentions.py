@@ -3,16 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ls_partial_al._records.request import Question
-from ls_partial_al._records.sentence import Sentence, Span, in_text_order
-from ls_partial_al._settings import TRIGGER
+from ls_partial_al._config.settings import TRIGGER
+from ls_partial_al._data.request import Question
+from ls_partial_al._data.sentence import Sentence, Span, in_text_order
 from ls_partial_al._tasks.base import Allowed, Marginals, Prediction
-from ls_partial_al._tasks.links.graph import (
-    Edge,
-    edges_of,
-    repaired,
-    with_edges,
-)
+from ls_partial_al._tasks.links.graph import Edge, edges_of, repaired, with_edges
 from ls_partial_al._tasks.links.rules import Kind
 from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
 from ls_partial_al._tasks.spans.task import covered
@@ -44,8 +39,8 @@ class MentionStage(SpanStage):
         super().__init__(labels)
         self.name, self._kind, self._is_last = STAGE_OF[kind], kind, is_last
 
-    def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
-        allowed = super().allowed(frame, layer(known, self._kind))
+    def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
+        allowed = super().allowed(decoded, layer(known, self._kind))
         # Whoever links a guess says that something is there, if not what.
         linked = {end for link in known.links or () for end in (link.from_id, link.to_id)}
         guesses = [s for s in known.spans or () if s.id in linked and s.kind == self._kind]

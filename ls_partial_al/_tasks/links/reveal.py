@@ -1,7 +1,7 @@
 """The simulated annotator of relations and events."""
 
-from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._tasks.base import Cost
 from ls_partial_al._tasks.links.graph import edges_of, pair_of, place_of, repaired, with_edges
 from ls_partial_al._tasks.links.rules import Rules

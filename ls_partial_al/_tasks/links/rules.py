@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from ls_partial_al._records.sentence import Sentence, Span, in_text_order
-from ls_partial_al._settings import LinkRule, Schema
+from ls_partial_al._config.settings import LinkRule, Schema
+from ls_partial_al._data.sentence import Sentence, Span, in_text_order
 from ls_partial_al._tasks.links.graph import Edge, Pair, edges_of, place_of
 
 Kind = Literal["entity", "trigger"]

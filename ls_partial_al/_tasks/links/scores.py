@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from ls_partial_al._records.sentence import Extent, Sentence
+from ls_partial_al._data.sentence import Extent, Sentence
 from ls_partial_al._tasks.links.graph import Edge, edges_of
 from ls_partial_al._tasks.links.mentions import STAGE_OF, layer
 from ls_partial_al._tasks.links.rules import Rules

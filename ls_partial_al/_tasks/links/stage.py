@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ls_partial_al._records.request import Candidate, Question
-from ls_partial_al._records.sentence import Link, Sentence, Span
-from ls_partial_al._settings import LINK
+from ls_partial_al._config.settings import LINK
+from ls_partial_al._data.request import Candidate, Question
+from ls_partial_al._data.sentence import Link, Sentence, Span
 from ls_partial_al._tasks.base import (
     Allowed,
     LabelAxes,
@@ -55,9 +55,9 @@ class LinkStage(Stage):
             "features.1.weight": {0: types},
         }
 
-    def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
+    def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
         known = self._usable(known)
-        pairs, answers = self._rules.pairs(frame), self._rules.answers(known)
+        pairs, answers = self._rules.pairs(decoded), self._rules.answers(known)
         # "No link" says nothing of a label that was not on offer.
         seen = known.labels_seen
         unlinked = [True, *(seen is not None and LINK + x not in seen for x in self._values)]
@@ -103,25 +103,27 @@ class LinkStage(Stage):
         candidates = tuple(map(Candidate, [*labels[:_CANDIDATES], None]))
         return Question(self.name, (source.extent, target.extent), candidates=candidates)
 
-    def pooled(self, frame: Sentence, doubts: PerPart) -> float:
+    def pooled(self, decoded: Sentence, uncertainties: PerPart) -> float:
         """Most pairs are plainly unlinked, so each mention counts with its most doubted one."""
         worst: dict[Span, float] = {}
-        for ends, doubt in zip(self._rules.pairs(frame), doubts.tolist(), strict=True):
+        for ends, uncertainty in zip(
+            self._rules.pairs(decoded), uncertainties.tolist(), strict=True
+        ):
             for mention in ends:
-                worst[mention] = max(doubt, worst.get(mention, 0.0))
+                worst[mention] = max(uncertainty, worst.get(mention, 0.0))
         return float(np.mean(list(worst.values())))
 
-    def supports(self, frame: Sentence) -> list[list[PartOf]]:
+    def supports(self, decoded: Sentence) -> list[list[PartOf]]:
         return [
-            [(STAGE_OF[end.kind], token) for end in ends for token in frame.tokens_in(end.extent)]
-            for ends in self._rules.pairs(frame)
+            [(STAGE_OF[end.kind], token) for end in ends for token in decoded.tokens_in(end.extent)]
+            for ends in self._rules.pairs(decoded)
         ]
 
-    def new_parts(self, frame: Sentence, shown: Sentence) -> list[int]:
+    def new_parts(self, decoded: Sentence, shown: Sentence) -> list[int]:
         old = {(place_of(span), span.label) for span in shown.spans or ()}
         return [
             part
-            for part, ends in enumerate(self._rules.pairs(frame))
+            for part, ends in enumerate(self._rules.pairs(decoded))
             if any(end.source == "human" and (place_of(end), end.label) not in old for end in ends)
         ]
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import Sentence, overlap
-from ls_partial_al._settings import LINK, TRIGGER, Schema
+from ls_partial_al._config.settings import LINK, TRIGGER, Schema
+from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.sentence import Sentence, overlap
 from ls_partial_al._tasks.base import Cost, Dispute, Stage, Task, count_cases, full_label, in_rows
 from ls_partial_al._tasks.links.graph import (
     Edge,

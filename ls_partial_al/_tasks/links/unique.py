@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ls_partial_al._records.request import Candidate, Question
-from ls_partial_al._records.sentence import Sentence, Span
+from ls_partial_al._data.request import Candidate, Question
+from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._tasks.base import Dispute
 from ls_partial_al._tasks.links.graph import Edge, edges_of, with_edges
 from ls_partial_al._tasks.links.rules import Rules

@@ -3,12 +3,12 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._structures.chain import Chain
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._structures.linear_chain import LinearChainCRF
 from ls_partial_al._tasks.base import Allowed
 
 
-class ChainHead(nn.Module):
+class CRFHead(nn.Module):
     can_start: Tensor
     can_follow: Tensor
 
@@ -20,8 +20,8 @@ class ChainHead(nn.Module):
         self.register_buffer("can_start", torch.tensor(can_start), persistent=False)
         self.register_buffer("can_follow", torch.tensor(can_follow), persistent=False)
 
-    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Chain:
+    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> LinearChainCRF:
         lengths = torch.tensor([len(s.tokens) for s in sentences], device=words.device)
-        return Chain.constrained(
+        return LinearChainCRF.constrained(
             self.emit(words), self.transitions, lengths, self.can_start, self.can_follow
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ls_partial_al._records.sentence import Extent, Sentence, overlap
+from ls_partial_al._data.sentence import Extent, Sentence, overlap
 from ls_partial_al._tasks.measures import Tally, ink
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ls_partial_al._records.request import Question
-from ls_partial_al._records.sentence import Sentence, Span, in_text_order, outermost, overlap
+from ls_partial_al._data.request import Question
+from ls_partial_al._data.sentence import Sentence, Span, in_text_order, outermost, overlap
 from ls_partial_al._tasks.base import Allowed, LabelAxes, Marginals, Prediction, Stage
 
 if TYPE_CHECKING:
@@ -35,9 +35,9 @@ class SpanStage(Stage):
         return can_start, can_follow
 
     def head(self, width: int) -> "nn.Module":
-        from ls_partial_al._tasks.spans.head import ChainHead
+        from ls_partial_al._tasks.spans.head import CRFHead
 
-        return ChainHead(width, *self.grammar())
+        return CRFHead(width, *self.grammar())
 
     def label_axes(self) -> LabelAxes:
         tags = ["O", *((place, label) for label in self._labels for place in "BI")]
@@ -47,7 +47,7 @@ class SpanStage(Stage):
             "transitions": {0: tags, 1: tags},
         }
 
-    def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
+    def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
         allowed = np.ones((len(known.tokens), self._tags), dtype=bool)
         if known.spans is None:
             return allowed

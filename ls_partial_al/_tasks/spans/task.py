@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._records.request import Question, Request
-from ls_partial_al._records.sentence import Sentence, Span, in_text_order, outermost, overlap
-from ls_partial_al._settings import Schema
+from ls_partial_al._config.settings import Schema
+from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.sentence import Sentence, Span, in_text_order, outermost, overlap
 from ls_partial_al._tasks.base import Cost, Task, count_cases, full_label
 from ls_partial_al._tasks.spans.scores import tally_spans
 from ls_partial_al._tasks.spans.stage import SpanStage

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ls_partial_al._records.sentence import Sentence, Source, head_cycles
+from ls_partial_al._data.sentence import Sentence, Source, head_cycles
 
 
 class Arc(NamedTuple):

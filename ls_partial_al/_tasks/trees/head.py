@@ -3,9 +3,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._structures.products import matmul
-from ls_partial_al._structures.tree import Tree
+from ls_partial_al._structures.spanning_tree import SpanningTreeCRF
 from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
 
 _ARC_SIZE, _RELATION_SIZE = 500, 100
@@ -36,7 +36,7 @@ class TreeHead(nn.Module):
         self.distances = nn.Parameter(torch.zeros(2 * _FARTHEST + 1, 1))
         self._root_relation = root_relation
 
-    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Tree:
+    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> SpanningTreeCRF:
         lengths = torch.tensor([len(s.tokens) for s in sentences], device=words.device)
         heads = torch.arange(words.shape[1] + 1, device=words.device)
         real = heads[1:] <= lengths.unsqueeze(1)
@@ -44,4 +44,4 @@ class TreeHead(nn.Module):
         distances = (heads - heads[1:, None]).clamp(-_FARTHEST, _FARTHEST) * (heads > 0)
         arcs = self.arcs(words[real], real) + self.distances[distances + _FARTHEST]
         scores = arcs + self.relations(words[real], real)
-        return Tree.constrained(scores, lengths, self._root_relation)
+        return SpanningTreeCRF.constrained(scores, lengths, self._root_relation)

@@ -3,7 +3,7 @@
 from collections.abc import Container, Hashable, Sequence
 from typing import Any
 
-from ls_partial_al._records.sentence import Extent, Sentence
+from ls_partial_al._data.sentence import Extent, Sentence
 from ls_partial_al._tasks.measures import Tally, ink
 from ls_partial_al._tasks.trees.arcs import arcs_of
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ls_partial_al._records.request import Candidate, Question
-from ls_partial_al._records.sentence import Sentence
+from ls_partial_al._data.request import Candidate, Question
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._tasks.base import Allowed, LabelAxes, Marginals, Prediction, Stage
 from ls_partial_al._tasks.trees.arcs import Arc, arcs_of, faults, root_relation, with_arcs, without
 
@@ -35,8 +35,8 @@ class TreeStage(Stage):
     def label_axes(self) -> LabelAxes:
         return {"relations.biaffine.weight": {1: self._relations}}
 
-    def allowed(self, frame: Sentence, known: Sentence) -> Allowed:
-        words = len(frame.tokens)
+    def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
+        words = len(decoded.tokens)
         heads = np.ones((words, words + 1, 1), dtype=bool)
         relations = np.ones((words, 1, max(1, len(self._relations))), dtype=bool)
         for word, arc in enumerate(self._usable(known) if len(known.tokens) == words else ()):

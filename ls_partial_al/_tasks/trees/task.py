@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._records.request import Candidate, Question, Request
-from ls_partial_al._records.sentence import Sentence
-from ls_partial_al._settings import Schema
+from ls_partial_al._config.settings import Schema
+from ls_partial_al._data.request import Candidate, Question, Request
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._tasks.base import Cost, Dispute, Task, count_cases, in_rows
 from ls_partial_al._tasks.trees.arcs import UNKNOWN, Arc, arcs_of, faults, with_arcs, without
 from ls_partial_al._tasks.trees.scores import score_trees

@@ -1,0 +1,137 @@
+"""The corpus as it leaves a campaign: every copy of a text, in the order of import."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import groupby, tee
+from pathlib import Path
+
+from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign, MergedAnswers
+from ls_partial_al._campaign.pass_through import Unlearnt
+from ls_partial_al._campaign.retrain_policy import model_is_stale
+from ls_partial_al._campaign.stand_ins import StandIns
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.documents import place_of
+from ls_partial_al._progress import Progress
+from ls_partial_al._tasks.base import is_complete
+
+
+def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[Sentence]:
+    """With `whole_documents`, the other sentences of an answer's document come too, unlabelled."""
+    known = _undisputed(campaign, campaign.knowledge())
+    stand_ins, unlearnt = StandIns(campaign), Unlearnt(campaign)
+
+    def document_of(copy: Sentence) -> object:
+        place = place_of(copy) if whole_documents else None
+        return place.document if place else object()
+
+    corpus = []
+    for _, members in groupby(campaign.ledger.sentences.copies(), document_of):
+        copies = list(members)
+        if any(copy.text in known or unlearnt.of(copy) for copy in copies):
+            answered = (_as_copy(known.get(copy.text, copy), copy) for copy in copies)
+            corpus += [unlearnt.put_back(stand_ins.marked(sentence)) for sentence in answered]
+    unlearnt.warn()
+    return corpus
+
+
+def completed_corpus(
+    campaign: Campaign,
+    device: str,
+    progress: Progress,
+    ray_address: str | None = None,
+    *,
+    with_unlearnt: bool = True,
+) -> Iterator[Sentence]:
+    """The answers, and the best model's labels for all the rest.
+
+    `with_unlearnt` adds the imported labels that the task does not learn.
+    """
+    record = campaign.ledger.models.best()
+    if record is None:
+        raise UserError(
+            "there is no model yet to fill the corpus with.",
+            "Run `serve` until the first training is done, or export with --fill none.",
+            place=str(campaign.folder),
+        )
+    if not campaign.has_model(record.version):
+        raise UserError(
+            f"the folder of model {record.version} is gone.",
+            "Run `serve` until it is trained again, or export with --fill none.",
+            place=str(campaign.folder),
+        )
+    from ls_partial_al._learning.completion import Completer
+
+    _check_unique_links(campaign, record.version)
+    knowledge = campaign.knowledge()
+    if model_is_stale(campaign, knowledge):
+        log.info("Model %d has not learnt the newest answers; they are kept.", record.version)
+    known = _undisputed(campaign, knowledge)
+    whole = {text: s for text, s in known.items() if is_complete(campaign.task, s)}
+    stored = campaign.ledger.sentences
+    copies, ahead = tee(stored.copies())
+    # Without ids, so that copies near each other are read once.
+    gaps = (
+        known.get(copy.text) or Sentence(copy.text, copy.tokens)
+        for copy in ahead
+        if copy.text not in whole
+    )
+    count = stored.count_copies() - sum(map(stored.count_copies, whole))
+    completer = Completer(campaign.model_folder(record.version), device, ray_address)
+    stand_ins, unlearnt = StandIns(campaign), Unlearnt(campaign)
+    with closing(completer.complete(gaps, count, progress)) as completed:
+        for copy in copies:
+            sentence = stand_ins.marked(_as_copy(whole.get(copy.text) or next(completed), copy))
+            yield unlearnt.put_back(sentence) if with_unlearnt else sentence
+    unlearnt.warn()
+
+
+def model_in(folder: Path) -> Path:
+    """A campaign's best model. Any other folder is taken for a model itself."""
+    if not (folder / SETTINGS_FILE).is_file():
+        return folder
+    with Campaign(folder) as campaign:
+        if not (best := campaign.ledger.models.best()):
+            remedy = "Run `serve` until the first training is done."
+            raise UserError("this campaign has no model yet.", remedy, place=str(folder))
+        return campaign.model_folder(best.version)
+
+
+def _check_unique_links(campaign: Campaign, version: int) -> None:
+    """A model goes by the schema that it was trained with."""
+    from ls_partial_al._learning.store import read_card
+
+    trained_with, _ = read_card(campaign.model_folder(version))
+    obeyed = {rule.label for rule in trained_with.link_rules if rule.unique}
+    for rule in campaign.task.schema.link_rules:
+        if rule.unique and rule.label not in obeyed:
+            raise UserError(
+                f"model {version} was trained before '{rule.label}' was declared unique.",
+                "Run `serve` until the next training is done, or export with --fill none.",
+                place=str(campaign.folder),
+            )
+
+
+def _undisputed(campaign: Campaign, knowledge: MergedAnswers) -> dict[str, Sentence]:
+    """No reader of trees takes a cycle, ours included. Nor may an export break its schema."""
+    known = knowledge.by_text()
+    disputes = {text: d for text, s in known.items() if (d := campaign.task.dispute(s))}
+    if disputes:
+        text, first = next(iter(disputes.items()))
+        log.warning(
+            "%d sentence(s) have answers that contradict each other. The campaign keeps those, "
+            "but this export goes without them. First: %r. %s",
+            *(len(disputes), text, first.reason),
+        )
+    return known | {text: dispute.undisputed for text, dispute in disputes.items()}
+
+
+def _as_copy(labelled: Sentence, copy: Sentence) -> Sentence:
+    if (labelled.heads or labelled.deprels) and labelled.tokens != copy.tokens:
+        # A tree keeps its own words, which the copy's columns are not about.
+        extra = {} if copy.columns else copy.extra
+        return replace(labelled, id=copy.id, columns=None, extra=extra)
+    own = copy.sharing_tokens(labelled.tokens)
+    labelled = labelled.sharing_tokens(copy.tokens)
+    return replace(labelled, id=own.id, columns=own.columns, extra=own.extra)

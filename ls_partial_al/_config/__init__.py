@@ -1,0 +1,1 @@
+"""Settings, presets, the schema, and the TOML files that hold them."""

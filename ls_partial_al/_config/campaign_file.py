@@ -1,0 +1,137 @@
+"""`campaign.toml`: the schema, a preset, and whatever the user sets over it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ls_partial_al._config.settings import (
+    PRESETS,
+    LinkRule,
+    RoundSettings,
+    Schema,
+    Settings,
+    TrainingSettings,
+    preset_settings,
+)
+from ls_partial_al._config.toml_file import TomlFile
+from ls_partial_al._errors import UserError
+from ls_partial_al._tasks import check_schema
+
+FORMAT_VERSION = 1
+_Section = TypeVar("_Section", TrainingSettings, RoundSettings)
+
+
+def write_settings(settings: Settings, path: Path) -> None:
+    """The preset's own values are written as comments: there to see, and free to improve."""
+    schema = settings.schema
+    head = {"format_version": FORMAT_VERSION, **vars(schema), "preset": settings.preset}
+    text = "".join(
+        _line(key, value) for key, value in head.items() if value and key != "link_rules"
+    )
+    if schema.link_labels and not schema.link_rules:
+        example = LinkRule(schema.link_labels[0], (schema.trigger_labels or schema.labels)[:1])
+        text += "\n# Any link may join any types, unless a section such as this one limits it.\n"
+        text += "".join(f"# {line}\n" for line in _rule_section(example).splitlines())
+    text += "".join("\n" + _rule_section(rule) for rule in schema.link_rules)
+    text += "\n# Lines with # show the preset's values. Restart `serve` after a change.\n"
+    preset = preset_settings(schema, settings.preset)
+    for name in ("training", "rounds"):
+        text += f"\n[{name}]\n"
+        for key, value in asdict(getattr(settings, name)).items():
+            is_preset = value == getattr(getattr(preset, name), key) and key != "encoder"
+            text += "# " * is_preset + _line(key, value)
+    path.write_text(text, encoding="utf-8")
+
+
+def _rule_section(rule: LinkRule) -> str:
+    values = {
+        "from": rule.sources,
+        "to": rule.targets,
+        "symmetric": rule.symmetric,
+        "unique": rule.unique,
+    }
+    lines = (_line(key, value) for key, value in values.items() if value)
+    return f"[links.{json.dumps(rule.label, ensure_ascii=False)}]\n" + "".join(lines)
+
+
+def _line(key: str, value: object) -> str:
+    # Strings, numbers, booleans and lists of them are spelt in TOML as in JSON.
+    return f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
+
+
+def read_settings(path: Path) -> Settings:
+    return _Reader(path).settings()
+
+
+def read_rules(path: Path) -> tuple[LinkRule, ...]:
+    """The `[links.LABEL]` sections of any TOML file, a campaign's too."""
+    if rules := _Reader(path).rules():
+        return rules
+    raise UserError(
+        "the file has no rule for any link.",
+        'Write a section such as [links.works_for], with from = ["PER"] and to = ["ORG"].',
+        place=str(path),
+    )
+
+
+class _Reader(TomlFile):
+    def settings(self) -> Settings:
+        values = self.values
+        self.check_version(FORMAT_VERSION)
+        lists = ["labels", "trigger_labels", "link_labels"]
+        sections = ["links", "training", "rounds"]
+        self.check_keys(values, ["format_version", "task", *lists, "preset", *sections])
+        labels, triggers, links = (self._names(values, key) for key in lists)
+        preset = values.get("preset")
+        if not isinstance(preset, str) or preset not in PRESETS:
+            self.refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
+        schema = Schema(str(values.get("task", "")), labels, triggers, links, self.rules())
+        try:
+            check_schema(schema)
+        except UserError as error:
+            about = {"rule": "links", "role": "links", "label": "labels"}
+            key = next((key for word, key in about.items() if word in error.cause), "task")
+            if key == "links":
+                named = [
+                    rule.label for rule in schema.link_rules if f"'{rule.label}'" in error.cause
+                ]
+                key = f"links.{named[0]}" if named else key
+            self.refuse(key, error.cause, error.remedy)
+        base = preset_settings(schema, preset)
+        training, rounds = self._section("training", base.training), base.rounds
+        return Settings(schema, preset, training, self._section("rounds", rounds))
+
+    def rules(self) -> tuple[LinkRule, ...]:
+        given, rules = self.values.get("links", {}), []
+        if not isinstance(given, dict) or not all(isinstance(r, dict) for r in given.values()):
+            self.refuse("links", "each link needs its own section.", "Write [links.LABEL].")
+        for label, rule in given.items():
+            flags = {key: rule.get(key, False) for key in ("symmetric", "unique")}
+            self.check_keys(rule, ["from", "to", *flags])
+            for key, value in flags.items():
+                if not isinstance(value, bool):
+                    cause = f"{key} cannot be {value!r}."
+                    self.refuse(key, cause, "Give true or false.", f"links.{label}")
+            rules.append(
+                LinkRule(label, self._names(rule, "from"), self._names(rule, "to"), **flags)
+            )
+        return tuple(rules)
+
+    def _names(self, section: Mapping[str, Any], key: str) -> tuple[str, ...]:
+        names = section.get(key, [])
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            self.refuse(key, f"{key} must be a list.", f'Write {key} = ["PER", "ORG"].')
+        return tuple(names)
+
+    def _section(self, name: str, preset: _Section) -> _Section:
+        given = self.values.get(name, {})
+        if not isinstance(given, dict):
+            self.refuse(name, f"{name} must be a section.", f"Write [{name}].")
+        known = {field.name: field for field in fields(preset)}
+        given = self.without_retired(given)
+        self.check_keys(given, known)
+        for key, value in given.items():
+            self.check_value(known[key], value)
+        return replace(preset, **given)

@@ -1,0 +1,14 @@
+import hashlib
+import json
+from collections.abc import Iterable
+
+from ls_partial_al._data.codec import sentence_to_json
+from ls_partial_al._data.sentence import Sentence
+
+
+def fingerprint(description: object, sentences: Iterable[Sentence]) -> str:
+    """Equal only for the same sentences and labels, under the same description."""
+    digest = hashlib.sha256(repr(description).encode())
+    for sentence in sentences:
+        digest.update(json.dumps(sentence_to_json(sentence)).encode())
+    return digest.hexdigest()

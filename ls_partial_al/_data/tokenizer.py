@@ -1,0 +1,63 @@
+"""Tokens for text that comes without any."""
+
+import re
+from itertools import accumulate
+
+import regex
+
+from ls_partial_al._data.sentence import Extent
+
+# The standard library's idea of white space, which is that of str.strip.
+_CHUNK = re.compile(r"\S+")
+# A flag is matched first because \X counts back through a run of flags, in quadratic time.
+_GRAPHEME = regex.compile(
+    r"\p{Regional_Indicator}{2}[\p{GCB=Extend}\p{GCB=SpacingMark}\u200d]*+|\X"
+)
+_KEYCAP = "\u20e3"
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_]--{_UNSPACED}]"
+_IN_URL = rf"[[{_LETTER}!-~]--[<>\"()\[\]{{}}]]"
+_POSSESSIVE = rf"['’][sS](?!{_LETTER})"
+# Repeats are possessive or bounded, so that no input makes the search quadratic.
+_TOKEN = regex.compile(
+    rf"""
+      (?i:(?:https?|ftp)://|www\.) (?:{_IN_URL}|\({_IN_URL}*+\))+ (?<![.,;:!?'])
+    | {_LETTER} [{_LETTER}.%+\-]{{0,63}}+ @ [{_LETTER}\-]++ (?:\.{_LETTER}[{_LETTER}\-]*+)++
+    | {_POSSESSIVE}
+    | (?: (?:\p{{Lu}}\p{{Ll}}?\.|\p{{Ll}}\.){{2,}}+ (?:\p{{Lu}}(?!{_LETTER}))?  # U.S., Ph.D.
+        | {_LETTER}++ )
+      (?: (?: [\-\u2010\u2011\u00ad&]                # Paris-based, AT&T
+            | (?<=\d)[.,:/](?=\d)                    # 3.5, 1,200, 10:30
+            | (?<!\.)\.(?=\p{{Ll}})                  # example.org
+            | (?!{_POSSESSIVE})['’]                  # O'Brien
+          ) {_LETTER}++
+      )*+
+    | \.{{2,}}+ | -{{2,}}+
+    | .
+    """,
+    regex.VERBOSE | regex.VERSION1 | regex.DOTALL,
+)
+
+
+def tokenize(text: str) -> tuple[Extent, ...]:
+    """Every character but white space is in a token, and no grapheme cluster is cut."""
+    tokens: list[Extent] = []
+    for match in _CHUNK.finditer(text):
+        chunk = match[0]
+        if len(chunk) == 1 or (chunk.isalnum() and chunk.isascii()):
+            tokens.append(match.span())
+        else:
+            offset = match.start()
+            tokens += [(offset + start, offset + end) for start, end in _tokenize_chunk(chunk)]
+    return tuple(tokens)
+
+
+def _tokenize_chunk(chunk: str) -> list[Extent]:
+    if chunk.isascii():
+        return [match.span() for match in _TOKEN.finditer(chunk)]
+    # The pattern sees one character for each cluster, so it cannot stop inside one.
+    clusters = _GRAPHEME.findall(chunk)
+    outline = "".join("\ufffd" if _KEYCAP in cluster else cluster[0] for cluster in clusters)
+    offsets = [0, *accumulate(map(len, clusters))]
+    return [(offsets[match.start()], offsets[match.end()]) for match in _TOKEN.finditer(outline)]

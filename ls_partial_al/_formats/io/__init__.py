@@ -1,0 +1,1 @@
+"""Files and streams: finding, opening, decoding and writing them, whatever their format."""

@@ -1,0 +1,53 @@
+"""Sizes far above real use, beyond which a file is refused before it can stall a run."""
+
+from itertools import accumulate
+
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._errors import UserError
+
+# Of a line, a table's row, a JSON record or a document.
+RECORD_CHARACTERS = 10_000_000
+SENTENCE_CHARACTERS = 100_000
+NESTING = 100
+_UNPACKED_BYTES = 100_000_000
+_PACKING_RATIO = 200
+
+
+def too_long(what: str, place: str) -> UserError:
+    cause = f"this {what} is longer than the limit of {RECORD_CHARACTERS:,} characters."
+    return UserError(cause, "Cut it into shorter ones.", place=place)
+
+
+def too_many_lines(place: str) -> UserError:
+    cause = f"this sentence is longer than the limit of {SENTENCE_CHARACTERS:,} characters."
+    return UserError(cause, "End each sentence with a blank line.", place=place)
+
+
+def check_unpacked(unpacked: int, packed: int, place: str) -> None:
+    if unpacked > max(_UNPACKED_BYTES, _PACKING_RATIO * packed):
+        raise UserError(
+            f"it unpacks to over {_UNPACKED_BYTES // 10**6} MB and over {_PACKING_RATIO} times "
+            "its size, which is the limit.",
+            "If it really is a corpus, unpack it first.",
+            place=place,
+        )
+
+
+def check_sentence(sentence: Sentence) -> None:
+    check_length(sentence.text, sentence.place)
+    spans = sentence.spans or ()
+    if len(spans) > NESTING:
+        steps = sorted(step for span in spans for step in ((span.start, 1), (span.end, -1)))
+        if max(accumulate(change for _, change in steps)) > NESTING:
+            cause = f"more spans lie on one word than the limit of {NESTING}."
+            raise UserError(cause, "Remove the repeated ones.", place=sentence.place)
+
+
+def check_length(text: str, place: str | None) -> None:
+    if len(text) > SENTENCE_CHARACTERS:
+        raise UserError(
+            f"this sentence has {len(text):,} characters; the limit is {SENTENCE_CHARACTERS:,}.",
+            "If it is a whole document, add --documents. In a file of a token a line, end each "
+            "sentence with a blank line.",
+            place=place,
+        )

@@ -1,0 +1,102 @@
+"""Which projects a campaign is connected to, and where their API key comes from."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from ls_partial_al._campaign.campaign import CONNECTION_FILE
+from ls_partial_al._campaign.followed_documents import SOURCE_FILE
+from ls_partial_al._campaign.signals import write_private
+from ls_partial_al._errors import UserError
+
+FORMAT_VERSION = 1
+KEY_VARIABLE, URL_VARIABLE = "LABEL_STUDIO_API_KEY", "LABEL_STUDIO_URL"
+# One version for ever: Label Studio hides the stored predictions of any other.
+MODEL_VERSION = "partial-al"
+# The field of a task's data that names its request.
+KEY_FIELD = "pal_key"
+
+
+@dataclass(frozen=True)
+class Connection:
+    url: str
+    project_id: int
+    # With the id, it tells this project from one in a Label Studio that was set up anew.
+    created_at: int
+    # Only when Label Studio itself handed it over. A key from the environment is never stored.
+    key: str | None = None
+
+    @property
+    def project(self) -> str:
+        return f"{self.project_id}.{self.created_at}"
+
+    def api_key(self) -> str:
+        return self.key or key_from_environment()
+
+    def is_named(self, project: str) -> bool:
+        """Label Studio names a project as ID.TIMESTAMP, and label-studio-ml as ID."""
+        return project in (self.project, str(self.project_id))
+
+
+@dataclass(frozen=True)
+class Source(Connection):
+    """The user's own project, whose documents and annotations the campaign follows."""
+
+    # As it was when the project last called the backend. None if it never has.
+    served_config: str | None = None
+
+
+_Stored = TypeVar("_Stored", bound=Connection)
+
+
+def key_from_environment() -> str:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not key or not key.isascii() or not key.isprintable():
+        raise UserError(
+            f"{KEY_VARIABLE} is {'not a token' if key else 'not set'}.",
+            "Set it to a token from Label Studio's Account & Settings page.",
+        )
+    return key
+
+
+def backend_credentials() -> tuple[str, str] | None:
+    user, password = os.environ.get("BASIC_AUTH_USER"), os.environ.get("BASIC_AUTH_PASS")
+    if bool(user) != bool(password):
+        raise UserError(
+            "only one of BASIC_AUTH_USER and BASIC_AUTH_PASS is set.", "Set both, or neither."
+        )
+    return (user, password) if user and password else None
+
+
+def load_connection(folder: Path) -> Connection | None:
+    return _load(folder / CONNECTION_FILE, Connection)
+
+
+def load_source(folder: Path) -> Source | None:
+    return _load(folder / SOURCE_FILE, Source)
+
+
+def _load(path: Path, kind: type[_Stored]) -> _Stored | None:
+    try:
+        fields = json.loads(path.read_text(encoding="utf-8"))
+        if fields.pop("format_version") > FORMAT_VERSION:
+            raise UserError(
+                "the file has a newer format.", "Upgrade ls-partial-al.", place=str(path)
+            )
+        return kind(**fields)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            "the file is damaged.",
+            "Delete it, and run `connect` again with --project.",
+            place=str(path),
+        ) from error
+
+
+def save_connection(folder: Path, connection: Connection) -> None:
+    fields = {"format_version": FORMAT_VERSION, **asdict(connection)}
+    name = SOURCE_FILE if isinstance(connection, Source) else CONNECTION_FILE
+    write_private(folder / name, json.dumps(fields, indent=2) + "\n")

@@ -1,0 +1,136 @@
+"""Keep a campaign in line with the documents and annotations of the user's own project."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.followed_documents import (
+    SOURCE_FILE,
+    SOURCE_NOTICE,
+    set_answers,
+    set_text,
+)
+from ls_partial_al._campaign.origins import SOURCE, annotation_of
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._labelstudio.client import Project, Refused, Studio, Unreachable
+from ls_partial_al._labelstudio.connection import Source
+from ls_partial_al._labelstudio.existing_project.config import PlainConfig, source_config
+from ls_partial_al._labelstudio.existing_project.tasks import Document, read_document, text_of
+from ls_partial_al._labelstudio.watcher import Watcher
+from ls_partial_al._progress import Progress
+from ls_partial_al._runtime.prefills import Prefills, key_of
+
+# These say nothing of one task, so the whole pass is tried again.
+_PASSING_STATUSES = (401, 429, 502, 503, 504)
+
+
+class Follower(Watcher):
+    def __init__(self, campaign: Campaign, studio: Studio, source: Source) -> None:
+        super().__init__(campaign, studio, source.project_id)
+        self.source = source
+        self._prefix = f"{SOURCE}{source.project}/"
+        self._config: PlainConfig | None = None
+        self._prefills = Prefills(campaign.folder) if source.served_config else None
+        if self._prefills:
+            self._prefills.start_over()
+        self._advance: Callable[[int], None] = lambda _: None
+        # Whether some text may have lost its answers since the last look.
+        self._may_release = True
+        # By task: how many sentences and annotations it gave, and why it or one was left out.
+        self.counts: dict[int, tuple[int, int]] = {}
+        self.problems: dict[int, str] = {}
+
+    def run(self) -> None:
+        self.read(Progress())
+        self.tell_of_problems()
+
+    def read(self, progress: Progress) -> None:
+        project = self._project()
+        config = source_config(project.label_config, self._campaign.settings.schema)
+        if config != self._config:
+            self._config = config
+            self.start_over()
+        with progress.bar("reading", project.tasks, "task") as self._advance:
+            any_lost = self.reconcile(project.tasks)
+        if self._may_release or any_lost:
+            self._campaign.ledger.documents.release_unanswered()
+            self._may_release = False
+
+    def _project(self) -> Project:
+        try:
+            project = self._studio.project(self._project_id)
+            if project.created_at == self.source.created_at:
+                return project
+        except Refused as error:
+            if error.status != 404:
+                raise
+        raise UserError(
+            f"project {self._project_id} at {self.source.url}, which the text came from, is gone.",
+            f"Its text and annotations are kept. Delete {self._campaign.folder / SOURCE_FILE}, "
+            "or run `connect` with another --project.",
+        )
+
+    def _read(self, task: dict[str, Any]) -> None:
+        number, config = task["id"], self._config
+        assert config
+        self._advance(1)
+        try:
+            text = text_of(task, config, self._studio)
+            document = read_document(task, text, config, self._name(number))
+        except UserError as error:
+            is_refused = isinstance(error, Refused) and error.status in _PASSING_STATUSES
+            if is_refused or isinstance(error, Unreachable):
+                raise
+            self._drop({number})
+            self.problems[number] = f"Task {number}: {error.cause} {error.remedy}"
+            return
+        with self._campaign.ledger.transaction():
+            self._store(task, document)
+        self.counts[number] = len(document.sentences), len(document.annotations)
+        self.problems.pop(number, None)
+        if document.problem:
+            self.problems[number] = f"Task {number}: {document.problem}"
+        if self._prefills:
+            key = key_of(config.value_in(task["data"]) or "")
+            self._prefills.note_task(number, key, text, is_open=not document.annotations)
+
+    def _store(self, task: dict[str, Any], document: Document) -> None:
+        campaign, vanished, name = self._campaign, self._vanished, self._name(task["id"])
+        # A restored database gives the ids of the tasks that it lost to new ones.
+        if campaign.ledger.documents.hand_over(name, task.get("created_at")):
+            vanished.displace(campaign.ledger.answers.standing(name))
+        self._may_release |= set_text(campaign, name, document.sentences)
+        given = {f"{name}{each['id']}": each for each in task["annotations"] or ()}
+        read = {annotation_of(each[0].origin): each for each in document.annotations if each}
+        vanished.compare(name, task, read)
+        texts = [sentence.text for sentence in document.sentences]
+        for annotation, answers in read.items():
+            if vanished.admit(annotation, given[annotation], texts):
+                self._may_release |= set_answers(campaign, annotation, answers)
+                vanished.is_back(annotation, given[annotation], texts)
+
+    def _recorded_tasks(self) -> set[int]:
+        origins = self._campaign.ledger.answers.origins(self._prefix)
+        return {int(origin.removeprefix(self._prefix).partition("/")[0]) for origin in origins}
+
+    def _drop(self, deleted: set[int]) -> None:
+        """The text stays: it may have been asked about in the companion project."""
+        for number in deleted:
+            self._vanished.task_is_gone(self._name(number))
+            self.counts.pop(number, None)
+            self.problems.pop(number, None)
+            if self._prefills:
+                self._prefills.forget_task(number)
+
+    def _name(self, task: int) -> str:
+        return f"{self._prefix}{task}/"
+
+    def tell_of_problems(self) -> None:
+        """No error, since the project may be someone else's to mend."""
+        notes, notice = self._campaign.ledger.notes, None
+        if problems := [problem for _, problem in sorted(self.problems.items())]:
+            head = f"{len(problems)} task(s) of project {self._project_id} are not read in full."
+            notice = "\n".join([head, *problems[:3]])
+            if notice != notes.get(SOURCE_NOTICE):
+                log.warning("%s", notice)
+        notes.set(SOURCE_NOTICE, notice)

@@ -1,0 +1,113 @@
+"""One task of the user's own project, as sentences and complete answers."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ls_partial_al._data.request import Answer
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._errors import UserError
+from ls_partial_al._formats.label_studio import Task, read_task
+from ls_partial_al._formats.label_studio.layout import KEPT_KEY
+from ls_partial_al._formats.label_studio.tasks import is_copied_prediction
+from ls_partial_al._labelstudio.client import Studio
+from ls_partial_al._labelstudio.existing_project.config import PlainConfig
+from ls_partial_al._labelstudio.references import is_reference, referenced_text
+from ls_partial_al._labelstudio.watcher import blank_answer
+
+
+class Document(NamedTuple):
+    sentences: list[Sentence]
+    # Without skips. Each has an answer for every sentence.
+    annotations: list[list[Answer]]
+    # Why an annotation is not among them.
+    problem: str | None
+
+
+def text_of(task: Mapping[str, Any], config: PlainConfig, studio: Studio) -> str:
+    value = config.value_in(task["data"])
+    if value is None:
+        raise UserError(f"it has no text in its field `{config.field}`.", "Fill in the field.")
+    if config.by_reference:
+        return referenced_text(studio, value)
+    if is_reference(value):
+        raise UserError(
+            "its text is only the address of a file.",
+            'Put the text itself there, or give the interface\'s <Text> valueType="url".',
+        )
+    return value
+
+
+def read_document(task: Mapping[str, Any], text: str, config: PlainConfig, name: str) -> Document:
+    """The origins of its answers begin with `name`."""
+    data = config.beside_text(task["data"]) | {config.field: text}
+
+    def read(annotations: Sequence[Mapping[str, Any]]) -> Task:
+        record = {"id": task["id"], "data": data, "annotations": annotations}
+        return read_task(record, f"task {task['id']}", config.field)
+
+    given = [_labels_only(annotation, config) for annotation in task["annotations"] or ()]
+    problem = None
+    if any(map(is_copied_prediction, given)):
+        problem = (
+            "a prediction was turned into an annotation in bulk. It counts once it is updated."
+        )
+    try:
+        whole = read(given)
+    except UserError:
+        read([])
+        for annotation in list(given):
+            try:
+                read([annotation])
+            except UserError as error:
+                given.remove(annotation)
+                problem = f"annotation {annotation['id']} is left out: {error.cause} Mend it there."
+        whole = read(given)
+    sentences, *versions = whole.split()
+    # So that an export fits the project's interface.
+    tags = {"from_name": next(iter(config.controls.values()), ""), "to_name": config.text_tag}
+    sentences = [replace(each, extra={**each.extra, KEPT_KEY: tags}) for each in sentences]
+    annotations = [
+        list(_answers(annotation.raw, version, config, name))
+        for annotation, version in zip(whole.annotations, versions, strict=True)
+    ]
+    return Document(sentences, annotations, problem)
+
+
+def _labels_only(annotation: Mapping[str, Any], config: PlainConfig) -> dict[str, Any]:
+    """Choices, relations and what is about other fields are not the campaign's to learn."""
+    result = annotation["result"] or []
+    if isinstance(result, list):
+        result = [
+            item
+            for item in result
+            if not isinstance(item, dict)
+            or (item.get("type"), item.get("to_name", config.text_tag))
+            == ("labels", config.text_tag)
+        ]
+    return {**annotation, "result": result}
+
+
+def _answers(
+    annotation: Mapping[str, Any], sentences: Sequence[Sentence], config: PlainConfig, name: str
+) -> Iterator[Answer]:
+    blank = blank_answer(f"{name}{annotation['id']}", annotation)
+    marked = [[(s.start, s.end, s.label) for s in sentence.spans or ()] for sentence in sentences]
+    by_text = defaultdict(list)
+    for sentence, spans in zip(sentences, marked, strict=True):
+        by_text[sentence.text].append(set(spans))
+    for number, (sentence, spans) in enumerate(zip(sentences, marked, strict=True)):
+        # Copies of a text share one answer. Whoever marks only one of them denies nothing.
+        if any(set(spans) < other for other in by_text[sentence.text]):
+            continue
+        offered = dict.fromkeys([*config.controls, *(label for _, _, label in spans)])
+        yield replace(
+            blank,
+            origin=f"{blank.origin}/{number}",
+            sentence=replace(sentence, id=None, extra={}, labels_seen=tuple(offered)),
+            seconds=None if number else blank.seconds,
+            # While this is the same the answer stands, with the labels that were on offer then.
+            raw=json.dumps([sentence.text, sorted(spans), sorted(sentence.unknown_tokens)]),
+        )

@@ -1,0 +1,50 @@
+"""The result of reading an annotation: the answer, and the slips that have to be asked again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.sentence import Extent, Sentence
+
+
+class Slip(NamedTuple):
+    """Marks that have no one meaning. What they are about stays unknown until it is asked again."""
+
+    reason: str
+    # Empty if the marks do not tell which part they are about.
+    questions: tuple[Question, ...] = ()
+
+
+UNPLACED = Slip("A mark had no label, or no place in the sentence.")
+
+
+@dataclass(frozen=True)
+class Reading:
+    answer: Sentence
+    # The request that asks about the slips, if there were any.
+    again: Request | None = None
+
+
+def with_slips(
+    answer: Sentence, request: Request, shown: Sentence, slips: Sequence[Slip]
+) -> Reading:
+    """Adds one request for all the slips. `shown` is what its screen has filled in."""
+    if not slips:
+        return Reading(answer)
+    reason = " ".join(dict.fromkeys(slip.reason for slip in slips))
+    questions = {question.extents: question for slip in slips for question in slip.questions}
+    again = Request(shown, "again", request.labels, tuple(questions.values()), reason=reason)
+    if request.questions is None and UNPLACED in slips and answer.heads is None:
+        # The mark could have been anywhere, so nothing unmarked is known.
+        again = replace(again, sentence=request.sentence, questions=None)
+    return Reading(answer, again)
+
+
+def quoted(sentence: Sentence, extent: Extent) -> str:
+    return f"“{sentence.text[slice(*extent)]}”"
+
+
+def asked_again(request: Request) -> str:
+    """The note that tells an annotator why a sentence is back."""
+    return f"Asked again. {request.reason}"

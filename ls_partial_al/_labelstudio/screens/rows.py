@@ -1,0 +1,68 @@
+"""Questions as rows: a line of the sentence, and under it the candidates, one key each."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+from ls_partial_al._data.request import Request
+from ls_partial_al._labelstudio.screens.controls import UNSURE, Result, chosen
+from ls_partial_al._labelstudio.screens.lines import NO_LINK, tag
+from ls_partial_al._labelstudio.screens.reading import asked_again
+
+# For each of a task's ROWS: three candidates, then "can't tell". "No link" is always the third.
+KEYS = ("qwer", "asdf", "zxcv", "hjkl")
+# The fields of a task that mean nothing outside its screen.
+MARKUP_FIELDS = ("heading", "lines", *(f"row_{row}" for row in range(len(KEYS))))
+# A value, and its caption in HTML.
+Option = tuple[str, str]
+
+
+def row_attributes(row: int) -> dict[str, str]:
+    return {"class": f"line row row-{row}"}
+
+
+def row_fields(rows: Sequence[Sequence[Option]]) -> dict[str, Any]:
+    # Label Studio will not submit while a list of choices is empty, even a hidden one.
+    fields = {f"row_{row}": [{"value": UNSURE}] for row in range(len(KEYS))}
+    for row, options in enumerate(rows):
+        fixed = {NO_LINK: KEYS[row][-2], UNSURE: KEYS[row][-1]}
+        keyed = [
+            (option, fixed.get(option[0]) or KEYS[row][n])
+            for n, option in enumerate([*options, (UNSURE, "can't tell")])
+        ]
+        fields[f"row_{row}"] = [
+            # Label Studio puts a task's field in place of "$name" in a value, but not in an alias.
+            {"value": value, "html": caption, "hotkey": key}
+            | ({"alias": value} if "$" in value else {})
+            for (value, caption), key in keyed
+        ]
+    return fields
+
+
+def row_choice(result: Result, row: int) -> str | None:
+    return next(iter(chosen(result, f"answer_{row}")), None)
+
+
+def is_offered(choice: str | None, options: Sequence[Option]) -> bool:
+    return choice in (None, UNSURE, *(value for value, _ in options))
+
+
+def any_row_chosen(result: Result) -> bool:
+    return any(chosen(result, f"answer_{row}") for row in range(len(KEYS)))
+
+
+def banner(request: Request, title: str, hints: Sequence[str], can_vouch: bool) -> str:
+    """What is asked. It turns green once every question has an answer. `title` is HTML."""
+    page, pages = request.page
+    notes = [asked_again(request)] if request.reason else []
+    if request.purpose == "second":
+        notes.append("This sentence is back for the links of a new or corrected mention.")
+    if pages > 1:
+        kept = " What you fixed before is kept, though it does not show here." if page > 1 else ""
+        notes.append(f"Screen {page} of {pages} for this sentence.{kept}")
+    parts = [("when-done", "All answered. Ctrl+Enter submits.")]
+    parts += [("note", note) for note in notes] + [("hint", hint) for hint in hints]
+    content = tag("div", {"class": "while-open"}, title)
+    content += "".join(tag("div", {"class": kind}, html.escape(text)) for kind, text in parts)
+    classes = ["banner", "questions" if request.questions else "in-full"]
+    return tag("div", {"class": " ".join([*classes, "sole"] if can_vouch else classes)}, content)

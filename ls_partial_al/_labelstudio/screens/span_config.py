@@ -1,0 +1,162 @@
+"""The label config for spans."""
+
+import re
+from collections.abc import Mapping, Sequence
+from xml.sax.saxutils import quoteattr
+
+from ls_partial_al._labelstudio.screens import context
+from ls_partial_al._labelstudio.screens.controls import (
+    NO_KEY,
+    REVISION,
+    UNSURE,
+    caption_rules,
+    colour,
+    key_for,
+    label_tag,
+    stylesheet,
+)
+
+QUESTION, OUTSIDE, GUESS_MARK = "?", "O", "~"
+LABELS_CONTROL, TEXT_OBJECT = "label", "text"
+REASON_FIELD = "pal_reason"
+# Set by the prediction, and hidden. A sentence without it, for whatever reason, is asked in full.
+WITH_QUESTIONS = "asked", "questions"
+
+# A, C and 0 are ours; U is Label Studio's "unselect".
+_LETTERS = "qwertyiopsdfghjklzxvbnm"
+_KEYS = [*"123456789", *_LETTERS, *(f"shift+{letter}" for letter in _LETTERS)]
+
+# Our regions have ids that the stylesheet can tell from those of a person's marks.
+OWN_ID, NESTED_ID = "pal-", "-nested"
+# A further box counts as open for as long as it has no label, even under a mark.
+_BOXES_WATCHED = 16
+OPEN = "{ --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }"
+
+BY_KEY = "Label each orange box: Alt+dot (.) selects the next, then press a label's key."
+BY_CLICK = "Label each orange box: click the next one, then press a label's key."
+BORDERS_HINT = "Wrong borders: label the box, then drag one of its round handles."
+ALERTS = {
+    "if-selected": "A label's key now changes the selected mark, and Backspace removes it. Esc goes on.",
+    "if-replaced": "This box has been replaced, and takes no label. Alt+dot (.) selects the next.",
+}
+
+_TEMPLATE = """\
+<View className="pal spans {revision}">
+  <Style>
+{style}
+  </Style>
+{alerts}
+  <View visibleWhen="choice-selected" whenTagName="asked" whenChoiceValue="questions">
+    <View className="banner questions">
+      <View className="title while-open">
+        <View className="by-key"><Header size="4" value="{by_key}"/></View>
+        <View className="by-click"><Header size="4" value="{by_click}"/></View>
+      </View>
+      <View className="title when-done">
+        <Header size="4" value="All answered. Ctrl+Enter submits."/>
+      </View>
+      <View className="note"><Header size="5" value="${reason}"/></View>
+      <View className="hint">
+        <Header size="5" value="{borders} Missing entity: Esc, a label's key, then mark the text."/>
+        <Header size="5" value="Grey is the model's guess. You may leave it, or correct it like a box. A mark replaces any box that it touches."/>
+      </View>
+    </View>
+  </View>
+  <View visibleWhen="choice-unselected" whenTagName="asked" whenChoiceValue="questions">
+    <View className="banner">
+      <View className="title">
+        <Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/>
+      </View>
+      <View className="note"><Header size="5" value="${reason}"/></View>
+      <View className="hint">
+        <Header size="5" value="Press a label's key, then mark the text."/>
+        <Header size="5" value="What you leave unmarked counts as not an entity."/>
+        <View className="if-guessed">
+          <Header size="5" value="Grey is a guess, and counts only once you confirm it. A confirms them all; or click one, and press its key."/>
+        </View>
+      </View>
+    </View>
+  </View>
+  <Labels name="label" toName="text">
+{labels}
+    <Label value="O" html="not an entity" hotkey="0" background="#dc2626"/>
+    <Label value="unsure" html="can't tell" hotkey="c" background="#a16207"/>
+    <View style="display:none">
+      <Label value="?" hotkey="{no_key}" background="#f59e0b"/>
+{guesses}
+    </View>
+  </Labels>
+  {context.BEFORE_TAG}
+  <View className="sentence"><Text name="text" value="$text" showLabels="true"/></View>
+  {context.AFTER_TAG}
+  <View className="vouch">
+    <Choices name="sentence" toName="text" choice="multiple">
+      <Choice value="all_right" html="All of this is right: the grey guesses too, and no entity is missing" hotkey="a"/>
+    </Choices>
+  </View>
+  <View style="display:none">
+    <Choices name="asked" toName="text">
+      <Choice value="questions" hotkey="{no_key}"/>
+    </Choices>
+  </View>
+</View>
+"""
+
+
+def span_config(labels: Sequence[str]) -> str:
+    captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell"}
+    captions |= {label: label for label in labels} | {GUESS_MARK + label: label for label in labels}
+    return _TEMPLATE.format(
+        revision=REVISION,
+        style="\n".join(
+            [
+                stylesheet("banner.css"),
+                stylesheet("span_screen.css", context.STYLE),
+                sentence_style(captions),
+            ]
+        ),
+        alerts=alert_tags(ALERTS),
+        by_key=BY_KEY,
+        by_click=BY_CLICK,
+        borders=BORDERS_HINT,
+        reason=REASON_FIELD,
+        no_key=NO_KEY,
+        context=context,
+        labels="\n".join(
+            f"    {label_tag(label, key_for(n, _KEYS), colour(n))}"
+            for n, label in enumerate(labels)
+        ),
+        guesses="\n".join(
+            f'      <Label value={quoteattr(GUESS_MARK + label)} hotkey="{NO_KEY}"'
+            ' background="#9ca3af"/>'
+            for label in labels
+        ),
+    )
+
+
+def sentence_style(captions: Mapping[str, str]) -> str:
+    """The CSS of a sentence with regions. `captions` gives the text shown for each label."""
+    boxes = [f'[class*="highlight-{OWN_ID}q{n}-"]' for n in range(_BOXES_WATCHED)]
+    # One :has() cannot stand inside another, so each box needs a selector of its own.
+    is_open = [
+        f".pal:has({box}:--orange:not(:--covered)):not(:has({box} :--drawn))" for box in boxes
+    ]
+    is_open.append(f".pal:has(:--orange:not({', '.join(boxes)}))")
+    # With nothing selected, Alt+. starts over at the first box, whatever its answer.
+    by_key = f'{is_open[0]}, .pal:has(.sentence .__active, [class*="highlight-q0-"]:--orange)'
+    rules = [f"{selector} {OPEN}" for selector in is_open]
+    rules.append(f"{by_key} {{ --by-key: inline; --by-click: none; }}")
+    return stylesheet("spans.css", *rules) + "\n" + caption_rules(captions, ".sentence ")
+
+
+def alert_tags(alerts: Mapping[str, str]) -> str:
+    """Lines that the stylesheet lays over the banner's title, by their class."""
+    return "\n".join(
+        f'  <View className="alert {kind}"><Header size="4" value="{text}"/></View>'
+        for kind, text in alerts.items()
+    )
+
+
+def is_old_id(region_id: str) -> bool:
+    """Whether a region was sent by a release whose ids had no prefix."""
+    return bool(re.fullmatch(r"[qg]\d+", region_id))

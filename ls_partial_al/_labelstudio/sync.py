@@ -1,0 +1,172 @@
+"""The worker's traffic with Label Studio: answers in, requests out."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.follow_ups import ask_again
+from ls_partial_al._campaign.queue import top_up
+from ls_partial_al._campaign.signals import Signal
+from ls_partial_al._data.request import Request
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._labelstudio.claim import Claim
+from ls_partial_al._labelstudio.client import Project, Studio
+from ls_partial_al._labelstudio.connection import (
+    KEY_FIELD,
+    MODEL_VERSION,
+    Connection,
+    load_connection,
+)
+from ls_partial_al._labelstudio.existing_project.following import Following
+from ls_partial_al._labelstudio.importing import Importer
+from ls_partial_al._labelstudio.queue_order import order_queue, place_in_queue
+from ls_partial_al._labelstudio.reconcile import Reconciler
+from ls_partial_al._labelstudio.recovery import as_meta
+from ls_partial_al._labelstudio.screens import make_screen
+from ls_partial_al._labelstudio.screens.context import context_fields
+from ls_partial_al._labelstudio.tasks import prediction
+from ls_partial_al._runtime.job_errors import JobErrors
+
+# Webhooks get lost, so this is what bounds the delay.
+_POLL_SECONDS = 5.0
+# A burst of webhooks makes one pass.
+_REST_SECONDS = 0.5
+# Small enough that an annotator's submit does not time out behind it on SQLite.
+_IMPORT_CHUNK = 50
+
+
+class Sync:
+    def __init__(self, campaign: Campaign, connection: Connection) -> None:
+        self.connection = connection
+        self._campaign = campaign
+        self._screen = make_screen(campaign.settings.schema)
+        self._studio = Studio(connection.url, connection.api_key())
+        self._reconciler = Reconciler(campaign, self._studio, connection)
+        self._importer = Importer(campaign.ledger, self._studio, connection)
+        self._claim = Claim(campaign.folder, self._studio, connection.project_id)
+
+    def run(self) -> None:
+        project = self._studio.project(self.connection.project_id)
+        if project.created_at != self.connection.created_at:
+            raise UserError(
+                f"project {project.id} at {self.connection.url} is not the one that was connected.",
+                "Run `connect` again. The answers so far are kept.",
+            )
+        self._claim.hold(project.description)
+        self._reconciler.reconcile(project.tasks)
+        if lack := self._screen.lack(project.label_config):
+            raise UserError(
+                f"the labeling interface of project {project.id} lacks {lack}.",
+                "Run `connect` again, or paste in the output of `label-config`.",
+            )
+        self._tell_of_foreign_tasks()
+        self._restore_predictions()
+        self._overlap()
+        ask_again(self._campaign)
+        top_up(self._campaign)
+        order_queue(self._campaign.ledger, self._studio, self.connection)
+        self._deliver()
+        self._show_predictions(project)
+        if problems := list(self._reconciler.problems.values()):
+            raise UserError(f"{len(problems)} task(s) cannot be read.", "\n".join(problems[:3]))
+
+    def _tell_of_foreign_tasks(self) -> None:
+        notes, notice = self._campaign.ledger.notes, None
+        if count := len(self._reconciler.foreign):
+            notice = (
+                f"{count} open task(s) were added in Label Studio. They are asked in full, and may "
+                "wait until no question is left. Delete them there, and `import` their text."
+            )
+            if not notes.get("notice"):
+                log.warning("%s", notice)
+        notes.set("notice", notice)
+
+    def _restore_predictions(self) -> None:
+        """An import that fails halfway can leave its tasks without their questions."""
+        for task, request in list(self._reconciler.bare.items()):
+            with self._studio.calling("store a prediction"):
+                self._studio.api.predictions.create(task=task, **self._prediction(request))
+            del self._reconciler.bare[task]
+
+    def _overlap(self) -> None:
+        """An import cannot set this for single tasks."""
+        for task in sorted(self._reconciler.to_overlap):
+            with self._studio.calling("give a task to two annotators"):
+                self._studio.api.tasks.update(str(task), overlap=2)
+            self._reconciler.to_overlap.remove(task)
+
+    def _deliver(self) -> None:
+        ledger, connection = self._campaign.ledger, self.connection
+        if self._importer.is_busy() or not (
+            pending := ledger.deliveries.pending(connection.project)
+        ):
+            return
+        # An import whose reply we never got may have gone through.
+        for key in ledger.deliveries.tasks(connection.project).keys() & pending:
+            if task := self._studio.find_task(connection.project_id, key):
+                ledger.deliveries.record(connection.project, key, task)
+                pending.remove(key)
+        for first in range(0, len(pending), _IMPORT_CHUNK):
+            if not self._import(pending[first : first + _IMPORT_CHUNK]):
+                return
+
+    def _import(self, keys: list[str]) -> bool:
+        """False if Label Studio is still at it. The rest must wait, to keep their order."""
+        ledger = self._campaign.ledger
+        requests = {key: request for key in keys if (request := ledger.requests.get(key))}
+        tasks = {
+            key: {
+                "data": self._screen.data(request)
+                | context_fields(*ledger.documents.neighbours(request.sentence.text))
+                | {"round": request.round, KEY_FIELD: key},
+                "predictions": [self._prediction(request, n)],
+                "meta": as_meta(request),
+            }
+            for n, (key, request) in enumerate(requests.items())
+        }
+        if (arrived := self._importer.send(tasks)) is None:
+            return False
+        # At once: with a short queue a task may be answered before the next pass.
+        for key, task in arrived.items():
+            if self._reconciler.is_for_two(requests[key]):
+                self._reconciler.to_overlap.add(task)
+        self._overlap()
+        return True
+
+    def _prediction(self, request: Request, place: int = 0) -> dict[str, Any]:
+        return prediction(self._screen, request) | {"score": place_in_queue(request, place)}
+
+    def _show_predictions(self, project: Project) -> None:
+        """Under any other model version the questions would be hidden, or fetched at each view."""
+        if not project.shows_predictions:
+            self._studio.update_project(project.id, show_collab_predictions=True)
+        # Label Studio refuses a version until a prediction has it.
+        has_ours = any(self._campaign.ledger.deliveries.tasks(self.connection.project).values())
+        if project.model_version != MODEL_VERSION and has_ours:
+            self._studio.update_project(project.id, model_version=MODEL_VERSION)
+
+
+def sync_forever(folder: Path) -> None:
+    campaign = Campaign(folder)
+    job_errors, wake = JobErrors(campaign.ledger, "syncing"), Signal(folder, "sync")
+    following = Following(folder)
+    sync: Sync | None = None
+    while True:
+        wake.take()
+        pressed = Signal(folder, "start-training").take() is not None
+        following.look(wait=pressed)
+        with job_errors.watching():
+            if connection := load_connection(folder):
+                if not sync or sync.connection != connection:
+                    sync = Sync(campaign, connection)
+                sync.run()
+        # Only now, so that the training sees every annotation made before the button was pressed.
+        if pressed:
+            with suppress(OSError):
+                Signal(folder, "train").send()
+        deadline = time.monotonic() + _POLL_SECONDS
+        time.sleep(_REST_SECONDS)
+        while not wake.is_waiting() and time.monotonic() < deadline:
+            time.sleep(0.1)

@@ -1,0 +1,1 @@
+"""Guesses from outside the campaign, which pre-fill the first requests."""

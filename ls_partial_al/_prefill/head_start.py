@@ -1,0 +1,91 @@
+"""Guesses for the seed, from a list of terms or from someone else's tagger. They teach nothing."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from ls_partial_al._data.sentence import Sentence, Span, outermost
+from ls_partial_al._data.tokenizer import tokenize
+from ls_partial_al._errors import UserError
+
+FORMAT_VERSION = 1
+HEAD_START_FILE = "head-start.json"
+# Within a campaign's folder: its own copy of the model that each training starts from.
+START_MODEL = "start"
+
+
+@dataclass(frozen=True)
+class HeadStart:
+    # Each term's label.
+    terms: Mapping[str, str] = field(default_factory=dict)
+    # A Hugging Face token-classification model, and which of our labels each of its own is.
+    tagger: str = ""
+    label_map: Mapping[str, str] = field(default_factory=dict)
+
+    def save(self, folder: Path) -> None:
+        fields = {"format_version": FORMAT_VERSION, **asdict(self)}
+        (folder / HEAD_START_FILE).write_text(json.dumps(fields, indent=1) + "\n", encoding="utf-8")
+
+    def guessed(self, sentences: Sequence[Sentence], device: str) -> list[Sentence]:
+        """Where guesses overlap the longer wins, and a term wins over the tagger."""
+        by_words: dict[tuple[str, ...], str] = {}
+        for term, label in self.terms.items():
+            by_words[tuple(term[start:end] for start, end in tokenize(term))] = label
+        found = [list(_matches(sentence, by_words)) for sentence in sentences]
+        if self.tagger:
+            from ls_partial_al._encoders.tagger import Tagger
+
+            tagged = Tagger(self.tagger, device).mentions([s.words for s in sentences])
+            for own, sentence, mentions in zip(found, sentences, tagged, strict=True):
+                own += [
+                    Span(*sentence.extent_of(tokens), self.label_map[label], "model")
+                    for tokens, label in mentions
+                    if label in self.label_map
+                ]
+        return [_with_guesses(*pair) for pair in zip(sentences, found, strict=True)]
+
+
+def load_head_start(folder: Path) -> HeadStart | None:
+    try:
+        fields = json.loads((folder / HEAD_START_FILE).read_text(encoding="utf-8"))
+        if fields.pop("format_version") > FORMAT_VERSION:
+            cause = "the file has a newer format."
+            raise UserError(cause, "Upgrade ls-partial-al.", place=str(folder / HEAD_START_FILE))
+        return HeadStart(**fields)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        remedy = "Delete it: the seed is then asked without guesses."
+        raise UserError(
+            "the file is damaged.", remedy, place=str(folder / HEAD_START_FILE)
+        ) from error
+
+
+def copy_start_model(source: Path, files: Sequence[str], folder: Path) -> None:
+    """The other campaign will prune its own."""
+    for name in files:
+        (target := folder / START_MODEL / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target)
+
+
+def _matches(sentence: Sentence, terms: Mapping[tuple[str, ...], str]) -> Iterator[Span]:
+    """By our own tokens, whichever the corpus came with. A lower-case term fits any case."""
+    tokens = tokenize(sentence.text) if terms else ()
+    words = [sentence.text[start:end] for start, end in tokens]
+    for first in range(len(words)):
+        for stop in range(first + 1, min(len(words), first + 20) + 1):
+            run = tuple(words[first:stop])
+            if label := terms.get(run) or terms.get(tuple(word.lower() for word in run)):
+                covered = sentence.tokens_in((tokens[first][0], tokens[stop - 1][1]))
+                if covered:
+                    yield Span(*sentence.extent_of(covered), label, "model")
+
+
+def _with_guesses(sentence: Sentence, spans: Sequence[Span]) -> Sentence:
+    if not (kept := outermost(spans)):
+        return sentence
+    covered = {n for span in kept for n in sentence.tokens_in(span.extent)}
+    unknown = frozenset(range(len(sentence.tokens))) - covered
+    return replace(sentence, spans=tuple(kept), unknown_tokens=unknown)

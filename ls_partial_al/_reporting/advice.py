@@ -1,0 +1,59 @@
+"""Whether to go on or to stop, and why."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.ending import ending
+
+# The curve is flat if this many models in a row have not beaten the earlier ones by this much.
+_PATIENCE, _GAIN = 3, 0.3
+# On less, one entity is worth more than that gain.
+_LEAST_DEV_TOKENS = 2000
+
+
+def advice(campaign: Campaign, rare_labels: Sequence[str]) -> dict[str, Any]:
+    def said(action: str, why: str, reason: str) -> dict[str, Any]:
+        return {"action": action, "why": why, "reason": reason}
+
+    ledger, target = campaign.ledger, campaign.settings.rounds.target_score
+    if ended := ending(campaign):
+        return said("stop", *ended)
+    if not ledger.sentences.any_untaken(["pool", "reserved"]) and ledger.sentences.count():
+        return said("stop", "pool", "The pool is empty: every sentence has been asked.")
+    gain = _recent_gain(campaign)
+    if gain is None:
+        reason = "It is too early to tell: that takes more rounds, and more of the dev set."
+        return said("go on", "early", reason)
+    if gain > _GAIN:
+        reason = f"The last {_PATIENCE} rounds added {gain:.1f} to the dev score."
+        return said("go on", "rising", reason)
+    if rare_labels:
+        reason = f"The dev score has stalled, with too few examples of {', '.join(rare_labels)}."
+        return said("go on", "rare labels", reason)
+    reason = f"The curve is flat: {_PATIENCE} rounds have not added {_GAIN} to the dev score."
+    return said("stop", "flat", reason + f" The target of {target:g} is not met." * bool(target))
+
+
+def latest_estimate(campaign: Campaign) -> dict[str, float] | None:
+    notes, models = campaign.ledger.notes, reversed(campaign.ledger.models.all())
+    return next(filter(None, (notes.get(f"estimate/{model.version}") for model in models)), None)
+
+
+def _recent_gain(campaign: Campaign) -> float | None:
+    """The dev set grows, so the curve is chained from each model's gain on the one before."""
+    by_round = {m.round: m for m in campaign.ledger.models.all() if m.teacher is None}
+    gains = [
+        # The next model is measured against the same rival as one that was held back.
+        0
+        if campaign.ledger.models.why_held_back(model)
+        else model.dev_score - model.rival_dev_score
+        for model in by_round.values()
+        if model.dev_score is not None and model.rival_dev_score is not None
+    ]
+    least = min(_LEAST_DEV_TOKENS, campaign.settings.rounds.dev_tokens)
+    if len(gains) < _PATIENCE or list(by_round.values())[-_PATIENCE].dev_tokens < least:
+        return None
+    curve = list(accumulate(gains, initial=0.0))
+    return max(curve[-_PATIENCE:]) - max(curve[:-_PATIENCE])

@@ -1,0 +1,50 @@
+"""How far annotators agree, where several have answered the same parts."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._data.sentence import Sentence
+
+
+def rival_answers(campaign: Campaign) -> Iterator[tuple[Sentence, Sentence]]:
+    """Every two people's answers about one text, on the same tokens; the earlier first."""
+    task = campaign.task
+    by_text: dict[str, dict[str, Sentence]] = {}
+    for given in campaign.ledger.answers.current(campaign.ledger.answers.last_id()):
+        # These were asked because they differed.
+        if given.purpose in ("review", "again"):
+            continue
+        said = given.sentence
+        people = by_text.setdefault(said.text, {})
+        earlier = people.get(given.author)
+        people[given.author] = task.merge(earlier, said)[0] if earlier else said
+    for people in by_text.values():
+        for one, other in combinations(people.values(), 2):
+            if one.tokens == other.tokens or not (one.heads or other.heads):
+                yield one.sharing_tokens(other.tokens), other.sharing_tokens(one.tokens)
+
+
+def agreement(campaign: Campaign) -> dict[str, Any] | None:
+    """None where no part has two people's answers."""
+    task, parts, alike, right, items, texts = campaign.task, 0, 0, 0, 0, set()
+    for one, other in rival_answers(campaign):
+        for stage in task.stages:
+            mine, theirs = stage.allowed(one, one), stage.allowed(one, other)
+            both = ~mine.all(1) & ~theirs.all(1)
+            parts += int(both.sum())
+            alike += int((mine & theirs)[both].any(1).sum())
+            texts.update([one.text] * bool(both.any()))
+        # Each one's labels, as far as the other's answer can confirm or refute them.
+        for scores in (task.score([one], [other]), task.score([other], [one])):
+            right += scores["correct"]
+            items += scores["predicted"]
+    if not parts:
+        return None
+    return {
+        "sentences": len(texts),
+        "parts": parts,
+        "parts_alike": 100 * alike / parts,
+        "score": 100 * right / items if items else None,
+    }

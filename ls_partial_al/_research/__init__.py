@@ -1,0 +1,1 @@
+"""Offline experiments against gold corpora."""

@@ -1,0 +1,88 @@
+"""What a run has cost, and how well a round's questions were aimed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.rounds import Opened
+from ls_partial_al._data.request import Request
+from ls_partial_al._data.sentence import Sentence, count_tokens
+from ls_partial_al._research.simulation.plan import Row
+from ls_partial_al._selection.ratio import SAFE_MARGIN, outcomes
+from ls_partial_al._tasks.base import Task
+
+NO_SELECTION: Row = dict.fromkeys(
+    (
+        *("ratio", "ratios", "predicted_error", "real_error", "real_error_by_margin"),
+        *("asked_error", "unasked_error", "asked_margin", "unasked_margin"),
+    )
+)
+
+
+def selection(campaign: Campaign, opened: Opened, gold: Mapping[str, Sentence]) -> Row:
+    """The last stage's estimated and real error on the sentences that a round chose."""
+    if not opened.predictions:
+        return NO_SELECTION
+    task, chosen = campaign.task, [prediction.sentence for prediction in opened.predictions]
+    stage, truths = task.stages[-1], [gold[decoded.text] for decoded in chosen]
+    margins, right = outcomes(stage, opened.predictions, truths)
+    by_sentence = []
+    for decoded, truth in zip(chosen, truths, strict=True):
+        request = _without_pages(campaign.ledger.requests.all_for(decoded.text))[0]
+        answered = stage.allowed(decoded, task.reveal(truth, request)[0]).sum(1) == 1
+        by_sentence.append(answered[stage.allowed(decoded, truth).sum(1) == 1])
+    asked = np.concatenate(by_sentence)
+    predicted = opened.estimators[stage.name].error_rate_where_known(opened.predictions, truths)
+    return {
+        "ratio": opened.round.ratios.get(stage.name),
+        "ratios": opened.round.ratios,
+        "predicted_error": predicted if len(right) else None,
+        "real_error": _mean(~right),
+        "real_error_by_margin": _mean(~right | (margins <= SAFE_MARGIN)),
+        "asked_error": _mean(~right[asked]),
+        "unasked_error": _mean(~right[~asked]),
+        "asked_margin": _mean(margins[asked]),
+        "unasked_margin": _mean(margins[~asked]),
+    }
+
+
+def costs_so_far(campaign: Campaign, gold: Mapping[str, Sentence], dev: Sequence[Sentence]) -> Row:
+    """A sentence that was skipped has been read, but costs no label."""
+    requests = campaign.ledger.requests
+    answered = _without_pages(requests.in_state("answered"))
+    skipped = [gold[r.sentence.text] for r in _without_pages(requests.in_state("skipped"))]
+    return costs(campaign.task, [(gold[r.sentence.text], r) for r in answered], dev, skipped)
+
+
+def costs(
+    task: Task,
+    asked: Sequence[tuple[Sentence, Request]],
+    dev: Sequence[Sentence],
+    skipped: Sequence[Sentence] = (),
+) -> Row:
+    each = [task.reveal(gold, request)[1] for gold, request in asked]
+    tokens = count_tokens([*(gold for gold, r in asked if r.purpose != "second"), *skipped])
+    return {
+        "tokens_read": tokens,
+        "tokens_read_with_dev": tokens + count_tokens(dev),
+        "label_cost": sum(cost.labels for cost in each),
+        "parts_answered": sum(cost.parts for cost in each),
+    }
+
+
+def _without_pages(requests: Sequence[Request]) -> list[Request]:
+    """A mention is repaired once, however many screens its pairs take."""
+    joined: list[Request] = []
+    for request in requests:
+        if request.page[0] > 1:
+            questions = (*(joined.pop().questions or ()), *(request.questions or ()))
+            request = replace(request, questions=questions)
+        joined.append(request)
+    return joined
+
+
+def _mean(values: NDArray[np.bool_] | NDArray[np.float64]) -> float | None:
+    return float(values.mean()) if len(values) else None

@@ -1,0 +1,157 @@
+"""Jobs on a Ray cluster, whose machines need share no disk.
+
+A worker sends its ledger home with every row, and whoever takes the job up again starts from it.
+"""
+
+import shutil
+import sqlite3
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ls_partial_al._campaign.campaign import LEDGER_FILE
+from ls_partial_al._encoders.devices import gpu_fault
+from ls_partial_al._errors import Failure, UserError, log
+from ls_partial_al._learning.cluster import connected, tell_of_fallback, wants_gpus
+from ls_partial_al._learning.store import model_files
+from ls_partial_al._process import prepare_process
+from ls_partial_al._progress import Progress
+from ls_partial_al._research.simulation.plan import Corpus, Job, Row
+from ls_partial_al._research.simulation.run import Missing, run_job, train_source
+from ls_partial_al._version import __version__
+
+_RETRIES = 5
+_PATIENCE_SECONDS = 1800
+
+
+def run_on_ray(
+    address: str,
+    runs: Path,
+    corpus: Corpus,
+    jobs: Sequence[Job],
+    missing: Callable[[Job], Missing],
+    sources: Mapping[Job, Path],
+) -> Iterator[tuple[Job, Row]]:
+    with connected(address, "The same command goes on from the finished rounds.") as ray:
+        on_gpus = wants_gpus(jobs[0].settings.training.device, ray.cluster_resources())
+        task = ray.remote(num_gpus=int(on_gpus), max_retries=0)(_run)
+        shared_corpus = ray.put(corpus)
+        models = {folder: ray.put(_model_in(folder)) for folder in set(sources.values())}
+
+        def start(job: Job) -> Any:
+            ledger = _ledger_in(runs / job.name)
+            source = models[sources[job]] if job in sources else {}
+            placed = job if on_gpus else _on_device(job, "cpu")
+            return task.remote(__version__, shared_corpus, placed, missing(job), ledger, source)
+
+        running, deaths = {start(job): job for job in jobs}, Counter[Job]()
+        while running:
+            ready, _ = ray.wait(list(running), timeout=_PATIENCE_SECONDS)
+            if not ready:
+                log.warning("No round has ended for half an hour. `ray status` shows what is free.")
+                continue
+            job = running[stream := ready[0]]
+            try:
+                sent = ray.get(next(stream))
+            except StopIteration:
+                del running[stream]
+                continue
+            except ray.exceptions.RayError as error:
+                deaths[job] += 1
+                if isinstance(error, ray.exceptions.RayTaskError) or deaths[job] > _RETRIES:
+                    raise
+                log.warning("The worker of %s died. Another goes on from its last round.", job.name)
+                del running[stream]
+                if missing(job):
+                    running[start(job)] = job
+                continue
+            row, ledger, fault, refusal = sent
+            tell_of_fallback(fault)
+            if refusal:
+                raise UserError(refusal[0], refusal[1], place=refusal[2])
+            _put_ledger(runs / job.name, ledger)
+            yield job, row
+
+
+def train_source_on_ray(address: str, folder: Path, corpus: Corpus, job: Job) -> None:
+    """On one of the cluster's GPUs, since this machine may have none."""
+    with connected(address, "No round was run.") as ray:
+        task = ray.remote(num_gpus=1, max_retries=_RETRIES)(_train_source)
+        files = ray.get(task.remote(__version__, corpus, job))
+    _put_model(unfinished := folder.with_suffix(".tmp"), files)
+    shutil.rmtree(folder, ignore_errors=True)
+    unfinished.replace(folder)
+
+
+def _train_source(version: str, corpus: Corpus, job: Job) -> dict[str, bytes]:
+    _prepare_worker(version)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            train_source(Path(scratch), corpus, job, Progress())
+        except UserError as error:
+            raise Failure(error.cause) from None
+        return _model_in(Path(scratch))
+
+
+def _run(
+    version: str,
+    corpus: Corpus,
+    job: Job,
+    missing: Missing,
+    ledger: bytes,
+    source: Mapping[str, bytes],
+) -> Iterator[tuple[Row | None, bytes, str | None, tuple[str, str, str | None] | None]]:
+    """Each row, with the ledger and why the worker's GPU is not used; or a refusal."""
+    _prepare_worker(version)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, source_folder = Path(scratch, "run"), Path(scratch, "source")
+        _put_ledger(folder, ledger)
+        _put_model(source_folder, source)
+        rows = run_job(folder, corpus, job, missing, source_folder if source else None, Progress())
+        try:
+            for row in rows:
+                yield row, _ledger_in(folder), gpu_fault(job.settings.training.device), None
+        except UserError as error:
+            yield None, b"", None, (error.cause, error.remedy, error.place)
+
+
+def _prepare_worker(version: str) -> None:
+    if version != __version__:
+        raise Failure(f"a worker has ls-partial-al {__version__}, not {version}.")
+    prepare_process()
+
+
+def _on_device(job: Job, device: str) -> Job:
+    settings = job.variant.settings
+    settings = replace(settings, training=replace(settings.training, device=device))
+    return replace(job, variant=replace(job.variant, settings=settings))
+
+
+def _model_in(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in model_files(folder)}
+
+
+def _put_model(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _ledger_in(folder: Path) -> bytes:
+    if not (folder / LEDGER_FILE).exists():
+        return b""
+    with closing(sqlite3.connect(folder / LEDGER_FILE)) as database:
+        return database.serialize()
+
+
+def _put_ledger(folder: Path, content: bytes) -> None:
+    if content:
+        folder.mkdir(parents=True, exist_ok=True)
+        for stale in folder.glob(f"{LEDGER_FILE}-*"):
+            stale.unlink()
+        (unfinished := folder / "ledger.tmp").write_bytes(content)
+        unfinished.replace(folder / LEDGER_FILE)

@@ -1,0 +1,119 @@
+"""An experiment, and the jobs that it comes to."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from ls_partial_al._config.settings import Settings, bounded
+from ls_partial_al._data.fingerprint import fingerprint
+from ls_partial_al._data.sentence import Sentence
+
+Row = dict[str, Any]
+StrategyName = Literal["rand", "rand+st", "fa", "fa+st", "pa", "pa+st", "espa", "espa+st", "super"]
+CEILING = "super"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    train: Sequence[Sentence]
+    dev: Sequence[Sentence]
+    test: Sequence[Sentence]
+    # What a model for transfer is trained on.
+    source: Sequence[Sentence] = ()
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """How a run departs from the paper's faultless annotator and fresh model."""
+
+    error_rate: float = bounded(0.0, 0, 1)
+    skip_rate: float = bounded(0.0, 0, 0.9)
+    accept_rate: float = bounded(0.0, 0, 1)
+    model_lag: int = bounded(0, 0, 1)
+    transfer: bool = False
+
+
+@dataclass(frozen=True)
+class Extent:
+    """How much is run. More of it can be added to the same results."""
+
+    strategies: tuple[StrategyName, ...] = ("pa+st",)
+    rounds: int = bounded(5, 0)
+    seeds: int = bounded(1, 1)
+    # The rounds that get a student and a test score, if not all.
+    scored_rounds: tuple[int, ...] = bounded((), 0)
+
+    def is_scored(self, number: int) -> bool:
+        return not self.scored_rounds or number in self.scored_rounds or number == self.rounds
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    settings: Settings
+    conditions: Conditions = field(default_factory=Conditions)
+    extent: Extent = field(default_factory=Extent)
+
+    def identity(self, corpus: Corpus) -> str:
+        """What must be equal for two rows to be of one curve."""
+        shared = replace(self.settings, training=replace(self.settings.training, seed=0, device=""))
+        described: tuple[object, ...] = shared, (len(corpus.train), len(corpus.dev))
+        if self.conditions != Conditions():
+            described += (self.conditions,)
+        source = corpus.source if self.conditions.transfer else ()
+        return fingerprint(described, [*corpus.train, *corpus.dev, *corpus.test, *source])[:16]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    title: str
+    corpus: Corpus
+    variants: Sequence[Variant]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One campaign. A student never picks questions, so it serves `pa` and `pa+st` alike."""
+
+    variant: Variant
+    identity: str
+    seed: int
+    # The one that self-trains comes last.
+    strategies: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.strategies[-1]}-{self.seed}-{self.identity[:6]}"
+
+    @property
+    def is_ceiling(self) -> bool:
+        return self.strategies == (CEILING,)
+
+    @property
+    def last_round(self) -> int:
+        return 0 if self.is_ceiling else self.variant.extent.rounds
+
+    @property
+    def settings(self) -> Settings:
+        base = self.variant.settings
+        selection, _, self_trains = self.strategies[-1].partition("+")
+        training = replace(base.training, seed=self.seed)
+        if not self_trains:
+            training = replace(training, self_training="off")
+        # The dev set is given, and spot checks are for labels that a live team has yet to meet.
+        changes: dict[str, Any] = {"dev_share": 0.0, "dev_tokens_per_round": 0}
+        # A strategy is followed to the letter, however many screens it would take a person.
+        changes |= {"spot_check_share": 0.0, "most_screens": 0, "worse_by": 0.0}
+        if not self.is_ceiling:
+            changes["strategy"] = selection
+        return replace(base, training=training, rounds=replace(base.rounds, **changes))
+
+
+def jobs_of(variant: Variant, identity: str) -> Iterator[Job]:
+    by_selection: dict[str, set[str]] = {}
+    for strategy in variant.extent.strategies:
+        by_selection.setdefault(strategy.partition("+")[0], set()).add(strategy)
+    first = variant.settings.training.seed
+    for seed in range(first, first + variant.extent.seeds):
+        for strategies in by_selection.values():
+            yield Job(variant, identity, seed, tuple(sorted(strategies)))

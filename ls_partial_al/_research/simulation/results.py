@@ -1,0 +1,82 @@
+"""`results.jsonl`: a line for each variant, strategy, seed and round."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from ls_partial_al._errors import UserError
+from ls_partial_al._formats.io.output import write_lines
+from ls_partial_al._research.simulation.plan import CEILING, Job, Row
+
+FORMAT_VERSION = 1
+_NEEDED = {"experiment", "strategy", "seed", "round", "tokens_read", "label_cost", "test_score"}
+_REMEDY = "Name another --out, or delete that folder."
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "results.jsonl"
+        self.rows = self._read() if self._path.exists() else []
+
+    def check_identities(self, by_variant: Mapping[str, str]) -> None:
+        for row in self.rows:
+            if by_variant.get(name := row["variant"]) != row["experiment"]:
+                whose = f"the results of '{name}'" if name else "these results"
+                cause = f"{whose} are of other data or settings."
+                remedy = "Give the same files and options as before, or name another --out."
+                raise UserError(cause, remedy, place=str(self._path))
+
+    def missing(self, job: Job) -> list[tuple[str, int]]:
+        missing = []
+        for strategy in job.strategies:
+            own = {row["round"]: row for row in self._of(job) if row["strategy"] == strategy}
+            ends = [number for number, row in own.items() if row.get("pool_used_up")]
+            missing += [
+                (strategy, number)
+                for number in range(min([job.last_round, *ends]) + 1)
+                if not _serves(own.get(number), job)
+            ]
+        return missing
+
+    def share_seed_round(self, job: Job) -> None:
+        """Every strategy begins with the same seed set, and so with the same model."""
+        for strategy, number in self.missing(job):
+            for row in self._of(job) if number == 0 and strategy != CEILING else ():
+                is_alike = row["strategy"].endswith("+st") == strategy.endswith("+st")
+                if is_alike and row["round"] == 0 and row["strategy"] != CEILING:
+                    if _serves(row, job):
+                        self.add(job, row | {"strategy": strategy})
+                    break
+
+    def add(self, job: Job, row: Row) -> None:
+        key = {"variant": job.variant.name, "strategy": row["strategy"], "seed": job.seed}
+        key["round"] = row["round"]
+        stamps = {"experiment": job.identity, "format_version": FORMAT_VERSION}
+        self.rows = [other for other in self.rows if not key.items() <= other.items()]
+        self.rows.append(key | row | stamps)
+        write_lines(map(json.dumps, self.rows), self._path)
+
+    def _of(self, job: Job) -> list[Row]:
+        return [r for r in self.rows if (r["variant"], r["seed"]) == (job.variant.name, job.seed)]
+
+    def _read(self) -> list[Row]:
+        rows = []
+        for number, line in enumerate(self._path.read_bytes().splitlines(), 1):
+            place = f"{self._path}, line {number}"
+            try:
+                row = json.loads(line)
+            except ValueError:
+                row = None
+            if not isinstance(row, dict) or not row.keys() >= _NEEDED:
+                raise UserError("these are not our results.", _REMEDY, place=place)
+            if (version := row.get("format_version")) != FORMAT_VERSION:
+                cause = f"the results have format {version}; this release reads {FORMAT_VERSION}."
+                raise UserError(cause, "Upgrade ls-partial-al.", place=place)
+            rows.append({"variant": ""} | row)
+        return rows
+
+
+def _serves(row: Row | None, job: Job) -> bool:
+    if row is None:
+        return False
+    return row.get("scored", True) or not job.variant.extent.is_scored(row["round"])

@@ -1,0 +1,210 @@
+"""One job, round by round."""
+
+import random
+import shutil
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ls_partial_al._campaign.campaign import LEDGER_FILE, SETTINGS_FILE, Campaign
+from ls_partial_al._campaign.follow_ups import second_stage
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._campaign.learner import Learner
+from ls_partial_al._campaign.retrain_policy import lack_for_training
+from ls_partial_al._campaign.rounds import advance, advance_at_random
+from ls_partial_al._config.campaign_file import write_settings
+from ls_partial_al._config.settings import Schema, Settings, TrainingSettings
+from ls_partial_al._data.request import Request
+from ls_partial_al._data.sentence import Sentence, first_tokens
+from ls_partial_al._errors import UserError
+from ls_partial_al._learning.model import Model
+from ls_partial_al._learning.recipes import train_teacher
+from ls_partial_al._learning.store import CHECKPOINTS, is_model, load_model, save_model
+from ls_partial_al._learning.trainer import Run
+from ls_partial_al._ledger.history import ModelRecord
+from ls_partial_al._progress import Progress
+from ls_partial_al._research.simulation.annotator import Annotator
+from ls_partial_al._research.simulation.measures import NO_SELECTION, costs, costs_so_far, selection
+from ls_partial_al._research.simulation.plan import CEILING, Corpus, Job, Row
+from ls_partial_al._tasks import make_task, schema_of
+
+# Strategies and rounds.
+Missing = Collection[tuple[str, int]]
+
+
+def run_job(
+    folder: Path,
+    corpus: Corpus,
+    job: Job,
+    missing: Missing,
+    source: Path | None,
+    progress: Progress,
+) -> Iterator[Row]:
+    """The missing rows, in the order of their rounds. Round 0 is the seed."""
+    settings = job.settings
+    if source:
+        training = replace(settings.training, start_from=str(source.resolve()))
+        settings = replace(settings, training=training)
+    if job.is_ceiling:
+        yield _ceiling(folder, corpus, settings, progress)
+        shutil.rmtree(folder)
+        return
+    _prepare(folder, settings, min(number for _, number in missing))
+    with Campaign(folder) as campaign:
+        yield from _Simulation(campaign, corpus, job, progress).rows(missing)
+    shutil.rmtree(folder / "models", ignore_errors=True)
+
+
+def trained_on_all(
+    folder: Path,
+    schema: Schema,
+    training: TrainingSettings,
+    sentences: Sequence[Sentence],
+    run: Run,
+) -> Model:
+    if is_model(folder):
+        return load_model(folder, training.device)
+    run = replace(run, checkpoints=folder / CHECKPOINTS)
+    model = train_teacher(make_task(schema), training, [s for s in sentences if s.tokens], run)
+    save_model(model, folder)
+    shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
+    return model
+
+
+def train_source(folder: Path, corpus: Corpus, job: Job, progress: Progress) -> None:
+    """The model that the job transfers from."""
+    trained_on_all(folder, *source_settings(corpus, job), corpus.source, Run(progress=progress))
+
+
+def source_settings(corpus: Corpus, job: Job) -> tuple[Schema, TrainingSettings]:
+    """All seeds share them."""
+    schema = schema_of(job.settings.schema.task, corpus.source)
+    return schema, replace(job.settings.training, seed=0, self_training="off")
+
+
+def _ceiling(folder: Path, corpus: Corpus, settings: Settings, progress: Progress) -> Row:
+    dev, started = _dev_sample(corpus, settings), time.monotonic()
+    run = Run(dev, progress=progress)
+    model = trained_on_all(folder, settings.schema, settings.training, corpus.train, run)
+    seconds = round(time.monotonic() - started, 1)
+    labels = settings.schema.all_labels
+    return {
+        "strategy": CEILING,
+        "round": 0,
+        **costs(
+            model.task, [(gold, Request(gold, "random", labels)) for gold in corpus.train], dev
+        ),
+        **NO_SELECTION,
+        "dev_score": model.score(dev),
+        "test_score": model.score(corpus.test, progress),
+        "seconds": seconds,
+    }
+
+
+def _prepare(folder: Path, settings: Settings, first_missing: int) -> None:
+    is_usable = (folder / LEDGER_FILE).exists()
+    if is_usable:
+        # The device, and the place of a source model, may be others than last time.
+        write_settings(settings, folder / SETTINGS_FILE)
+        with Campaign(folder) as campaign:
+            answered = campaign.ledger.requests.in_state("answered")
+        # Answers cannot be taken back, so a round that they have passed is played again.
+        is_usable = all(r.round <= first_missing or r.purpose == "second" for r in answered)
+    if not is_usable:
+        shutil.rmtree(folder, ignore_errors=True)
+        with Campaign.creating(folder, settings):
+            pass
+
+
+def _dev_sample(corpus: Corpus, settings: Settings) -> list[Sentence]:
+    shuffled = random.Random(settings.training.seed).sample(corpus.dev, len(corpus.dev))
+    return first_tokens(shuffled, settings.rounds.dev_tokens)
+
+
+class _Simulation:
+    def __init__(self, campaign: Campaign, corpus: Corpus, job: Job, progress: Progress) -> None:
+        self._campaign, self._corpus, self._job, self._progress = campaign, corpus, job, progress
+        self._learner = Learner(campaign)
+        self._annotator = Annotator(campaign, corpus.train, job.variant.conditions)
+        import_sentences(campaign, _dev_sample(corpus, campaign.settings), "dev")
+        import_sentences(campaign, corpus.train, "pool")
+
+    def rows(self, missing: Missing) -> Iterator[Row]:
+        campaign, lag = self._campaign, self._job.variant.conditions.model_lag
+        for number in range(max(number for _, number in missing) + 1):
+            started = time.monotonic()
+            # With a lag, the next round is chosen before this one is answered.
+            if self._open_rounds(number + lag if number else 0) < number:
+                return
+            self._annotator.answer(number)
+            if teacher := campaign.ledger.models.latest_teacher():
+                second_stage(campaign, partial(self._learner.model, teacher))
+                self._annotator.answer(number)
+            if wanted := [name for name in self._job.strategies if (name, number) in missing]:
+                yield from self._measure(number, wanted, time.monotonic() - started)
+
+    def _open_rounds(self, last: int) -> int:
+        """As far as the pool goes. Returns the latest round's number."""
+        campaign, ledger = self._campaign, self._campaign.ledger
+        while not (latest := ledger.rounds.latest()) or latest.number < last:
+            if (has_model := self._can_train()) and campaign.settings.rounds.strategy != "rand":
+                # Outside the transaction, so that a kill does not undo it.
+                self._learner.teacher(self._progress)
+            with ledger.transaction():
+                if has_model and campaign.settings.rounds.strategy == "rand":
+                    opened = advance_at_random(campaign)
+                else:
+                    opened = advance(campaign, self._learner, self._progress, insist=True)
+                if opened:
+                    aim = selection(campaign, opened, self._annotator.gold)
+                    ledger.notes.set(f"selection/{opened.round.number}", aim)
+                    self._annotator.notice(opened.predictions)
+                elif latest:
+                    break
+                else:
+                    raise UserError(
+                        "every sentence of --train is in the dev set, so none is left to ask.",
+                        "Name another file for --dev.",
+                    )
+        return latest.number if latest else 0
+
+    def _can_train(self) -> bool:
+        return not lack_for_training(self._campaign, self._campaign.knowledge(), insist=True)
+
+    def _measure(self, number: int, strategies: Sequence[str], seconds: float) -> Iterator[Row]:
+        campaign, notes = self._campaign, self._campaign.ledger.notes
+        # A pool that is used up makes this the last round.
+        is_last = not (campaign.ledger.sentences.any_untaken(["pool"]) or campaign.open_requests())
+        is_scored = is_last or self._job.variant.extent.is_scored(number)
+        shared = {
+            "round": number,
+            **costs_so_far(campaign, self._annotator.gold, campaign.knowledge().dev),
+            **NO_SELECTION,
+            # An earlier release kept the latest round's alone.
+            **(notes.get(f"selection/{number}") or notes.get("selection") or {}),
+            "scored": is_scored,
+            "pool_used_up": is_last,
+        }
+        for strategy in strategies:
+            started = time.monotonic()
+            # With no example of any label there is no model, and so no score.
+            record = self._train(strategy, is_scored) if self._can_train() else None
+            seconds += time.monotonic() - started
+            model = self._learner.model(record) if record and is_scored else None
+            yield {
+                "strategy": strategy,
+                **shared,
+                "dev_score": record and record.dev_score,
+                "test_score": model and model.score(self._corpus.test, self._progress),
+                "seconds": round(seconds, 1),
+            }
+
+    def _train(self, strategy: str, is_scored: bool) -> ModelRecord | None:
+        if not is_scored and strategy.startswith("rand"):
+            return None
+        teacher = self._learner.teacher(self._progress)
+        if not strategy.endswith("+st") or self._campaign.settings.training.self_training == "off":
+            return teacher
+        return self._learner.student(teacher, self._progress) if is_scored else None

@@ -1,0 +1,1 @@
+"""Readers of the corpora that only `study` uses."""

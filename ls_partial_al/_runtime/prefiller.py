@@ -1,0 +1,95 @@
+"""The worker's reading of whole documents, ahead of the people who annotate them."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.learner import Learner
+from ls_partial_al._data.codec import sentence_from_json
+from ls_partial_al._data.sentence import Sentence, Span
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.documents import START_KEY, split_document
+from ls_partial_al._ledger.history import ModelRecord
+from ls_partial_al._runtime.prefills import Prefill, Prefills, are_wanted, take_wishes
+from ls_partial_al._tasks.base import full_label
+
+# Open documents that get the newest model's pre-fills before another training may begin.
+_AHEAD = 50
+# Between two looks at what else there is to do.
+_DOCUMENTS_AT_ONCE = 8
+_ALL = -1
+
+
+class Prefiller:
+    def __init__(self, campaign: Campaign, learner: Learner) -> None:
+        self._campaign, self._learner = campaign, learner
+        self._opened: Prefills | None = None
+        self._caught_up_at: object = None
+
+    def keep_ahead(self) -> None:
+        """What Label Studio has asked for, and the open documents that come next."""
+        while self._read_some(_AHEAD):
+            pass
+
+    def catch_up(self) -> bool:
+        """A few more of the open documents. False if none is left."""
+        return self._read_some(_ALL)
+
+    def _read_some(self, among_next: int) -> bool:
+        folder = self._campaign.folder
+        best = self._campaign.ledger.models.best() if are_wanted(folder) else None
+        if not best or not self._learner.has(best):
+            return False
+        prefills = self._opened = self._opened or Prefills(folder)
+        self._grant_wishes(prefills, best)
+        situation = best.version, prefills.changes_by_others()
+        if situation == self._caught_up_at:
+            return False
+        stale = prefills.stale(best.version, among_next, _DOCUMENTS_AT_ONCE)
+        for key, text in stale.items():
+            prefills.store(key, text, self._prefill(text, best))
+        if not stale and among_next == _ALL:
+            self._caught_up_at = situation
+        return bool(stale)
+
+    def _grant_wishes(self, prefills: Prefills, best: ModelRecord) -> None:
+        for key, given in take_wishes(self._campaign.folder):
+            made, text = prefills.find(key), given or prefills.text(key)
+            if not text or (made and made.model == best.version):
+                continue
+            try:
+                sentence_from_json({"text": text})
+            except UserError as error:
+                log.warning("A task gets no pre-fills: %s", error.cause)
+            else:
+                prefills.store(key, text, self._prefill(text, best))
+
+    def _prefill(self, text: str, record: ModelRecord) -> Prefill:
+        sentences = split_document(sentence_from_json({"text": text}))
+        if most := self._campaign.task.max_words:
+            sentences = [sentence for sentence in sentences if len(sentence.tokens) <= most]
+        predictions = self._learner.model(record).predict(sentences)
+        spans: list[tuple[int, int, str, str, float | None]] = []
+        links = []
+        for sentence, prediction in zip(sentences, predictions, strict=True):
+            offset = sentence.extra[START_KEY]
+            own_spans, own_links = _as_graph(prediction.sentence)
+            links += [
+                (len(spans) + one, len(spans) + other, label) for one, other, label in own_links
+            ]
+            for span in own_spans:
+                start, end = offset + span.start, offset + span.end
+                spans.append((start, end, text[start:end], full_label(span), span.confidence))
+        # A sentence is as sure as its least sure word.
+        sureness = [m.max(1).min() for p in predictions for m in p.marginals.values() if len(m)]
+        return Prefill(record.version, spans, round(min(1.0, fmean(sureness or [1.0])), 4), links)
+
+
+def _as_graph(sentence: Sentence) -> tuple[Sequence[Span], list[tuple[int, int, str]]]:
+    if sentence.heads and sentence.deprels:
+        relations = [relation or "" for relation in sentence.deprels]
+        words = [Span(*token, x) for token, x in zip(sentence.tokens, relations, strict=True)]
+        return words, [(head - 1, n, relations[n]) for n, head in enumerate(sentence.heads) if head]
+    numbers = {span.id: n for n, span in enumerate(sentence.spans or ())}
+    links = [(numbers[x.from_id], numbers[x.to_id], x.label) for x in sentence.links or ()]
+    return sentence.spans or (), links

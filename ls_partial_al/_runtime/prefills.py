@@ -1,0 +1,102 @@
+"""Pre-fills for whole documents: the worker makes them ahead, and the web process looks them up."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from ls_partial_al._campaign.signals import run_folder, write_private
+from ls_partial_al._ledger.bodies import digest
+
+# The format version is in the name: all of it is made again if the file is not there.
+_FILE, _WISHES = "run/prefills-1.sqlite", "run/wishes"
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS tasks (task INTEGER PRIMARY KEY, key TEXT NOT NULL, is_open INTEGER);
+CREATE TABLE IF NOT EXISTS documents (key TEXT PRIMARY KEY, model INTEGER, prefill TEXT, text TEXT);
+"""
+
+
+@dataclass(frozen=True)
+class Prefill:
+    model: int
+    # Each is start, end, text, label and confidence.
+    spans: Sequence[tuple[int, int, str, str, float | None]]
+    score: float
+    # Each is the numbers of two spans, and a label. In a tree each word is a span.
+    links: Sequence[tuple[int, int, str]] = ()
+
+
+def key_of(value: str) -> str:
+    """Names a document by what its task holds: the text, or the text's address."""
+    return digest(value).hex()
+
+
+def are_wanted(folder: Path) -> bool:
+    return (folder / _FILE).exists()
+
+
+class Prefills:
+    def __init__(self, folder: Path, patience: float = 60) -> None:
+        run_folder(folder)
+        self._db = sqlite3.connect(folder / _FILE, timeout=patience)
+        self._db.executescript(_SCHEMA)
+        self.close = self._db.close
+
+    def find(self, key: str) -> Prefill | None:
+        query = "SELECT prefill FROM documents WHERE key = ? AND prefill NOT NULL"
+        found = self._db.execute(query, [key]).fetchall()
+        return Prefill(*json.loads(found[0][0])) if found else None
+
+    def text(self, key: str) -> str | None:
+        found = self._db.execute("SELECT text FROM documents WHERE key = ?", [key]).fetchall()
+        return found[0][0] if found else None
+
+    def store(self, key: str, text: str, prefill: Prefill) -> None:
+        with self._db:
+            row = key, prefill.model, json.dumps(astuple(prefill)), text
+            self._db.execute("REPLACE INTO documents VALUES (?, ?, ?, ?)", row)
+
+    def note_task(self, task: int, key: str, text: str, is_open: bool) -> None:
+        with self._db:
+            self._db.execute("REPLACE INTO tasks VALUES (?, ?, ?)", [task, key, is_open])
+            if self.text(key) != text:
+                self._db.execute("REPLACE INTO documents VALUES (?, 0, NULL, ?)", [key, text])
+
+    def forget_task(self, task: int) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM tasks WHERE task = ?", [task])
+
+    def start_over(self) -> None:
+        """Before all tasks are noted again. The pre-fills of those noted last time stay."""
+        with self._db:
+            self._db.execute("DELETE FROM documents WHERE key NOT IN (SELECT key FROM tasks)")
+            self._db.execute("DELETE FROM tasks")
+
+    def stale(self, model: int, among_next: int, limit: int) -> dict[str, str]:
+        """By key, the texts of open tasks that this model has not read, in the queue's order."""
+        query = (
+            "SELECT key, text FROM (SELECT * FROM tasks WHERE is_open ORDER BY task LIMIT ?)"
+            " CROSS JOIN documents USING (key) WHERE model != ? LIMIT ?"
+        )
+        return dict(self._db.execute(query, [among_next, model, limit]).fetchall())
+
+    def changes_by_others(self) -> int:
+        """A number that stays the same until another connection writes."""
+        return int(self._db.execute("PRAGMA data_version").fetchall()[0][0])
+
+
+def wish_for(folder: Path, key: str, text: str) -> None:
+    """Asks the worker to read this document first. Without a text, it has to know the key."""
+    run_folder(folder)
+    (folder / _WISHES).mkdir(exist_ok=True)
+    write_private(folder / _WISHES / key, json.dumps(text))
+
+
+def take_wishes(folder: Path) -> Iterator[tuple[str, str]]:
+    for path in sorted((folder / _WISHES).glob("[!.]*")):
+        text = path.read_text(encoding="utf-8")
+        path.unlink()
+        yield path.name, json.loads(text)

@@ -1,0 +1,169 @@
+"""The worker's loop: rounds when they are due, pre-fills and self-training in between."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.ending import ending
+from ls_partial_al._campaign.estimate import lacks_estimate, note_estimate
+from ls_partial_al._campaign.follow_ups import second_stage
+from ls_partial_al._campaign.followed_documents import asks_no_questions
+from ls_partial_al._campaign.learner import Learner
+from ls_partial_al._campaign.queue import anything_to_ask
+from ls_partial_al._campaign.retrain_policy import is_due, lack_for_training
+from ls_partial_al._campaign.rounds import advance
+from ls_partial_al._campaign.signals import Signal
+from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
+from ls_partial_al._errors import log
+from ls_partial_al._ledger.history import ModelRecord
+from ls_partial_al._progress import Interrupted, Progress
+from ls_partial_al._runtime.device_check import DeviceWatch
+from ls_partial_al._runtime.device_lock import DeviceLock
+from ls_partial_al._runtime.job_errors import JobErrors
+from ls_partial_al._runtime.prefiller import Prefiller
+from ls_partial_al._runtime.retraining import Retraining
+
+_IDLE_SECONDS = 0.5
+_RETRY_SECONDS = 30
+
+
+class Worker:
+    def __init__(
+        self,
+        campaign: Campaign,
+        on_requests: Callable[[], None] = lambda: None,
+        device_lock: DeviceLock | None = None,
+    ) -> None:
+        self._campaign, self._on_requests, self._device_lock = campaign, on_requests, device_lock
+        self._learner = Learner(campaign)
+        self._device = DeviceWatch(campaign)
+        self._prefiller = Prefiller(campaign, self._learner)
+        self._retraining = Retraining(campaign, self._learner)
+        self._start_training = Signal(campaign.folder, "train")
+        self._idle_at: object = None
+
+    def run_forever(self) -> None:
+        """Ends only with a `GpuFailure`, which no retry in this process would get past."""
+        job_errors = JobErrors(self._campaign.ledger, "training")
+        self._device.look()
+        while True:
+            with job_errors.watching(), gpu_errors_explained():
+                if not self.step():
+                    time.sleep(_IDLE_SECONDS)
+            if job_errors.present:
+                time.sleep(_RETRY_SECONDS)
+
+    def step(self) -> bool:
+        """Do the most pressing job. False if there is none."""
+        campaign = self._campaign
+        self._prefiller.keep_ahead()
+        insist = self._start_training.take() is not None and self._may_insist()
+        situation = self._situation()
+        if not insist and situation == self._idle_at:
+            return self._prefiller.catch_up()
+        self._follow_up()
+        if insist or self._is_due():
+            with self._in_turn(), self._reporting(yields_to_rounds=False) as progress:
+                self._move_on(progress, insist)
+        elif self._prefiller.catch_up():
+            return True
+        elif best := self._without_estimate():
+            note_estimate(campaign, self._learner, best, Progress())
+        elif self._learner.wants_student() and (teacher := campaign.ledger.models.in_use()):
+            if self._device_lock and self._device_lock.is_taken():
+                return False
+            try:
+                with self._in_turn(), self._reporting(yields_to_rounds=True) as progress:
+                    self._learner.student(teacher, progress)
+            except Interrupted:
+                log.info("Self-training makes way for the next round.")
+        else:
+            self._idle_at = situation
+            return False
+        return True
+
+    def _without_estimate(self) -> ModelRecord | None:
+        best = self._campaign.ledger.models.best()
+        return (
+            best
+            if best and lacks_estimate(self._campaign, best) and self._learner.has(best)
+            else None
+        )
+
+    def _is_due(self) -> bool:
+        if asks_no_questions(self._campaign.folder):
+            return self._retraining.is_due()
+        return is_due(self._campaign)
+
+    def _move_on(self, progress: Progress, insist: bool) -> None:
+        if asks_no_questions(self._campaign.folder):
+            self._retraining.train(progress)
+        elif opened := advance(self._campaign, self._learner, progress, insist):
+            log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
+            self._on_requests()
+        else:
+            _, why = ending(self._campaign) or ("", "Every sentence has been asked.")
+            log.info("The model is up to date, and no round opens. %s", why)
+
+    def _follow_up(self) -> None:
+        teacher = self._campaign.ledger.models.in_use()
+        if not teacher or not self._learner.has(teacher):
+            return
+        if second_stage(self._campaign, lambda: self._learner.model(teacher)):
+            self._on_requests()
+
+    def _situation(self) -> object:
+        """Changes whenever a job may have come up, and is cheap to get."""
+        campaign = self._campaign
+        return (
+            campaign.ledger.answers.last_id(),
+            campaign.ledger.requests.count("open"),
+            anything_to_ask(campaign),
+            campaign.ledger.models.in_use(),
+            self._retraining.is_due() if asks_no_questions(campaign.folder) else None,
+        )
+
+    def _may_insist(self) -> bool:
+        if lack := lack_for_training(self._campaign, self._campaign.knowledge(), insist=True):
+            log.warning("Start Training was pressed, but %s.", lack)
+        return lack is None
+
+    def _is_wanted_elsewhere(self) -> bool:
+        is_awaited = self._device_lock is not None and self._device_lock.is_awaited()
+        return is_awaited or self._start_training.is_waiting() or self._is_due()
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        self._device.look()
+        if not self._device_lock:
+            yield
+            return
+        self._campaign.ledger.notes.set("activity", {"job": "queued", "percent": 0})
+        with self._device_lock.taking():
+            try:
+                yield
+            finally:
+                self._learner.release()
+
+    @contextmanager
+    def _reporting(self, yields_to_rounds: bool) -> Iterator[Progress]:
+        notes = self._campaign.ledger.notes
+
+        def report(job: str, done: float) -> None:
+            notes.set("activity", {"job": job, "percent": int(done * 20) * 5})
+            if yields_to_rounds and self._is_wanted_elsewhere():
+                raise Interrupted
+            # A student's teacher is in memory anyway. In other jobs there is no room for it.
+            if job == "self-training":
+                self._follow_up()
+                self._prefiller.keep_ahead()
+
+        try:
+            notes.set(
+                "activity",
+                {"job": "self-training" if yields_to_rounds else "training", "percent": 0},
+            )
+            yield Progress(shown=True, listener=report)
+        finally:
+            notes.set("activity", None)

@@ -1,0 +1,1 @@
+"""The HTTP backend that Label Studio calls, the status page and the metrics."""

@@ -1,0 +1,32 @@
+from dataclasses import replace
+
+import pytest
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._demo.sample import sample_sentences
+from ls_partial_al._tasks import schema_of
+from tests.campaign.driving import answer_from_gold, next_round
+
+
+@pytest.fixture
+def campaign_of(tmp_path, settings):
+    """A campaign of any task on 120 sentences of its sample, after one round of questions."""
+    opened = []
+
+    def make(task, asks=True):
+        gold = sample_sentences(task)[:120]
+        own = replace(
+            settings, schema=schema_of(task, gold), rounds=replace(settings.rounds, ratio=0.2)
+        )
+        with Campaign.creating(tmp_path / task, own) as campaign:
+            import_sentences(campaign, gold, "pool")
+        opened.append(campaign := Campaign(tmp_path / task))
+        for _ in range(2 * asks):
+            next_round(campaign)
+            answer_from_gold(campaign, gold)
+        return campaign, gold
+
+    yield make
+    for campaign in opened:
+        campaign.ledger.close()
