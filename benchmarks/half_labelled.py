@@ -67,7 +67,7 @@ def answer_round(campaign: Campaign, annotator: ScriptedAnnotator, number: int) 
             sys.exit(error)
         time.sleep(5)
     facts = status(campaign)
-    questions = sum(len(request.questions or ()) for request in asked.values())
+    questions = sum(len(request.questions) for request in asked.values())
     purposes = dict(Counter(request.purpose for request in asked.values()))
     score = "none" if facts["dev_score"] is None else f"{facts['dev_score']:.1f}"
     print(

@@ -73,7 +73,7 @@ def report(campaign: Campaign, rounds: int) -> None:
     for this, after in zip(described[: rounds + 1], described[1:], strict=False):
         own = [request for request in answered if request.round == this["round"]]
         first = [r.sentence for r in own if r.page[0] == 1 and r.purpose not in ("second", "again")]
-        questions = sum(len(request.questions or ()) for request in own)
+        questions = sum(len(request.questions) for request in own)
         ratios = {name: round(ratio, 2) for name, ratio in this["ratios"].items()}
         print(
             f"{this['round']:5}  {count_tokens(first):6}  {questions:9}  {after['dev_score']:9.1f}"

@@ -103,7 +103,7 @@ def request_on(task, guess, *questions):
         offered = tuple(Candidate(*c) if isinstance(c, tuple) else Candidate(c) for c in candidates)
         made.append(Question(stage, extents, candidates=offered))
     shown = task.prefills(guessed(guess), made)
-    return Request(shown, "selected", task.schema.all_labels, tuple(made))
+    return Request(shown, "selected", task.schema.all_labels, "questions", tuple(made))
 
 
 def blank(task, gold):

@@ -29,7 +29,9 @@ def ask_again(campaign: Campaign) -> list[Request]:
         if sum(r.reason == dispute.reason and r.page[0] == 1 for r in asked) < _MOST_REPEATS:
             questions = tuple(_with_earlier_candidates(q, asked) for q in dispute.questions)
             labels = campaign.task.schema.all_labels
-            request = Request(dispute.undisputed, "again", labels, questions, reason=dispute.reason)
+            request = Request(
+                dispute.undisputed, "again", labels, "questions", questions, reason=dispute.reason
+            )
             queued.append(request)
     return _queue(campaign, queued, "disputes_seen_to", last_answer)
 
@@ -61,7 +63,7 @@ def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Reque
     finished = [
         (known, asked[0])
         for known, asked in _finished(campaign, "second_stage_to", last_answer)
-        if asked and asked[0].purpose == "selected" and asked[0].questions is not None
+        if asked and asked[0].purpose == "selected" and asked[0].mode == "questions"
         if all(r.purpose in ("selected", "again") for r in asked)
     ]
     settings = replace(campaign.settings.rounds, spot_check_share=0.0)
@@ -76,7 +78,13 @@ def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Reque
         ratio = ratios[stage.name]
         chosen = choose_questions(stage, batch, ratio, settings, random.Random(0), chosen, new)
     requests = [
-        Request(task.prefills(p.sentence, asked), "second", task.schema.all_labels, tuple(asked))
+        Request(
+            task.prefills(p.sentence, asked),
+            "second",
+            task.schema.all_labels,
+            "questions",
+            tuple(asked),
+        )
         for p, asked in zip(batch, chosen, strict=True)
         if asked
     ]
@@ -127,6 +135,6 @@ def _queue(
 
 
 def _with_earlier_candidates(question: Question, asked: Sequence[Request]) -> Question:
-    earlier = [q for r in asked for q in r.questions or () if q.extents == question.extents]
+    earlier = [q for r in asked for q in r.questions if q.extents == question.extents]
     candidates = dict.fromkeys(c for q in (question, *earlier) for c in q.candidates)
     return replace(question, candidates=tuple(candidates)[:_MOST_CANDIDATES])

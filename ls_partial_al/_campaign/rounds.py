@@ -109,7 +109,8 @@ def _open_with_guesses(
     )
     guessed = head_start.guessed(drawn, campaign.settings.training.device)
     requests = [
-        Request(sentence, "random", campaign.task.schema.all_labels) for sentence in guessed
+        Request(s, "random", campaign.task.schema.all_labels, "correct" if s.spans else "blank")
+        for s in guessed
     ]
     with campaign.ledger.transaction():
         campaign.ledger.requests.replace_spares(requests[seed:])

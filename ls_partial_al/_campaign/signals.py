@@ -1,9 +1,10 @@
 """How a campaign's processes reach each other: by files, so that none ever waits for a lock."""
 
-import uuid
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+from ls_partial_al._stored import write_private
 
 
 class Signal:
@@ -28,17 +29,6 @@ class Signal:
         message = taken.read_text(encoding="utf-8")
         taken.unlink()
         return message
-
-
-def write_private(path: Path, text: str) -> None:
-    """All at once, and readable by its owner alone."""
-    unfinished = path.with_name(f".{uuid.uuid4().hex}")
-    try:
-        unfinished.touch(0o600)
-        unfinished.write_text(text, encoding="utf-8")
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def run_folder(folder: Path) -> Path:

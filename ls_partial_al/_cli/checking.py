@@ -10,6 +10,7 @@ from ls_partial_al._errors import UserError, log
 
 if TYPE_CHECKING:
     from ls_partial_al._campaign.campaign import Campaign
+    from ls_partial_al._reporting.review import Suspect
 
 _PRECISION = 2.0
 _CONTEXT = 60
@@ -171,9 +172,8 @@ def _review(arguments: argparse.Namespace) -> None:
             if suspect.confidence is None
             else f"the model ({suspect.confidence:.0%} sure)"
         )
-        print(
-            f"{number:3}. {_excerpt(suspect)}\n     answered: {suspect.answer}; {who}: {suspect.other}"
-        )
+        print(f"{number:3}. {_excerpt(suspect)}")
+        print(f"     answered: {suspect.answer}; {who}: {suspect.other}")
     print(f"{len(listed)} of {len(disputed)} disputed answers listed.")
     print(agreement_summary(alike) if alike else "No part has two annotators' answers to compare.")
     if listed:

@@ -67,7 +67,7 @@ def _span_to_json(span: Span) -> dict[str, Any]:
         "source": span.source,
         "confidence": span.confidence,
         "kind": None if span.kind == "entity" else span.kind,
-        "open": ["start"] * span.open_start + ["end"] * span.open_end or None,
+        "open": span.open_sides or None,
     }
     return _merged(fields, span.extra)
 
@@ -235,7 +235,7 @@ def _span(value: object, name: str, sentence: Sentence) -> Span:
     record = _object(value, name, required=("start", "end", "label"))
     extent = _extent(record["start"], record["end"], name, sentence.text)
     open_sides = [
-        _one_of(side, f"an item of {name}.open", ("start", "end"))
+        _one_of(side, f"an item of {name}.open", ("start", "end", "inside"))
         for side in _optional_list(record, "open")
     ]
     kind = _one_of(_get(record, "kind", "entity"), f"{name}.kind", ("entity", "trigger"))
@@ -248,6 +248,7 @@ def _span(value: object, name: str, sentence: Sentence) -> Span:
         kind="trigger" if kind == "trigger" else "entity",
         open_start="start" in open_sides,
         open_end="end" in open_sides,
+        open_inside="inside" in open_sides,
         extra=_without(record, _SPAN_KEYS),
     )
 

@@ -9,6 +9,8 @@ from ls_partial_al._data.sentence import Extent, Sentence
 Purpose = Literal[
     "random", "dev", "search", "selected", "second", "again", "review", "audit", "second look"
 ]
+# Answer some questions; correct a guess of the whole structure; or label it all from nothing.
+Mode = Literal["questions", "correct", "blank"]
 # The round of an audit's requests. Their answers are kept, but no model and no export sees them.
 AUDIT_ROUND = -1
 # A request about a slip has a longer key, which begins with that of the first request.
@@ -40,8 +42,9 @@ class Request:
     sentence: Sentence
     purpose: Purpose
     labels: tuple[str, ...]
-    # None asks for the whole structure.
-    questions: tuple[Question, ...] | None = None
+    mode: Mode = "blank"
+    # Only in the mode `questions`.
+    questions: tuple[Question, ...] = ()
     # Both are given by the ledger.
     key: str = ""
     round: int = 0
@@ -49,6 +52,11 @@ class Request:
     page: tuple[int, int] = (1, 1)
     # Why it is asked again, for the annotator.
     reason: str | None = None
+
+    @property
+    def in_full(self) -> bool:
+        """Whether the whole structure is asked for."""
+        return self.mode != "questions"
 
     @property
     def is_follow_up(self) -> bool:

@@ -23,11 +23,19 @@ class Span:
     # An open side may run on into the unknown tokens beside it.
     open_start: bool = False
     open_end: bool = False
+    # Nothing is said of the mentions that may lie inside it.
+    open_inside: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @property
     def extent(self) -> Extent:
         return self.start, self.end
+
+    @property
+    def open_sides(self) -> list[str]:
+        """The span's `open` in the `jsonl` format."""
+        sides = {"start": self.open_start, "end": self.open_end, "inside": self.open_inside}
+        return [side for side, is_open in sides.items() if is_open]
 
 
 @dataclass(frozen=True, slots=True)

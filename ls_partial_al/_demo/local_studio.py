@@ -1,7 +1,6 @@
 """A Label Studio of our own, on the loopback address, with its data in one folder."""
 
 import importlib.util
-import json
 import os
 import secrets
 import subprocess
@@ -13,10 +12,10 @@ from pathlib import Path
 
 import httpx
 
-from ls_partial_al._campaign.signals import write_private
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._labelstudio.addresses import LOOPBACK
 from ls_partial_al._runtime.subprocesses import start_child, stop_child
+from ls_partial_al._stored import reading_json, write_json
 
 _START_SECONDS = 900
 _SECONDS_BETWEEN_NOTICES = 20
@@ -111,6 +110,6 @@ def local_studio(folder: Path, port: int) -> Iterator[LocalStudio]:
 def _login(path: Path) -> Login:
     if not path.exists():
         login = Login("demo@example.com", secrets.token_hex(6), secrets.token_hex(20))
-        write_private(path, json.dumps({"format_version": 1, **asdict(login)}))
-    fields = json.loads(path.read_text(encoding="utf-8"))
-    return Login(fields["username"], fields["password"], fields["token"])
+        write_json(path, 1, asdict(login))
+    with reading_json(path, 1, "Restore it from a copy, or name a new --dir.") as fields:
+        return Login(**fields)

@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.retrain_policy import is_due
-from ls_partial_al._campaign.signals import write_private
 from ls_partial_al._demo.local_studio import LocalStudio, local_studio
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._labelstudio.addresses import LOOPBACK, free_port, is_free
@@ -19,6 +18,7 @@ from ls_partial_al._labelstudio.connection import KEY_VARIABLE, load_connection
 from ls_partial_al._runtime.job_errors import last_error
 from ls_partial_al._server.connect import connect
 from ls_partial_al._server.serving import serving, sole_server
+from ls_partial_al._stored import write_json
 
 _DETAILS_FILE = "demo.json"
 
@@ -49,13 +49,12 @@ def run_demo(folder: Path, port: int | None) -> None:
                 folder, studio, lambda c: not c.ledger.deliveries.pending(connection.project)
             )
             details = {
-                "format_version": 1,
                 "url": studio.url,
                 **asdict(studio.login),
                 "project_id": connection.project_id,
                 "backend_url": backend_url,
             }
-            write_private(folder / _DETAILS_FILE, json.dumps(details, indent=2) + "\n")
+            write_json(folder / _DETAILS_FILE, 1, details)
             print(
                 f"\nOpen {studio.url}/projects/{connection.project_id}/data?labeling=1\n"
                 f"  email:    {studio.login.username}\n"

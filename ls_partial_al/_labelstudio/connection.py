@@ -1,6 +1,5 @@
 """Which projects a campaign is connected to, and where their API key comes from."""
 
-import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,8 +7,8 @@ from typing import TypeVar
 
 from ls_partial_al._campaign.campaign import CONNECTION_FILE
 from ls_partial_al._campaign.followed_documents import SOURCE_FILE
-from ls_partial_al._campaign.signals import write_private
 from ls_partial_al._errors import UserError
+from ls_partial_al._stored import reading_json, write_json
 
 FORMAT_VERSION = 1
 KEY_VARIABLE, URL_VARIABLE = "LABEL_STUDIO_API_KEY", "LABEL_STUDIO_URL"
@@ -79,24 +78,13 @@ def load_source(folder: Path) -> Source | None:
 
 
 def _load(path: Path, kind: type[_Stored]) -> _Stored | None:
-    try:
-        fields = json.loads(path.read_text(encoding="utf-8"))
-        if fields.pop("format_version") > FORMAT_VERSION:
-            raise UserError(
-                "the file has a newer format.", "Upgrade ls-partial-al.", place=str(path)
-            )
-        return kind(**fields)
-    except FileNotFoundError:
+    if not path.exists():
         return None
-    except (ValueError, KeyError, TypeError) as error:
-        raise UserError(
-            "the file is damaged.",
-            "Delete it, and run `connect` again with --project.",
-            place=str(path),
-        ) from error
+    remedy = "Delete it, and run `connect` again with --project."
+    with reading_json(path, FORMAT_VERSION, remedy) as fields:
+        return kind(**fields)
 
 
 def save_connection(folder: Path, connection: Connection) -> None:
-    fields = {"format_version": FORMAT_VERSION, **asdict(connection)}
     name = SOURCE_FILE if isinstance(connection, Source) else CONNECTION_FILE
-    write_private(folder / name, json.dumps(fields, indent=2) + "\n")
+    write_json(folder / name, FORMAT_VERSION, asdict(connection))

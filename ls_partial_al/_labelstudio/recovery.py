@@ -59,4 +59,4 @@ def _carried_by(task: dict[str, Any]) -> Request | None:
 
 def _is_of_task(campaign: Campaign, request: Request) -> bool:
     stages = {stage.name for stage in campaign.task.stages}
-    return stages.issuperset(question.stage for question in request.questions or ())
+    return stages.issuperset(question.stage for question in request.questions)

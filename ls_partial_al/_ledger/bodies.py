@@ -37,7 +37,8 @@ def dump_request(request: Request) -> str:
         "sentence": sentence_to_json(request.sentence),
         "purpose": request.purpose,
         "labels": request.labels,
-        "questions": request.questions and [asdict(question) for question in request.questions],
+        "mode": request.mode,
+        "questions": None if request.in_full else list(map(asdict, request.questions)),
         "page": request.page,
         "reason": request.reason,
     }
@@ -55,15 +56,16 @@ def question_from_json(fields: Mapping[str, Any]) -> Question:
 
 def load_request(body: str, key: str = "", round_number: int = 0) -> Request:
     fields = json.loads(body)
-    questions = None
-    if fields["questions"] is not None:
-        questions = tuple(map(question_from_json, fields["questions"]))
+    sentence = sentence_from_json(fields["sentence"], cycles=True)
+    # The tasks that an older release sent to Label Studio name no mode.
+    implied = "correct" if sentence.spans else "blank"
     page, pages = fields.get("page", (1, 1))
     return Request(
-        sentence_from_json(fields["sentence"], cycles=True),
+        sentence,
         fields["purpose"],
         tuple(fields["labels"]),
-        questions,
+        fields.get("mode", implied if fields["questions"] is None else "questions"),
+        tuple(map(question_from_json, fields["questions"] or ())),
         key,
         round_number,
         (page, pages),

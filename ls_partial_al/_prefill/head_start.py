@@ -1,6 +1,5 @@
 """Guesses for the seed, from a list of terms or from someone else's tagger. They teach nothing."""
 
-import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from ls_partial_al._data.sentence import Sentence, Span, outermost
 from ls_partial_al._data.tokenizer import tokenize
-from ls_partial_al._errors import UserError
+from ls_partial_al._stored import reading_json, write_json
 
 FORMAT_VERSION = 1
 HEAD_START_FILE = "head-start.json"
@@ -25,8 +24,7 @@ class HeadStart:
     label_map: Mapping[str, str] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
-        fields = {"format_version": FORMAT_VERSION, **asdict(self)}
-        (folder / HEAD_START_FILE).write_text(json.dumps(fields, indent=1) + "\n", encoding="utf-8")
+        write_json(folder / HEAD_START_FILE, FORMAT_VERSION, asdict(self))
 
     def guessed(self, sentences: Sequence[Sentence], device: str) -> list[Sentence]:
         """Where guesses overlap the longer wins, and a term wins over the tagger."""
@@ -48,19 +46,11 @@ class HeadStart:
 
 
 def load_head_start(folder: Path) -> HeadStart | None:
-    try:
-        fields = json.loads((folder / HEAD_START_FILE).read_text(encoding="utf-8"))
-        if fields.pop("format_version") > FORMAT_VERSION:
-            cause = "the file has a newer format."
-            raise UserError(cause, "Upgrade ls-partial-al.", place=str(folder / HEAD_START_FILE))
-        return HeadStart(**fields)
-    except FileNotFoundError:
+    if not (path := folder / HEAD_START_FILE).exists():
         return None
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        remedy = "Delete it: the seed is then asked without guesses."
-        raise UserError(
-            "the file is damaged.", remedy, place=str(folder / HEAD_START_FILE)
-        ) from error
+    remedy = "Delete it: the seed is then asked without guesses."
+    with reading_json(path, FORMAT_VERSION, remedy) as fields:
+        return HeadStart(**fields)
 
 
 def copy_start_model(source: Path, files: Sequence[str], folder: Path) -> None:

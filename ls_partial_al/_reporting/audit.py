@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.export import completed_corpus
-from ls_partial_al._campaign.signals import Signal, write_private
+from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
 from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.request import AUDIT_ROUND, Request
@@ -20,6 +20,7 @@ from ls_partial_al._formats import write_sentences
 from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.intervals import sentences_needed
 from ls_partial_al._reporting.sampling import Kind, draw, kind_of
+from ls_partial_al._stored import reading_json, write_json
 
 FORMAT_VERSION = 1
 CORPUS_FILE, _PLAN_FILE = "corpus.jsonl", "audit.json"
@@ -51,22 +52,13 @@ def latest_audit(campaign: Campaign) -> Audit | None:
     if not (number := campaign.ledger.notes.get("audits")):
         return None
     path = campaign.folder / "audits" / str(number) / _PLAN_FILE
-    try:
-        fields = json.loads(path.read_text(encoding="utf-8"))
-        if fields.pop("format_version") > FORMAT_VERSION:
-            cause = "the audit has a newer format."
-            raise UserError(cause, "Upgrade ls-partial-al.", place=str(path))
+    remedy = "Restore it from a copy, or begin another with `audit --new`."
+    with reading_json(path, FORMAT_VERSION, remedy) as fields:
         sample = [
             Drawn(kind, sentence_from_json(sentence, str(path)), key)
             for kind, sentence, key in fields.pop("sample")
         ]
         return Audit(**fields, sample=sample)
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UserError(
-            "the audit's file is missing or damaged.",
-            "Restore it from a copy, or begin another with `audit --new`.",
-            place=str(path),
-        ) from error
 
 
 def corpus_identity(campaign: Campaign) -> str:
@@ -146,5 +138,4 @@ def begin_audit(
 
 def _save(audit: Audit, folder: Path) -> None:
     sample = [(d.kind, sentence_to_json(d.sentence), d.request_key) for d in audit.sample]
-    fields = {"format_version": FORMAT_VERSION, **vars(audit), "sample": sample}
-    write_private(folder / _PLAN_FILE, json.dumps(fields) + "\n")
+    write_json(folder / _PLAN_FILE, FORMAT_VERSION, vars(audit) | {"sample": sample})

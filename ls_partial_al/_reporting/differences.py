@@ -42,7 +42,9 @@ def request_about(
         sorted(questions, key=lambda question: (len(question.extents), question.extents))
     )
     labels = task.schema.all_labels
-    return Request(task.prefills(shown, ordered), purpose, labels, ordered, reason=reason)
+    return Request(
+        task.prefills(shown, ordered), purpose, labels, "questions", ordered, reason=reason
+    )
 
 
 def _of_stage(

@@ -126,7 +126,7 @@ def _cases(campaign: Campaign, audit: Audit) -> list[_Case]:
         looks = {key: _answers(campaign, key) for key in keys}
         final = first and _merged(task, [first, *(a for look in looks.values() for a in look)])
         dispute = _dispute(task, first, drawn.sentence) if first else None
-        questions = dispute.questions or () if dispute else ()
+        questions = dispute.questions if dispute else ()
         unsettled = _not_asked(campaign, questions, (key for key in keys if looks[key]))
         waiting = (key for key in keys if ledger.requests.state_of(key) == "open")
         to_send = _not_asked(campaign, unsettled, waiting)
@@ -145,7 +145,7 @@ def _not_asked(
 ) -> tuple[Question, ...]:
     """The questions that none of these requests holds."""
     requests = filter(None, map(campaign.ledger.requests.get, keys))
-    asked = {(q.stage, q.extents) for request in requests for q in request.questions or ()}
+    asked = {(q.stage, q.extents) for request in requests for q in request.questions}
     return tuple(q for q in questions if (q.stage, q.extents) not in asked)
 
 

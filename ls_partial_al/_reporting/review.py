@@ -9,7 +9,7 @@ from typing import Literal
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.follow_ups import add_pages
-from ls_partial_al._campaign.signals import Signal, write_private
+from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.request import Question
 from ls_partial_al._data.sentence import Sentence, overlap
@@ -18,6 +18,7 @@ from ls_partial_al._ledger.bodies import question_from_json
 from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.agreement import rival_answers
 from ls_partial_al._reporting.differences import as_opinion, differences, request_about
+from ls_partial_al._stored import write_private
 
 # The format version is in the name: without the file, the models are trained again.
 _SAVED = "run/review-1.json"
@@ -44,9 +45,7 @@ def suspects(campaign: Campaign, folds: int, device: str, progress: Progress) ->
     for suspect in (*_of_annotators(campaign), *by_model):
         if suspect.text not in raised:
             asked = campaign.ledger.requests.all_for(suspect.text)
-            raised[suspect.text] = [
-                q for r in asked if r.purpose == "review" for q in r.questions or ()
-            ]
+            raised[suspect.text] = [q for r in asked if r.purpose == "review" for q in r.questions]
         stage = next(
             stage for stage in campaign.task.stages if stage.name == suspect.question.stage
         )

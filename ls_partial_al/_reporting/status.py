@@ -40,7 +40,7 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "round": latest.number,
         "state": state,
         "reason": reason,
-        "open_questions": sum(1 if r.questions is None else len(r.questions) for r in waiting),
+        "open_questions": sum(1 if r.in_full else len(r.questions) for r in waiting),
         "open_sentences": len(waiting),
         "answers": knowledge.answers,
         "parts_answered": sum(answered_parts(task, sentence) for sentence in knowledge.train),

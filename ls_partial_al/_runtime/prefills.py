@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from ls_partial_al._campaign.signals import run_folder, write_private
+from ls_partial_al._campaign.signals import run_folder
 from ls_partial_al._ledger.bodies import digest
+from ls_partial_al._stored import write_private
 
 # The format version is in the name: all of it is made again if the file is not there.
 _FILE, _WISHES = "run/prefills-1.sqlite", "run/wishes"

@@ -55,7 +55,13 @@ def plan_batches(
         requests = [
             Request(p.sentence.unlabelled(), "selected", labels)
             if 0 < settings.most_screens < len(task.pages(questions))
-            else Request(task.prefills(p.sentence, questions), "selected", labels, tuple(questions))
+            else Request(
+                task.prefills(p.sentence, questions),
+                "selected",
+                labels,
+                "questions",
+                tuple(questions),
+            )
             for p, questions in zip(batch, chosen, strict=True)
         ]
         yield Batch(requests, batch, ratios, errors)

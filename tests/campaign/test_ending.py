@@ -27,7 +27,12 @@ def answer_in_time(campaign, gold, breaks):
     for n, each in enumerate(gold):
         asked = tuple(Question("spans", (t,)) for t in each.tokens[: rng.randint(1, 6)])
         requests.append(
-            Request(each.unlabelled(), "selected", SCHEMA.labels, asked if n % 3 else None)
+            Request(
+                each.unlabelled(),
+                "selected",
+                SCHEMA.labels,
+                *(("questions", asked) if n % 3 else ()),
+            )
         )
     open_round(campaign, Round(1), requests)
     worked = 0

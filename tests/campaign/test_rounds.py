@@ -49,7 +49,7 @@ def test_the_seed_and_the_dev_stream_are_asked_in_full_without_prefills(new_camp
     campaign = new_campaign()
     assert next_round(campaign).round.number == 0
     requests = campaign.open_requests()
-    assert all(r.questions is None and r.sentence.spans is None for r in requests)
+    assert all(r.in_full and r.sentence.spans is None for r in requests)
     for purpose, tokens in (("random", 200), ("dev", 100)):
         sentences = [r.sentence for r in requests if r.purpose == purpose]
         assert count_tokens(sentences[:-1]) < tokens <= count_tokens(sentences)
@@ -65,7 +65,7 @@ def test_later_rounds_ask_about_parts_and_never_train_on_dev(seeded, gold, train
         assert {r.purpose for r in requests} == {"selected", "dev"}
         for request in requests:
             assert bool(request.questions) == (request.purpose == "selected")
-            shown = [q.extents[0] for q in request.questions or ()]
+            shown = [q.extents[0] for q in request.questions]
             shown += [span.extent for span in request.sentence.spans or ()]
             assert not any(overlap(a, b) for n, a in enumerate(shown) for b in shown[:n])
         asked += [r.sentence.text for r in requests]

@@ -66,7 +66,7 @@ def test_a_guess_in_a_whole_sentence_counts_only_if_someone_confirms_it():
         make_screen(SCHEMA),
         guessed(sentence("[Ada|PER] met [Bo|PER] in [Rome|ORG] , [Ulm|LOC]")),
     )
-    request = Request(shown, "random", SCHEMA.labels)
+    request = Request(shown, "random", SCHEMA.labels, "correct")
     ada, bo, rome, _ = screen.result(request)
     rome["value"]["labels"] = ["LOC"]
     bo["value"]["end"] += 3

@@ -73,7 +73,9 @@ def request_about(name, gold):
     else:
         extents, candidates = tuple(s.extent for s in gold.spans), (Candidate(gold.links[0].label),)
     asked = (Question(task.stages[-1].name, extents, candidates=candidates),)
-    return Request(task.prefills(guessed(gold), asked), "selected", task.schema.all_labels, asked)
+    return Request(
+        task.prefills(guessed(gold), asked), "selected", task.schema.all_labels, "questions", asked
+    )
 
 
 def said(record):

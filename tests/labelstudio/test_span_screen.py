@@ -31,6 +31,7 @@ REQUEST = Request(
     ),
     "selected",
     SCHEMA.labels,
+    "questions",
     (Question("spans", (at("Sir Ada"),)),),
 )
 
@@ -170,10 +171,10 @@ def test_any_regions_give_an_answer_that_can_be_stored_and_learnt(edits, all_rig
 def test_a_region_outside_the_text_is_asked_again_and_costs_no_other():
     outside = drawn("Oslo", "LOC")
     outside["value"]["end"] = 999
-    request = replace(REQUEST, sentence=REQUEST.sentence.unlabelled(), questions=None)
+    request = replace(REQUEST, sentence=REQUEST.sentence.unlabelled(), mode="blank", questions=())
     reading = SCREEN.reading([outside, drawn("Ada", "PER")], request, True)
     assert markup(reading.answer) == "_Sir [Ada|PER] _joined _Acme _Labs _in _Oslo"
-    assert "no place" in reading.again.reason and reading.again.questions is None
+    assert "no place" in reading.again.reason and reading.again.in_full
 
 
 def test_of_two_labels_on_the_same_text_the_later_counts_until_it_is_asked_again():
@@ -201,7 +202,9 @@ def test_questions_come_before_guesses():
     labels = [item["value"].get("labels") for item in SCREEN.result(REQUEST)]
     assert labels == [["?"], ["~ORG"], ["~PER"], None]
     assert (
-        SCREEN.result(replace(REQUEST, sentence=REQUEST.sentence.unlabelled(), questions=None))
+        SCREEN.result(
+            replace(REQUEST, sentence=REQUEST.sentence.unlabelled(), mode="blank", questions=())
+        )
         == []
     )
 

@@ -110,7 +110,13 @@ def test_many_odd_labels_emoji_and_every_kind_of_answer(demo, stream_of, tmp_pat
     questions = tuple(Question("spans", (at(words),)) for words in ("Ada", "Bo", "北京"))
     guesses = Span(*at("met"), labels[0], "model"), Span(*at("Friday"), labels[35], "model")
     requests = [
-        Request(Sentence(asked, tokenize(asked), spans=guesses), "selected", labels, questions),
+        Request(
+            Sentence(asked, tokenize(asked), spans=guesses),
+            "selected",
+            labels,
+            "questions",
+            questions,
+        ),
         Request(Sentence(bare, tokenize(bare)), "random", labels),
     ]
     settings = preset_settings(Schema("ner", labels), "cpu")

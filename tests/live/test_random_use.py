@@ -163,8 +163,8 @@ def check_mentions(seen, request, answer, asked_again):
     guesses = {(*span.extent, span.label) for span in request.sentence.spans or ()}
     assert confirmed <= guesses
 
-    is_whole = request.questions is None or seen.is_vouched_for
-    first_shown = [q.extents[0] for q in request.questions or ()] + [g[:2] for g in guesses]
+    is_whole = request.in_full or seen.is_vouched_for
+    first_shown = [q.extents[0] for q in request.questions] + [g[:2] for g in guesses]
     for n, token in enumerate(answer.tokens):
         captions = {r.label for r in seen.regions if overlap((r.start, r.end), token)}
         is_known = answer.spans is not None and n not in answer.unknown_tokens
@@ -198,7 +198,7 @@ def check_links(seen, request, answer, is_back):
     for said in given:
         if said[1] not in (NO_LINK, CANT_TELL) and not is_back:
             assert any(label == said[1] and joins(ends, said) for ends, label in stored), said
-    if request.questions is not None and not seen.is_vouched_for:
+    if request.mode == "questions" and not seen.is_vouched_for:
         for *ends, link in edges_of(replace(answer, links_complete=False)):
             assert link or any(said[1] == NO_LINK and joins(ends, said) for said in given), ends
     return len(stored)
@@ -230,9 +230,7 @@ def test_the_export_is_what_the_page_showed_or_the_sentence_is_asked_again(worki
         answers = {answer.text: answer for answer in exported()}
         back = {}
         for again in stream.campaign.open_requests():
-            back.setdefault(again.sentence.text, []).extend(
-                q.extents for q in again.questions or ()
-            )
+            back.setdefault(again.sentence.text, []).extend(q.extents for q in again.questions)
 
     labels = 0
     for request, seen, moves in sittings:

@@ -59,9 +59,7 @@ def test_an_audit_shows_no_guess_and_its_answers_reach_no_model_and_no_export(ca
     to_go = sentences_to_go(campaign)
     assert "stand before the audit's" in cli("audit", campaign.folder, "--size=40").err
     sample = campaign.open_requests()[len(asked) :]
-    assert len(sample) == 40 and all(
-        r.questions is None and r.sentence.spans is None for r in sample
-    )
+    assert len(sample) == 40 and all(r.in_full and r.sentence.spans is None for r in sample)
     tasks = [{"data": {"text": r.sentence.text, "pal_key": r.key}} for r in sample]
     assert not any(reply["result"] for reply in Backend(campaign.folder).predict(tasks))
 

@@ -91,7 +91,7 @@ def test_a_thousand_long_tree_tasks_get_their_predictions(tmp_path, settings):
     with Campaign.creating(tmp_path / "trees", replace(settings, schema=schema)) as campaign:
         backend = Backend(campaign.folder)
     text = " ".join(["word"] * 40)
-    data = backend.screen.data(Request(Sentence(text, tokenize(text)), "random", (), None))
+    data = backend.screen.data(Request(Sentence(text, tokenize(text)), "random", ()))
     body = json.dumps({"tasks": [{"id": n, "data": data} for n in range(1000)]})
     with listening([backend], "127.0.0.1", port := free_port()):
         results = post(port, "/predict", body).json()["results"]

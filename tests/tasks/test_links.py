@@ -128,7 +128,9 @@ def test_answers_to_every_part_in_any_order_add_up_to_the_gold(name, number, see
     random.Random(seed).shuffle(questions)
     known = gold.unlabelled()
     for question in questions:
-        answer, _ = task.reveal(gold, Request(shown.sentence, "selected", (), (question,)))
+        answer, _ = task.reveal(
+            gold, Request(shown.sentence, "selected", (), "questions", (question,))
+        )
         assert sentence_from_json(sentence_to_json(answer)) == answer
         known, clash = task.merge(known, answer)
         assert not clash
@@ -228,7 +230,7 @@ def test_each_stage_has_its_ratio_and_that_of_links_allows_for_void_pairs():
 def test_a_sentence_with_too_many_doubted_pairs_is_asked_in_full():
     crowd = predicted(relations("[A|PER] [B|PER] [C|PER] [D|PER]"), [0.1] * 4, [0.9] * 6)
     assert len(planned(crowd, ratio=1.0, most_screens=2).requests[0].questions) == 4 + 6
-    assert planned(crowd, ratio=1.0, most_screens=1).requests[0].questions is None
+    assert planned(crowd, ratio=1.0, most_screens=1).requests[0].in_full
 
 
 def test_a_symmetric_link_erases_no_link_on_the_reverse_pair():

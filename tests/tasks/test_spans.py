@@ -116,7 +116,9 @@ def test_answers_with_different_tokens_merge():
 def test_the_simulated_annotator_answers_a_token_with_its_whole_mention_and_no_more():
     truth = sentence("[Ada King|PER] joined [Acme|ORG] today")
     questions = tuple(Question("spans", (truth.tokens[n],)) for n in (1, 4))
-    answer, cost = TASK.reveal(truth, Request(truth.unlabelled(), "selected", (), questions))
+    answer, cost = TASK.reveal(
+        truth, Request(truth.unlabelled(), "selected", (), "questions", questions)
+    )
     assert (markup(answer), cost.labels) == ("[Ada King|PER] _joined _Acme today", 3)
 
 

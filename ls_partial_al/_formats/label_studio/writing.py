@@ -113,7 +113,7 @@ def _unknown_stretches(sentence: Sentence) -> Iterator[Extent]:
 def _details(span: Span) -> dict[str, Any]:
     details = {
         "kind": None if span.kind == "entity" else span.kind,
-        "open": ["start"] * span.open_start + ["end"] * span.open_end or None,
+        "open": span.open_sides or None,
         "confidence": span.confidence,
     }
     given = {key: value for key, value in details.items() if value is not None}

@@ -101,7 +101,7 @@ class LinkScreen(Screen):
             )
             for row, q in enumerate(asked)
         ]
-        most = _LINES_IN_FULL if request.questions is None else _LINES_BESIDE
+        most = _LINES_IN_FULL if request.in_full else _LINES_BESIDE
         lines += free_lines(min(len(sentence.tokens), most), self._wording.free_line, plain)
         return {
             "text": sentence.text,
@@ -138,7 +138,7 @@ class LinkScreen(Screen):
                 "Label Studio's own arrows are not read here.", permutations(joined, 2)
             )
         slips += [UNPLACED] * is_unplaced
-        in_full = request.questions is None or is_chosen(result, *ALL_RIGHT)
+        in_full = request.in_full or is_chosen(result, *ALL_RIGHT)
         answer, unclear = reader.answer(in_full and UNPLACED not in slips)
         return with_slips(answer, request, _shown_again(answer, mentions), slips + unclear)
 
@@ -169,7 +169,7 @@ class LinkScreen(Screen):
         return Mentions(request.sentence, answer, deleted, confirmable), slips
 
     def _banner(self, request: Request) -> str:
-        if request.questions is None:
+        if request.in_full:
             return rows.banner(request, self._wording.in_full, _IN_FULL_HINTS, can_vouch=False)
         jobs, hints = [], [_MENTION_HINT]
         if len(request.questions) > len(_on_links(request)):
@@ -205,7 +205,7 @@ def _subtypes(labels: Sequence[str]) -> dict[str, str]:
 def _can_vouch(request: Request) -> bool:
     """Only a sentence's one first screen shows all that is known and guessed of its links."""
     is_back = request.purpose in ("again", "audit")
-    return request.questions is not None and request.page[1] == 1 and not is_back
+    return request.mode == "questions" and request.page[1] == 1 and not is_back
 
 
 def _shown_again(answer: Sentence, mentions: Mentions) -> Sentence:
@@ -218,7 +218,7 @@ def _shown_again(answer: Sentence, mentions: Mentions) -> Sentence:
 
 
 def _on_links(request: Request) -> list[Question]:
-    return [question for question in request.questions or () if len(question.extents) > 1]
+    return [question for question in request.questions if len(question.extents) > 1]
 
 
 def _options(question: Question) -> list[rows.Option]:
@@ -233,7 +233,7 @@ def _from_label(span: Span) -> Span:
 
 def _as_spans(request: Request) -> Request:
     """The request as the span screen takes it: without links, and no guess under a question."""
-    if request.questions is None:
+    if request.in_full:
         return request
     questions = tuple(question for question in request.questions if len(question.extents) == 1)
     guesses = tuple(

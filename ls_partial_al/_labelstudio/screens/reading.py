@@ -34,10 +34,12 @@ def with_slips(
         return Reading(answer)
     reason = " ".join(dict.fromkeys(slip.reason for slip in slips))
     questions = {question.extents: question for slip in slips for question in slip.questions}
-    again = Request(shown, "again", request.labels, tuple(questions.values()), reason=reason)
-    if request.questions is None and UNPLACED in slips and answer.heads is None:
+    again = Request(
+        shown, "again", request.labels, "questions", tuple(questions.values()), reason=reason
+    )
+    if request.in_full and UNPLACED in slips and answer.heads is None:
         # The mark could have been anywhere, so nothing unmarked is known.
-        again = replace(again, sentence=request.sentence, questions=None)
+        again = replace(again, sentence=request.sentence, mode=request.mode, questions=())
     return Reading(answer, again)
 
 

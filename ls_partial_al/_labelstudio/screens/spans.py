@@ -50,7 +50,7 @@ class SpanScreen(Screen):
         return {"text": request.sentence.text} | reason
 
     def result(self, request: Request) -> Result:
-        text, in_full = request.sentence.text, request.questions is None
+        text, in_full = request.sentence.text, request.in_full
         marks = _guesses_in_full(request) if in_full else _marks_sent(request)
         regions = [
             _item(
@@ -91,7 +91,7 @@ class SpanScreen(Screen):
             return answer_from_marks(sentence, kept, marks, in_full=False), [UNPLACED]
         drawn = [mark for mark in marks if mark.id not in {each.id for each in sent}]
         slips = [self._slip(sentence, group) for group in marked_twice(sentence.text, drawn)]
-        if request.questions is None:
+        if request.in_full:
             return _read_in_full(sentence, marks, is_vouched_for), slips
         kept_ours = not {mark.id for mark in sent}.isdisjoint(mark.id for mark in marks)
         # If our regions never reached the screen, their absence is no deletion. Nor is the rest
@@ -109,7 +109,7 @@ class SpanScreen(Screen):
 
     def sent(self, request: Request, returned: Sequence[Mark]) -> list[Mark]:
         """The regions that a task showed. Their ids in `returned` tell which release sent it."""
-        if request.questions is None:
+        if request.in_full:
             return _guesses_in_full(request)
         if any(config.is_old_id(mark.id) for mark in returned):
             # Under those ids, the entity screen showed a person's earlier answers grey too.
@@ -139,7 +139,7 @@ def _plain_marks(request: Request, all_grey: bool) -> list[Mark]:
     """Questions first, since Alt+. goes through the regions in this order."""
     questions = [
         Mark(f"q{n}", question.extents[0], config.QUESTION)
-        for n, question in enumerate(request.questions or ())
+        for n, question in enumerate(request.questions)
     ]
     guesses = [
         Mark(f"g{n}", span.extent, (config.GUESS_MARK if is_grey else "") + span.label)

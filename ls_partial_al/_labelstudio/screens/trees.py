@@ -49,8 +49,8 @@ class TreeScreen(Screen):
 
     def data(self, request: Request) -> dict[str, Any]:
         request, sentence = _with_question(request), request.sentence
-        heading, lines = _in_full(request) if request.questions is None else _in_part(request)
-        choices = rows.row_fields([_options(sentence, q) for q in request.questions or ()])
+        heading, lines = _in_full(request) if request.in_full else _in_part(request)
+        choices = rows.row_fields([_options(sentence, q) for q in request.questions])
         return {"text": sentence.text, "heading": heading, "lines": lines} | choices
 
     def result(self, request: Request) -> Result:
@@ -65,9 +65,7 @@ class TreeScreen(Screen):
         sentence, questions = request.sentence, request.questions
         shown, lines = arcs_of(sentence), Lines(sentence, _ROOT)
         chosen, slips = _choices(result, request)
-        subjects = (
-            range(len(shown)) if questions is None else [_word(sentence, q) for q in questions]
-        )
+        subjects = range(len(shown)) if request.in_full else [_word(sentence, q) for q in questions]
         said, unread = read_arcs(sentence, subjects, chosen, lines.marks(result))
         slips += unread + [UNPLACED] * lines.has_unplaced_mark(result)
         slips += [_ARROW] * bool(arrows_in(result))
@@ -85,7 +83,7 @@ class TreeScreen(Screen):
 def _with_question(request: Request) -> Request:
     """Asks about the word of a one-word tree, which the model cannot doubt."""
     sentence = request.sentence
-    if request.questions != () or len(sentence.tokens) > 1:
+    if request.in_full or request.questions or len(sentence.tokens) > 1:
         return request
     guesses = tuple(Candidate(arc.relation, arc.head) for arc in arcs_of(sentence) if arc.source)
     question = Question(TreeStage.name, sentence.tokens, candidates=guesses)
@@ -93,13 +91,13 @@ def _with_question(request: Request) -> Request:
 
 
 def _can_vouch(request: Request) -> bool:
-    return request.questions is not None and request.page[1] == 1
+    return request.mode == "questions" and request.page[1] == 1
 
 
 def _choices(result: Result, request: Request) -> tuple[dict[int, Arc], list[Slip]]:
     """By row, the arc that was chosen; and a slip for each choice that was not on offer."""
     chosen, slips = {}, []
-    for row, question in enumerate(request.questions or ()):
+    for row, question in enumerate(request.questions):
         offered = {_value(c): Arc(c.head, c.label, "human") for c in question.candidates}
         offered[UNSURE] = UNKNOWN
         if (choice := rows.row_choice(result, row)) in offered:
@@ -149,7 +147,7 @@ def _in_full(request: Request) -> tuple[str, str]:
 
 def _in_part(request: Request) -> tuple[str, str]:
     sentence, arcs = request.sentence, arcs_of(request.sentence)
-    asked = {_word(sentence, question): question for question in request.questions or ()}
+    asked = {_word(sentence, question): question for question in request.questions}
     diagram = Diagram(sentence.words, [arc.relation or "" for arc in arcs])
     kinds = {word: f"asked asked-{row}" for row, word in enumerate(asked)}
     drawing = [

@@ -46,7 +46,7 @@ class Annotator:
         gold = self.gold[request.sentence.text]
         accepted = self._campaign.ledger.notes.get(f"accepted/{gold.text}")
         # A sentence that is asked in full comes with no guess.
-        if accepted and request.questions is not None:
+        if accepted and request.mode == "questions":
             return sentence_from_json(accepted)
         if rate := self._conditions.error_rate:
             return mistaken(gold, self._campaign.task.schema, rate, self._rng("err", gold))

@@ -78,7 +78,7 @@ def _without_pages(requests: Sequence[Request]) -> list[Request]:
     joined: list[Request] = []
     for request in requests:
         if request.page[0] > 1:
-            questions = (*(joined.pop().questions or ()), *(request.questions or ()))
+            questions = (*(joined.pop().questions), *(request.questions))
             request = replace(request, questions=questions)
         joined.append(request)
     return joined

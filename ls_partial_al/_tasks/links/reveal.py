@@ -18,7 +18,7 @@ def ends_of(question: Question, shown: Sentence, rules: Rules) -> tuple[Span, Sp
 def reveal_links(rules: Rules, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
     """`gold` holds only what the task is about."""
     mentions = gold.spans or ()
-    if request.questions is None:
+    if request.in_full:
         entities = sum(span.kind == "entity" for span in mentions)
         per_entity = len(mentions) - entities if rules.source_kind == "trigger" else 2
         return gold, Cost(per_entity * entities, len(gold.tokens) + len(rules.pairs(gold)))

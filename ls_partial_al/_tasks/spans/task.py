@@ -113,7 +113,7 @@ class SpanTask(Task):
 
     def reveal(self, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
         spans = gold.spans or ()
-        if request.questions is None:
+        if request.in_full:
             return gold, Cost(_full_cost(gold), len(gold.tokens))
         asked = {n for question in request.questions for n in gold.tokens_in(question.extents[0])}
         touched = [span for span in spans if not asked.isdisjoint(gold.tokens_in(span.extent))]

@@ -56,7 +56,7 @@ def play(tmp_path_factory, settings):
 
 def corrupted_where_unasked(gold, requests, schema):
     """Wrong wherever no question points. This goes by the questions, not by the answers."""
-    if any(request.questions is None for request in requests):
+    if any(request.in_full for request in requests):
         return gold
     extents = [q.extents for request in requests for q in request.questions]
     touched = [extent for ends in extents for extent in ends]
