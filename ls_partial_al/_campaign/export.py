@@ -10,9 +10,9 @@ from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign, MergedAnsw
 from ls_partial_al._campaign.pass_through import Unlearnt
 from ls_partial_al._campaign.retrain_policy import model_is_stale
 from ls_partial_al._campaign.stand_ins import StandIns
+from ls_partial_al._data.document import place_of
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.documents import place_of
 from ls_partial_al._progress import Progress
 from ls_partial_al._tasks.base import is_complete
 

@@ -10,11 +10,11 @@ from typing import Literal
 
 from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.pass_through import keep_unlearnt
+from ls_partial_al._data.document import place_of
 from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.request import Answer
 from ls_partial_al._data.sentence import Sentence, token_batches
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.documents import place_of
 from ls_partial_al._formats.io.scratch import Tally
 from ls_partial_al._formats.other_annotations import versions_of
 from ls_partial_al._progress import Progress

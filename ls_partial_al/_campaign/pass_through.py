@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
+from ls_partial_al._data.document import FAR_LINKS_KEY, place_of
 from ls_partial_al._data.sentence import Link, Sentence, Span, in_text_order
 from ls_partial_al._errors import log
-from ls_partial_al._formats.documents import FAR_LINKS_KEY, far_links, place_of
+from ls_partial_al._formats.documents import far_links
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._ledger.bodies import digest
 

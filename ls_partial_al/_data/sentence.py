@@ -76,6 +76,8 @@ class Sentence:
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
     # "file, line N", for messages.
     place: str | None = field(default=None, compare=False)
+    # Its id in a campaign. None stands for every sentence that has this text.
+    uid: str | None = field(default=None, compare=False)
 
     @property
     def words(self) -> list[str]:
@@ -102,6 +104,7 @@ class Sentence:
             columns=self.columns,
             extra=self.extra,
             place=self.place,
+            uid=self.uid,
         )
 
     def split_at(self, offsets: Iterable[int]) -> "Sentence":

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ls_partial_al._data.document import place_of
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import log
-from ls_partial_al._formats.documents import far_links, place_of
+from ls_partial_al._formats.documents import far_links
 from ls_partial_al._formats.other_annotations import count_rivals
 
 ConversionWarnings = Counter[str]

@@ -3,17 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ls_partial_al._data.document import DOCUMENT_KEY, PLACE_KEYS, place_of, without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings
-from ls_partial_al._formats.documents import (
-    DOCUMENT_KEY,
-    PLACE_KEYS,
-    far_link,
-    far_links,
-    place_of,
-    without,
-)
+from ls_partial_al._formats.documents import far_link, far_links
 from ls_partial_al._formats.fields import NAMES_KEY
 from ls_partial_al._formats.other_annotations import RIVALS_KEY
 

@@ -2,48 +2,23 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
+from ls_partial_al._data.document import (
+    FAR_LINKS_KEY,
+    PLACE_KEYS,
+    SPACING_KEY,
+    place_of,
+    placed,
+    without,
+)
 from ls_partial_al._data.sentence import Extent, Link, Sentence, Source, Span
 from ls_partial_al._formats.boundaries import sentence_ends
 from ls_partial_al._formats.io.files import TextFile, count_line_ends
 from ls_partial_al._formats.names import UniqueNames
-
-# Keys of `Sentence.extra`.
-DOCUMENT_KEY = "doc_id"
-START_KEY = "doc_start"
-# The text since the sentence before, and for the last sentence also the text after it.
-_SPACING_KEY = "doc_spacing"
-# The links from this sentence to others, which no task learns but the document gets back.
-FAR_LINKS_KEY = "doc_links"
-PLACE_KEYS = (DOCUMENT_KEY, START_KEY, _SPACING_KEY, FAR_LINKS_KEY)
-
-
-class Place(NamedTuple):
-    document: str | int
-    # Of the sentence, in code points of the document.
-    start: int
-    before: str
-    # None unless it is the last sentence.
-    after: str | None
-
-
-def place_of(sentence: Sentence) -> Place | None:
-    """None unless the sentence was split off a document."""
-    match [sentence.extra.get(key) for key in (DOCUMENT_KEY, START_KEY, _SPACING_KEY)]:
-        case [str() | int() as document, int(start), [str(before), str() | None as after]]:
-            return Place(document, start, before, after)
-    return None
-
-
-def placed(
-    sentence: Sentence, document: str | int, start: int, before: str, after: str | None
-) -> Sentence:
-    place = {DOCUMENT_KEY: document, START_KEY: start, _SPACING_KEY: [before, after]}
-    return replace(sentence, extra={**without(sentence.extra, PLACE_KEYS), **place})
 
 
 def split_document(document: Sentence, keep_whole: Iterable[Extent] = ()) -> list[Sentence]:
@@ -171,7 +146,7 @@ def with_lines(sentences: Iterable[Sentence], file: TextFile) -> Iterator[Senten
     """The sentences of a document that is a whole file, each with its line for messages."""
     line = 1
     for sentence in sentences:
-        line += count_line_ends(sentence.extra[_SPACING_KEY][0])
+        line += count_line_ends(sentence.extra[SPACING_KEY][0])
         yield replace(sentence, place=file.place(line))
         line += count_line_ends(sentence.text)
 
@@ -268,7 +243,3 @@ def _far_links_among(
             source, target = (positions.get(repr(far[end])) for end in ("from", "to"))
             if source is not None and target is not None:
                 yield replace(link, from_id=named(source), to_id=named(target))
-
-
-def without(fields: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if key not in keys}

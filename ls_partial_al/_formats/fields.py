@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS
+from ls_partial_al._data.document import PLACE_KEYS, without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.documents import PLACE_KEYS, without
 
 # The key of `Sentence.extra` for what the user calls the text and the id.
 NAMES_KEY = "field_names"

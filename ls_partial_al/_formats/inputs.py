@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ls_partial_al._data.document import DOCUMENT_KEY, place_of
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import (
@@ -22,7 +23,7 @@ from ls_partial_al._formats import (
     text,
 )
 from ls_partial_al._formats.detection import detect, warn_if_hardly_prose
-from ls_partial_al._formats.documents import DOCUMENT_KEY, far_links, place_of, split_document
+from ls_partial_al._formats.documents import far_links, split_document
 from ls_partial_al._formats.io.files import TextFile, read_file
 from ls_partial_al._formats.io.sources import files_in, is_folder, unpacked_name
 from ls_partial_al._formats.reading import Reading

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ls_partial_al._data.document import DOCUMENT_KEY, without
 from ls_partial_al._data.sentence import Link, Sentence, Span
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings
-from ls_partial_al._formats.documents import DOCUMENT_KEY, without
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import Field, json_line, records

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
+from ls_partial_al._data.document import FAR_LINKS_KEY, without
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._formats.documents import FAR_LINKS_KEY, without
 
 # The key of `Sentence.extra`. The weakest comes first.
 RIVALS_KEY = "rival_annotations"

@@ -152,7 +152,7 @@ class Model(nn.Module):
                 predictions[row] = self._prediction(completed, own)
         if with_disagreement:
             for row, by_name in self._disagreement(batch, questions).items():
-                predictions[row] = replace(predictions[row], disagreement=by_name)
+                predictions[row] = replace(predictions[row], uncertainty=by_name)
         return [predictions[row] for row in range(len(batch))]
 
     def _disagreement(

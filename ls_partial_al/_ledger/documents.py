@@ -1,8 +1,8 @@
 import json
 from collections.abc import Sequence
 
+from ls_partial_al._data.document import DOCUMENT_KEY, place_of
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._formats.documents import DOCUMENT_KEY, place_of
 from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_sentence, load_sentence
 from ls_partial_al._ledger.database import Table
 from ls_partial_al._ledger.notes import Notes

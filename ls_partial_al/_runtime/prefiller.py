@@ -6,9 +6,10 @@ from statistics import fmean
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.learner import Learner
 from ls_partial_al._data.codec import sentence_from_json
+from ls_partial_al._data.document import START_KEY
 from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.documents import START_KEY, split_document
+from ls_partial_al._formats.documents import split_document
 from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._runtime.prefills import Prefill, Prefills, are_wanted, take_wishes
 from ls_partial_al._tasks.base import full_label

@@ -22,10 +22,9 @@ def part_uncertainty(marginals: Marginals, acquisition: Acquisition) -> PerPart:
 
 
 def uncertainty_of(prediction: Prediction, stage: str, acquisition: Acquisition) -> PerPart:
-    marginals = prediction.marginals[stage]
-    if acquisition == "bald" and len(marginals):
-        return prediction.disagreement[stage]
-    return part_uncertainty(marginals, acquisition)
+    if stage in prediction.uncertainty:
+        return prediction.uncertainty[stage]
+    return part_uncertainty(prediction.marginals[stage], acquisition)
 
 
 def sentence_uncertainty(task: Task, prediction: Prediction, settings: RoundSettings) -> float:

@@ -33,8 +33,8 @@ class Prediction:
     marginals: Mapping[str, Marginals]
     # For a stage that keeps only its likeliest values: which value each marginal is of.
     kept: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)
-    # Where it was measured: how far passes with dropout disagree on each part, from 0 to 1.
-    disagreement: Mapping[str, PerPart] = field(default_factory=dict)
+    # Each part's uncertainty, where it was measured apart: by BALD, or by a caller's function.
+    uncertainty: Mapping[str, PerPart] = field(default_factory=dict)
 
     def ranked(self, stage: str) -> tuple[NDArray[np.intp], Marginals]:
         """Each part's values and their marginals, the likeliest first."""

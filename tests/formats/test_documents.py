@@ -3,12 +3,8 @@ from dataclasses import replace
 import pytest
 
 from ls_partial_al._data.codec import sentence_from_json
-from ls_partial_al._formats.documents import (
-    join_document,
-    place_of,
-    split_document,
-    whole_documents,
-)
+from ls_partial_al._data.document import place_of
+from ls_partial_al._formats.documents import join_document, split_document, whole_documents
 
 
 def document(text, *spans, **fields):

@@ -97,7 +97,7 @@ def test_dev_checks_transfer_bald_and_the_plain_path_stay_on_the_gpu(training, t
     own = replace(training, start_from=str(tmp_path), check_every=1)
     model = train_teacher(TASK, own, gold[:4], Run(gold[4:6]))
     assert all(map(is_on_gpu, model.parameters()))
-    assert model.predict(gold[:1], with_disagreement=True)[0].disagreement
+    assert model.predict(gold[:1], with_disagreement=True)[0].uncertainty
     for route in (Route("packed"), Route()):
         model.encoder.route = route
         assert is_on_gpu(model.train().likelihood_loss(gold[:3]))

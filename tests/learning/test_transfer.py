@@ -6,7 +6,7 @@ import torch
 
 from ls_partial_al._demo.sample import sample_sentences
 from ls_partial_al._errors import UserError
-from ls_partial_al._learning.disagreement import Disagreement
+from ls_partial_al._learning.uncertainty import Disagreement
 from ls_partial_al._learning.recipes import train_teacher
 from ls_partial_al._learning.store import save_model
 from ls_partial_al._learning.trainer import Run
@@ -58,9 +58,9 @@ def test_dropout_passes_repeat_and_leave_the_prediction_alone(source):
     for bare, one, other in zip(plain, first, second, strict=True):
         assert one.sentence == bare.sentence
         for name, marginals in bare.marginals.items():
-            assert one.disagreement[name].shape == marginals.shape[:1]
-            assert np.array_equal(one.disagreement[name], other.disagreement[name])
-    assert all(values.max() > 0 for p in first for values in list(p.disagreement.values())[:1])
+            assert one.uncertainty[name].shape == marginals.shape[:1]
+            assert np.array_equal(one.uncertainty[name], other.uncertainty[name])
+    assert all(values.max() > 0 for p in first for values in list(p.uncertainty.values())[:1])
 
 
 def test_bald_counts_disagreement_and_not_shared_doubt():

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ls_partial_al._data.document import DOCUMENT_KEY
 from ls_partial_al._data.sentence import Extent, Sentence, Span, overlap
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._errors import UserError
@@ -11,7 +12,6 @@ from ls_partial_al._formats.ace.annotation import Mention, read_annotation
 from ls_partial_al._formats.ace.documents import Document, documents_at, in_split
 from ls_partial_al._formats.ace.sentences import sentence_extents
 from ls_partial_al._formats.ace.source import SourceText
-from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.io.files import read_file
 from ls_partial_al._formats.reading import Reading, Remarks
 

@@ -8,17 +8,12 @@ from itertools import accumulate, groupby, islice
 from pathlib import Path
 from typing import Any
 
+from ls_partial_al._data.document import DOCUMENT_KEY, placed
 from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._formats.brat.layout import KEPT_KEY, NOTES, PART_OF
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_parted
 from ls_partial_al._formats.details import count_far_links_lost
-from ls_partial_al._formats.documents import (
-    DOCUMENT_KEY,
-    far_links,
-    join_document,
-    placed,
-    whole_documents,
-)
+from ls_partial_al._formats.documents import far_links, join_document, whole_documents
 from ls_partial_al._formats.graphs import count_losses, kept, labels_in
 from ls_partial_al._formats.io.output import write_folder
 from ls_partial_al._formats.names import UniqueNamesOnDisk

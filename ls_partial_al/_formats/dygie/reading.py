@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ls_partial_al._data.document import DOCUMENT_KEY
 from ls_partial_al._data.sentence import Link, Sentence, Source
-from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.dygie.layout import (
     DOCUMENT_KEYS,
     KEPT_KEY,

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
+from ls_partial_al._data.document import DOCUMENT_KEY
 from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings
-from ls_partial_al._formats.documents import DOCUMENT_KEY
 from ls_partial_al._formats.dygie.layout import (
     DOCUMENT_KEYS,
     KEPT_KEY,

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from ls_partial_al._data.document import without
 from ls_partial_al._data.sentence import Extent, Sentence, Span
 from ls_partial_al._formats import fields
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_parted, count_trees
 from ls_partial_al._formats.details import count_lost_in_joining
-from ls_partial_al._formats.documents import join_document, whole_documents, without
+from ls_partial_al._formats.documents import join_document, whole_documents
 from ls_partial_al._formats.graphs import count_marks_lost, kept, labels_in
 from ls_partial_al._formats.json_records import json_array
 from ls_partial_al._formats.label_studio.layout import (

@@ -8,10 +8,11 @@ from itertools import islice
 from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS
+from ls_partial_al._data.document import START_KEY
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import conll, fields, jsonl, label_studio
-from ls_partial_al._formats.documents import START_KEY, split_document
+from ls_partial_al._formats.documents import split_document
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import Field, parse_line
 from ls_partial_al._formats.label_studio.reduced import are_regions

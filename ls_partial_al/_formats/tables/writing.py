@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS
+from ls_partial_al._data.document import without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import fields
 from ls_partial_al._formats.conversion_warnings import (
@@ -15,7 +16,7 @@ from ls_partial_al._formats.conversion_warnings import (
     count_rivals_lost,
 )
 from ls_partial_al._formats.details import count_lost_in_joining
-from ls_partial_al._formats.documents import join_document, whole_documents, without
+from ls_partial_al._formats.documents import join_document, whole_documents
 from ls_partial_al._formats.jsonl import FORMAT_VERSION
 from ls_partial_al._formats.model_marks import record_of
 from ls_partial_al._formats.other_annotations import RIVALS_KEY
