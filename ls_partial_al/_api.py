@@ -36,5 +36,10 @@ class LoadedModel:
 
 
 def load(path: str | PathLike[str], device: str = "auto") -> LoadedModel:
-    """The model in a folder that `train` wrote, or a campaign's best."""
+    """The model in a folder that `train` wrote, or a campaign's best.
+
+    >>> from ls_partial_al import load
+    >>> [record["text"] for record in load("model").annotate(["Ada left Oslo."])]
+    ['Ada left Oslo.']
+    """
     return LoadedModel(Path(path).expanduser(), device)

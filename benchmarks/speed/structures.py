@@ -1,7 +1,6 @@
 """The structure layers: beside other libraries', and as a share of a training step."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -28,7 +27,7 @@ def chain_speeds(batches: Batches, tags: int, device: torch.device) -> list[floa
     anything = torch.ones(tags, tags, dtype=torch.bool, device=device)
 
     def ours(scores: Tensor, lengths: Tensor) -> Tensor:
-        chain = LinearChainCRF.constrained(scores, crf.transitions, lengths, anything[0], anything)
+        chain = LinearChainCRF(scores, crf.transitions, lengths, anything[0], anything)
         return marginal_nll(chain, (torch.arange(tags, device=device) == 0).expand_as(scores))
 
     def theirs(scores: Tensor, lengths: Tensor) -> Tensor:
@@ -43,7 +42,7 @@ def tree_speeds(batches: Batches, device: torch.device) -> list[float]:
     """Ours and torch-struct's: the partition of unlabelled trees, and its gradient."""
 
     def ours(scores: Tensor, lengths: Tensor) -> Tensor:
-        return SpanningTreeCRF.constrained(scores.unsqueeze(3), lengths, None).log_partition()
+        return SpanningTreeCRF(scores.unsqueeze(3), lengths, None).log_partition()
 
     def theirs(scores: Tensor, lengths: Tensor) -> Tensor:
         partition: Tensor = deptree_part(scores[:, :, 1:], False, lengths)
@@ -90,4 +89,4 @@ def structure_seconds(model: Model, batches: Batches) -> tuple[float, float]:
 
 def _detached(structure: Any) -> Any:
     scores = {name: tensor for name, tensor in vars(structure).items() if tensor.requires_grad}
-    return replace(structure, **{n: t.detach().requires_grad_() for n, t in scores.items()})
+    return structure._with(**{n: t.detach().requires_grad_() for n, t in scores.items()})

@@ -1,8 +1,5 @@
 """Each part takes one value, and a unique value goes to at most one part of a group."""
 
-from dataclasses import dataclass, replace
-from typing import Self
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -10,6 +7,7 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from ls_partial_al._structures.base import IMPOSSIBLE
+from ls_partial_al._structures.scored import Distribution, boolean, check_tensor
 
 PADDING = -1
 # The partition is a permanent, and its cost doubles with each unique value. Past this many, the
@@ -17,14 +15,28 @@ PADDING = -1
 MOST_IN_SUMS = 8
 
 
-@dataclass(frozen=True)
-class Assignment:
-    scores: Tensor  # [batch, part, value]
-    groups: Tensor  # [batch, part]: any number from 0 that a group's parts share, or PADDING
-    unique: Tensor  # [value], boolean
+class Assignment(Distribution):
+    """A distribution over labellings in which some values go to at most one part of a group.
 
-    def given(self, allowed: Tensor) -> Self:
-        return replace(self, scores=self.scores.masked_fill(~allowed, IMPOSSIBLE))
+    An example is a predicate's arguments, of which no two take the same core role. `argmax` solves
+    the assignment problem, and is exact. The sums are exact for up to 8 unique values; past that,
+    they let a group's least contested values repeat.
+
+    - `scores` is [batch, part, value].
+    - `groups` is [batch, part]: a whole number from 0 that a group's parts share, or -1 on padding.
+    - `unique` is a boolean [value]: the values that cannot repeat within a group.
+
+    >>> import torch
+    >>> from ls_partial_al import Assignment
+    >>> scores = torch.tensor([[[0.0, 3.0], [0.0, 2.0], [0.0, 1.0]]])  # all favour value 1
+    >>> Assignment(scores, torch.tensor([[0, 0, 1]]), unique=torch.tensor([False, True])).argmax()
+    tensor([[1, 0, 1]])
+    """
+
+    def __init__(self, scores: Tensor, groups: Tensor, unique: Tensor) -> None:
+        self.scores = check_tensor("scores", scores, "batch, part, value", [None] * 3).double()
+        self.groups = check_tensor("groups", groups, "batch, part", scores.shape[:2])
+        self.unique = boolean("unique", check_tensor("unique", unique, "value", scores.shape[2:]))
 
     def log_partition(self) -> Tensor:
         members = self._members()
@@ -37,15 +49,6 @@ class Assignment:
         moves = torch.cat([passing * real.unsqueeze(2), taking], 2)
         rows = members[:, 0] // self.scores.shape[1]
         return self.scores.new_zeros(len(self.scores)).index_add(0, rows, _sum_over_subsets(moves))
-
-    def marginals(self) -> Tensor:
-        with torch.enable_grad():
-            scores = self.scores.detach().clone().requires_grad_()
-            total = replace(self, scores=scores).log_partition().sum()
-            return torch.autograd.grad(total, scores)[0]
-
-    def cross_entropy(self, teacher: Self) -> Tensor:
-        return self.log_partition() - (teacher.marginals() * self.scores).sum((1, 2))
 
     @torch.no_grad()
     def argmax(self) -> Tensor:

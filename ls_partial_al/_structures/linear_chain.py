@@ -1,6 +1,5 @@
 """The linear-chain CRF."""
 
-from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
@@ -8,69 +7,84 @@ from torch import Tensor
 
 from ls_partial_al._structures.base import IMPOSSIBLE
 from ls_partial_al._structures.products import by_columns, by_rows, log_matmul, log_products
+from ls_partial_al._structures.scored import (
+    Distribution,
+    Lengths,
+    boolean,
+    check_tensor,
+    checked_lengths,
+    gradients,
+)
 
 # A product of matrices costs the cube of the tags; a step of the forward pass, their square.
 # A GPU has the arithmetic to spare, and pays for each step that it has to launch.
 _MOST_TAGS_FOR_PRODUCTS = {"cpu": 11, "cuda": 65}
 
 
-@dataclass(frozen=True)
-class LinearChainCRF:
-    emissions: Tensor  # [batch, position, tag]
-    transitions: Tensor  # [batch, from tag, to tag]
-    lengths: Tensor  # [batch], each at least 1
+class LinearChainCRF(Distribution):
+    """A linear-chain conditional random field: a distribution over each sentence's tag sequences.
 
-    @classmethod
-    def constrained(
-        cls,
+    A part is a token, and its value a tag. Lafferty et al. (2001), "Conditional random fields:
+    Probabilistic models for segmenting and labeling sequence data".
+
+    - `emissions` is [batch, token, tag], and `transitions` [from tag, to tag].
+    - `lengths` is [batch], each at least 1. Leave it out if there is no padding.
+    - `can_start` [tag] and `can_follow` [from tag, to tag] are booleans that rule sequences out,
+      as the BIO scheme does. Without them every sequence is valid.
+
+    >>> import torch
+    >>> from ls_partial_al import LinearChainCRF
+    >>> emissions = torch.tensor([[[1.0, 0.0], [0.5, 0.0], [0.5, 0.0]]])
+    >>> crf = LinearChainCRF(emissions, transitions=2 * torch.eye(2))  # tags tend to repeat
+    >>> crf.argmax()
+    tensor([[0, 0, 0]])
+    >>> allowed = torch.tensor([[[False, True], [True, True], [True, True]]])
+    >>> crf.given(allowed).argmax()  # an answer on the first token changes the others
+    tensor([[1, 1, 1]])
+    """
+
+    def __init__(
+        self,
         emissions: Tensor,
-        transitions: Tensor,  # [from tag, to tag], like can_follow
-        lengths: Tensor,
-        can_start: Tensor,  # [tag]
-        can_follow: Tensor,
-    ) -> Self:
+        transitions: Tensor,
+        lengths: Lengths = None,
+        can_start: Tensor | None = None,
+        can_follow: Tensor | None = None,
+    ) -> None:
         # In float32 the margins of confident parts round to 1, and the ratio needs their logs.
-        emissions = emissions.double()
-        first = emissions[:, :1].masked_fill(~can_start, IMPOSSIBLE)
-        transitions = transitions.double().masked_fill(~can_follow, IMPOSSIBLE)
-        return cls(
-            torch.cat([first, emissions[:, 1:]], dim=1),
-            transitions.expand(len(emissions), -1, -1),
-            lengths,
-        )
-
-    def given(self, allowed: Tensor) -> Self:
-        return replace(self, emissions=self.emissions.masked_fill(~allowed, IMPOSSIBLE))
+        scores = check_tensor("emissions", emissions, "batch, token, tag", [None] * 3).double()
+        square = [scores.shape[2]] * 2
+        transitions = check_tensor("transitions", transitions, "from tag, to tag", square).double()
+        if can_start is not None:
+            barred = ~boolean("can_start", check_tensor("can_start", can_start, "tag", square[:1]))
+            scores = torch.cat([scores[:, :1].masked_fill(barred, IMPOSSIBLE), scores[:, 1:]], 1)
+        if can_follow is not None:
+            check_tensor("can_follow", can_follow, "from tag, to tag", square)
+            transitions = transitions.masked_fill(~boolean("can_follow", can_follow), IMPOSSIBLE)
+        self.scores, self.transitions = scores, transitions.expand(len(scores), -1, -1)
+        self.lengths = checked_lengths(lengths, scores)
 
     def log_partition(self) -> Tensor:
-        if self.emissions.shape[2] > _MOST_TAGS_FOR_PRODUCTS[self.emissions.device.type]:
+        if self.scores.shape[2] > _MOST_TAGS_FOR_PRODUCTS[self.scores.device.type]:
             return self._forward_pass()
-        positions = torch.arange(self.emissions.shape[1], device=self.lengths.device)
+        positions = torch.arange(self.scores.shape[1], device=self.lengths.device)
         rows, places = (positions < self.lengths.unsqueeze(1)).nonzero(as_tuple=True)
         # No transition leads to the first tag, so all rows of a sentence's product are equal.
         steps = self.transitions.index_select(0, rows) * (places > 0)[:, None, None]
-        steps = steps + self.emissions[rows, places].unsqueeze(1)
+        steps = steps + self.scores[rows, places].unsqueeze(1)
         return log_products(steps, self.lengths.tolist())[:, 0].logsumexp(1)
 
     def _forward_pass(self) -> Tensor:
-        columns, transitions = self.emissions.split(1, dim=1), by_columns(self.transitions)
+        columns, transitions = self.scores.split(1, dim=1), by_columns(self.transitions)
         forward = [columns[0]]
         for column in columns[1:]:
             forward.append(log_matmul(by_rows(forward[-1]), transitions) + column)
         return self._at_last_position(forward).logsumexp((1, 2))
 
-    def marginals(self) -> Tensor:
-        return self._factor_marginals()[0]
-
-    def cross_entropy(self, teacher: Self) -> Tensor:
-        tags, tag_pairs = teacher._factor_marginals()
-        expected = (tags * self.emissions).sum((1, 2)) + (tag_pairs * self.transitions).sum((1, 2))
-        return self.log_partition() - expected
-
     @torch.no_grad()
     def argmax(self) -> Tensor:
-        best, came_from = [self.emissions[:, 0]], []
-        for column in self.emissions.unbind(1)[1:]:
+        best, came_from = [self.scores[:, 0]], []
+        for column in self.scores.unbind(1)[1:]:
             score, previous = (best[-1].unsqueeze(2) + self.transitions).max(1)
             best.append(score + column)
             came_from.append(previous)
@@ -84,14 +98,9 @@ class LinearChainCRF:
         rows = torch.arange(len(self.lengths), device=self.lengths.device)
         return torch.stack(by_position)[self.lengths - 1, rows]
 
-    def _factor_marginals(self) -> tuple[Tensor, Tensor]:
-        """Expected counts of each tag at each position, and of each transition."""
-        with torch.enable_grad():
-            factors = [
-                factor.detach().clone().requires_grad_()
-                for factor in (self.emissions, self.transitions)
-            ]
-            chain = replace(self, emissions=factors[0], transitions=factors[1])
-            total = chain.log_partition().sum()
-            tags, tag_pairs = torch.autograd.grad(total, factors, materialize_grads=True)
-        return tags, tag_pairs
+    def _expected_score(self, teacher: Self) -> Tensor:
+        def log_partition(scores: Tensor, transitions: Tensor) -> Tensor:
+            return teacher._with(scores=scores, transitions=transitions).log_partition()
+
+        tags, tag_pairs = gradients(log_partition, teacher.scores, teacher.transitions)
+        return (tags * self.scores).sum((1, 2)) + (tag_pairs * self.transitions).sum((1, 2))

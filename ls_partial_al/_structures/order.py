@@ -7,9 +7,8 @@ than" can be transitive: it is then part of a partial order with ties.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Self
 
 import numpy as np
 import torch
@@ -20,6 +19,7 @@ from torch import Tensor
 
 from ls_partial_al._errors import Failure
 from ls_partial_al._structures.base import IMPOSSIBLE
+from ls_partial_al._structures.scored import Scored
 
 RELATIONS = ("BEFORE", "AFTER", "EQUAL", "VAGUE")
 # [relation, direction]: whether it says "no later than" of its pair, and of the pair reversed.
@@ -48,15 +48,12 @@ class EventGraph:
         ).reshape(-1, 6, 3)
 
 
-@dataclass(frozen=True)
-class Order:
+@dataclass
+class Order(Scored):
     """To sum over orders is #P-complete, so this has a best structure and no distribution."""
 
     scores: Tensor  # [batch, pair, relation]
     graphs: Sequence[EventGraph]
-
-    def given(self, allowed: Tensor) -> Self:
-        return replace(self, scores=self.scores.masked_fill(~allowed, IMPOSSIBLE))
 
     def argmax(self) -> Tensor:
         scores = self.scores.detach().cpu().numpy()

@@ -1,29 +1,36 @@
 """Parts that take their values independently, as pairs of mentions take their labels."""
 
-from dataclasses import dataclass, replace
-from typing import Self
-
+import torch
 from torch import Tensor
 
-from ls_partial_al._structures.base import IMPOSSIBLE
+from ls_partial_al._structures.scored import Distribution, Lengths, check_tensor, checked_lengths
 
 
-@dataclass(frozen=True)
-class IndependentLabels:
-    scores: Tensor  # [batch, pair, label]
-    real: Tensor  # [batch, pair], false on padding
+class IndependentLabels(Distribution):
+    """A softmax over each part's labels, with no constraint between the parts.
 
-    def given(self, allowed: Tensor) -> Self:
-        return replace(self, scores=self.scores.masked_fill(~allowed, IMPOSSIBLE))
+    `scores` is [batch, part, label]. `lengths` is [batch], each row's number of parts; leave it
+    out if there is no padding.
+
+    >>> import torch
+    >>> from ls_partial_al import IndependentLabels
+    >>> labels = IndependentLabels(torch.tensor([[[0.0, 2.0], [1.0, 0.0], [0.0, 0.0]]]), [2])
+    >>> labels.argmax()[0, :2].tolist()
+    [1, 0]
+    >>> labels.marginals()[0].round(decimals=2).tolist()
+    [[0.12, 0.88], [0.73, 0.27], [0.0, 0.0]]
+    """
+
+    def __init__(self, scores: Tensor, lengths: Lengths = None) -> None:
+        self.scores = check_tensor("scores", scores, "batch, part, label", [None] * 3).double()
+        parts = torch.arange(scores.shape[1], device=scores.device)
+        self._real = parts < checked_lengths(lengths, scores, least=0).unsqueeze(1)
 
     def log_partition(self) -> Tensor:
-        return (self.scores.logsumexp(2) * self.real).sum(1)
+        return (self.scores.logsumexp(2) * self._real).sum(1)
 
     def marginals(self) -> Tensor:
-        return self.scores.detach().softmax(2) * self.real.unsqueeze(2)
-
-    def cross_entropy(self, teacher: Self) -> Tensor:
-        return self.log_partition() - (teacher.marginals() * self.scores).sum((1, 2))
+        return self.scores.detach().softmax(2) * self._real.unsqueeze(2)
 
     def argmax(self) -> Tensor:
         return self.scores.argmax(2)

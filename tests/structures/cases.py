@@ -50,7 +50,7 @@ def bio_chain(parts, labels, seed, scale, kind=LinearChainCRF):
         return emissions[row, range(len(tags)), tags].sum() + transitions[tags[:-1], tags[1:]].sum()
 
     grammar = map(torch.tensor, SpanStage([str(label) for label in range(labels)]).grammar())
-    chain = kind.constrained(emissions, transitions, torch.tensor(parts), *grammar)
+    chain = kind(emissions, transitions, torch.tensor(parts), *grammar)
     return Example(chain, [emissions, transitions], parts, len(names), score)
 
 
@@ -80,15 +80,13 @@ def tree(parts, labels, seed, scale, root_relation=None):
             return None
         return scores[row].flatten(1)[range(len(values)), values].sum()
 
-    structure = SpanningTreeCRF.constrained(scores, torch.tensor(parts), root_relation)
+    structure = SpanningTreeCRF(scores, torch.tensor(parts), root_relation)
     return Example(structure, [scores], parts, (max(parts) + 1) * labels, score)
 
 
 def pairs(parts, labels, seed, scale):
     (scores,) = random_scores(seed, scale, (len(parts), max(parts), labels + 1))
-    structure = IndependentLabels(
-        scores, torch.arange(max(parts)) < torch.tensor(parts).unsqueeze(1)
-    )
+    structure = IndependentLabels(scores, parts)
 
     def score(row, values):
         return scores[row, range(len(values)), values].sum()

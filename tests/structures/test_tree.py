@@ -18,7 +18,7 @@ def test_partition_equals_the_determinant_where_that_is_safe():
     between = weights[:, 1:].T * (1 - np.eye(40))
     laplacian = np.diag(between.sum(0)) - between
     laplacian[0] = weights[:, 0]
-    ours = SpanningTreeCRF.constrained(scores, torch.tensor([40]), None).log_partition()
+    ours = SpanningTreeCRF(scores, torch.tensor([40]), None).log_partition()
     assert ours.item() == pytest.approx(np.linalg.slogdet(laplacian)[1])
 
 
@@ -28,7 +28,7 @@ def test_150_words_that_all_want_a_cycle_or_the_root(dtype, favourite):
     scores = torch.full((1, 150, 151, 2), -50.0, dtype=dtype)
     words = torch.arange(150)
     scores[0, words, (words ^ 1) + 1 if favourite == "partner" else 0] = 50.0
-    tree = SpanningTreeCRF.constrained(scores.requires_grad_(), torch.tensor([150]), 0)
+    tree = SpanningTreeCRF(scores.requires_grad_(), torch.tensor([150]), 0)
     marginals = tree.marginals()[0]
     assert_close(marginals.sum(1), torch.ones(150, dtype=torch.float64))
     assert marginals[:, 0].sum().item() == pytest.approx(1), "one root is expected"
@@ -48,7 +48,7 @@ def test_every_decoded_tree_is_a_tree():
 def test_the_determinant_is_used_only_where_it_is_exact(scale):
     lengths = torch.arange(1, 41)
     (scores,) = random_scores(0, scale, (40, 40, 41, 1))
-    arcs = SpanningTreeCRF.constrained(scores, lengths, None).scores.squeeze(3)
+    arcs = SpanningTreeCRF(scores, lengths, None).scores.squeeze(3)
     fast, exact = (
         (logs, torch.autograd.grad(logs.sum(), arcs))
         for way in (matrix_tree.log_partition, matrix_tree.by_elimination)

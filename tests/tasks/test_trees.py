@@ -68,9 +68,7 @@ def test_whatever_is_answered_some_tree_agrees_with_what_reaches_the_loss(answer
     )
     assert (TASK.dispute(sentence) is None) == satisfiable
     if words:
-        tree = SpanningTreeCRF.constrained(
-            torch.zeros(1, words, words + 1, 4), torch.tensor([words]), 0
-        )
+        tree = SpanningTreeCRF(torch.zeros(1, words, words + 1, 4), torch.tensor([words]), 0)
         allowed = torch.from_numpy(STAGE.allowed(sentence, sentence))[None]
         assert tree.given(allowed).log_partition() > -1e-3
 
@@ -81,7 +79,7 @@ def test_answers_constrain_the_prefills_of_the_other_words():
 
     def completed(sentence):
         allowed = torch.from_numpy(STAGE.allowed(sentence, sentence))[None]
-        tree = SpanningTreeCRF.constrained(scores, torch.tensor([2]), 0).given(allowed)
+        tree = SpanningTreeCRF(scores, torch.tensor([2]), 0).given(allowed)
         return arcs(STAGE.fill(sentence, tree.argmax()[0].tolist(), tree.marginals()[0].numpy()))
 
     assert completed(partly([None, None])) == ["a/2/~nsubj", "b/0/~root"]

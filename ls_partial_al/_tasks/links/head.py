@@ -64,12 +64,12 @@ class LinkHead(nn.Module):
         allowed = torch.ones_like(by_row, dtype=torch.bool)
         allowed[real] = allowed.new_tensor(permitted).reshape(scores.shape)
         if not self._rules.unique:
-            return IndependentLabels(by_row.double(), real).given(allowed)
+            return IndependentLabels(by_row, counts).given(allowed)
         # A source is told by its first and last word.
         groups = torch.full_like(real, PADDING, dtype=torch.long)
         groups[real] = borders[:, 0, 0] * (words.shape[1] + 1) + borders[:, 0, 1]
         unique = real.new_tensor([False, *(x in self._rules.unique for x in self._rules.labels)])
-        return Assignment(by_row.double(), groups, unique).given(allowed)
+        return Assignment(by_row, groups, unique).given(allowed)
 
     def _facts(self, sentence: Sentence, source: Span, target: Span) -> list[int]:
         """Where each mention and the text between them begin and end, then the four features."""

@@ -21,7 +21,5 @@ class CRFHead(nn.Module):
         self.register_buffer("can_follow", torch.tensor(can_follow), persistent=False)
 
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> LinearChainCRF:
-        lengths = torch.tensor([len(s.tokens) for s in sentences], device=words.device)
-        return LinearChainCRF.constrained(
-            self.emit(words), self.transitions, lengths, self.can_start, self.can_follow
-        )
+        facts = [len(sentence.tokens) for sentence in sentences], self.can_start, self.can_follow
+        return LinearChainCRF(self.emit(words), self.transitions, *facts)

@@ -44,4 +44,4 @@ class TreeHead(nn.Module):
         distances = (heads - heads[1:, None]).clamp(-_FARTHEST, _FARTHEST) * (heads > 0)
         arcs = self.arcs(words[real], real) + self.distances[distances + _FARTHEST]
         scores = arcs + self.relations(words[real], real)
-        return SpanningTreeCRF.constrained(scores, lengths, self._root_relation)
+        return SpanningTreeCRF(scores, lengths, self._root_relation)

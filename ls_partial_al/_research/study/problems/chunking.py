@@ -29,7 +29,7 @@ class Chunking:
 
     def structure(self, examples: Examples, scores: Tensor) -> LinearChainCRF:
         facts = map(torch.from_numpy, (examples.sizes, self._can_start, self._can_follow))
-        return LinearChainCRF.constrained(scores, torch.zeros(self.values, self.values), *facts)
+        return LinearChainCRF(scores, torch.zeros(self.values, self.values), *facts)
 
     def possible(self, examples: Examples, answers: Values) -> Allowed:
         """Only answered neighbours matter: one that is not can always be the B that is needed."""
