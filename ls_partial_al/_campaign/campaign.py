@@ -10,13 +10,14 @@ from typing import Self
 from ls_partial_al._campaign.merging import statements
 from ls_partial_al._campaign.task_check import TASK_NOTE, check_task
 from ls_partial_al._config.campaign_file import read_settings, write_settings
+from ls_partial_al._config.schema import check_schema
 from ls_partial_al._config.settings import Settings, TrainingSettings
 from ls_partial_al._data.request import Answer, Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._ledger.answers import Row, StoredAnswer, Why
-from ls_partial_al._tasks import check_schema, make_task
+from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import answered_parts
 
 SETTINGS_FILE, LEDGER_FILE, CONNECTION_FILE = "campaign.toml", "ledger.sqlite", "connection.json"

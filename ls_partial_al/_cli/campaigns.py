@@ -49,7 +49,7 @@ def register(commands: options.Commands) -> None:
 
 def _init(arguments: argparse.Namespace) -> None:
     from ls_partial_al._campaign.campaign import Campaign, check_vacant
-    from ls_partial_al._tasks import check_schema
+    from ls_partial_al._config.schema import check_schema
 
     source = arguments.labels_from
     schema = schemas.schema_from(arguments, options.read_input(arguments, source) if source else [])

@@ -102,9 +102,9 @@ def _demo(arguments: argparse.Namespace) -> None:
 
 def _create_demo_campaign(arguments: argparse.Namespace) -> None:
     from ls_partial_al._campaign.campaign import Campaign, check_vacant
+    from ls_partial_al._config.schema import check_schema
     from ls_partial_al._demo.contents import take_corpus, take_sample
     from ls_partial_al._demo.sample import fitted_to_sample, sample_schema, usual_schema
-    from ls_partial_al._tasks import check_schema
 
     if arguments.corpus:
         corpus = options.read_input(arguments, arguments.corpus)

@@ -53,7 +53,7 @@ def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Sc
 
 def check_learnable(arguments: argparse.Namespace, schema: Schema, corpus: Path) -> None:
     """For a schema that comes from a corpus."""
-    from ls_partial_al._tasks import check_layers, check_rules
+    from ls_partial_al._config.schema import check_layers, check_rules
 
     try:
         check_layers(schema)

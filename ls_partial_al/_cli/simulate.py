@@ -184,7 +184,8 @@ def _warn_of_levelling(in_file: Mapping[str, Values], given: Values) -> None:
 
 
 def _read_corpus(given: argparse.Namespace) -> tuple[Schema, Corpus]:
-    from ls_partial_al._tasks import check_lengths, check_schema, make_task, schema_of
+    from ls_partial_al._config.schema import check_schema
+    from ls_partial_al._tasks import check_lengths, make_task, schema_of
 
     splits = options.read_splits(given, *_SPLITS)
     schema = schemas.schema_from(given, [sentence for split in splits for sentence in split])

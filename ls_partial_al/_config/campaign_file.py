@@ -1,30 +1,31 @@
-"""`campaign.toml`: the schema, a preset, and whatever the user sets over it."""
+"""Reads and writes `campaign.toml`: the schema, a preset, and whatever the user sets over it."""
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from ls_partial_al._config.checks import check_keys, check_value, with_settings
+from ls_partial_al._config.schema import check_schema
 from ls_partial_al._config.settings import (
     PRESETS,
     LinkRule,
-    RoundSettings,
     Schema,
     Settings,
-    TrainingSettings,
     preset_settings,
 )
 from ls_partial_al._config.toml_file import TomlFile
 from ls_partial_al._errors import UserError
-from ls_partial_al._tasks import check_schema
 
 FORMAT_VERSION = 1
-_Section = TypeVar("_Section", TrainingSettings, RoundSettings)
 
 
 def write_settings(settings: Settings, path: Path) -> None:
-    """The preset's own values are written as comments: there to see, and free to improve."""
+    """Writes a campaign's settings file.
+
+    Values that are the preset's are written as comments, so a later release can improve them.
+    """
     schema = settings.schema
     head = {"format_version": FORMAT_VERSION, **vars(schema), "preset": settings.preset}
     text = "".join(
@@ -41,7 +42,7 @@ def write_settings(settings: Settings, path: Path) -> None:
         text += f"\n[{name}]\n"
         for key, value in asdict(getattr(settings, name)).items():
             is_preset = value == getattr(getattr(preset, name), key) and key != "encoder"
-            text += "# " * is_preset + _line(key, value)
+            text += ("# " if is_preset else "") + _line(key, value)
     path.write_text(text, encoding="utf-8")
 
 
@@ -62,11 +63,14 @@ def _line(key: str, value: object) -> str:
 
 
 def read_settings(path: Path) -> Settings:
-    return _Reader(path).settings()
+    """Reads and checks a campaign's settings file."""
+    file = _Reader(path)
+    with file.locating():
+        return file.settings()
 
 
 def read_rules(path: Path) -> tuple[LinkRule, ...]:
-    """The `[links.LABEL]` sections of any TOML file, a campaign's too."""
+    """Reads the link rules, the `[links.LABEL]` sections, of any TOML file."""
     if rules := _Reader(path).rules():
         return rules
     raise UserError(
@@ -81,27 +85,20 @@ class _Reader(TomlFile):
         values = self.values
         self.check_version(FORMAT_VERSION)
         lists = ["labels", "trigger_labels", "link_labels"]
-        sections = ["links", "training", "rounds"]
-        self.check_keys(values, ["format_version", "task", *lists, "preset", *sections])
+        check_keys(
+            values, ["format_version", "task", *lists, "preset", "links", "training", "rounds"]
+        )
         labels, triggers, links = (self._names(values, key) for key in lists)
         preset = values.get("preset")
         if not isinstance(preset, str) or preset not in PRESETS:
             self.refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
         schema = Schema(str(values.get("task", "")), labels, triggers, links, self.rules())
-        try:
-            check_schema(schema)
-        except UserError as error:
-            about = {"rule": "links", "role": "links", "label": "labels"}
-            key = next((key for word, key in about.items() if word in error.cause), "task")
-            if key == "links":
-                named = [
-                    rule.label for rule in schema.link_rules if f"'{rule.label}'" in error.cause
-                ]
-                key = f"links.{named[0]}" if named else key
-            self.refuse(key, error.cause, error.remedy)
-        base = preset_settings(schema, preset)
-        training, rounds = self._section("training", base.training), base.rounds
-        return Settings(schema, preset, training, self._section("rounds", rounds))
+        check_schema(schema)
+        base, sections = preset_settings(schema, preset), {}
+        for name in ("training", "rounds"):
+            known = {field.name: field for field in fields(getattr(base, name))}
+            sections |= self.section(values.get(name, {}), name, known)
+        return with_settings(base, **sections)
 
     def rules(self) -> tuple[LinkRule, ...]:
         given, rules = self.values.get("links", {}), []
@@ -109,11 +106,11 @@ class _Reader(TomlFile):
             self.refuse("links", "each link needs its own section.", "Write [links.LABEL].")
         for label, rule in given.items():
             flags = {key: rule.get(key, False) for key in ("symmetric", "unique")}
-            self.check_keys(rule, ["from", "to", *flags])
-            for key, value in flags.items():
-                if not isinstance(value, bool):
-                    cause = f"{key} cannot be {value!r}."
-                    self.refuse(key, cause, "Give true or false.", f"links.{label}")
+            with self.locating(f"links.{label}"):
+                check_keys(rule, ["from", "to", *flags])
+                for field in fields(LinkRule):
+                    if field.name in flags:
+                        check_value(field, flags[field.name])
             rules.append(
                 LinkRule(label, self._names(rule, "from"), self._names(rule, "to"), **flags)
             )
@@ -124,14 +121,3 @@ class _Reader(TomlFile):
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
             self.refuse(key, f"{key} must be a list.", f'Write {key} = ["PER", "ORG"].')
         return tuple(names)
-
-    def _section(self, name: str, preset: _Section) -> _Section:
-        given = self.values.get(name, {})
-        if not isinstance(given, dict):
-            self.refuse(name, f"{name} must be a section.", f"Write [{name}].")
-        known = {field.name: field for field in fields(preset)}
-        given = self.without_retired(given)
-        self.check_keys(given, known)
-        for key, value in given.items():
-            self.check_value(known[key], value)
-        return replace(preset, **given)

@@ -1,9 +1,11 @@
 """Typed settings, and the presets that fill them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from math import inf
 from typing import Any, Literal
 
+TaskName = Literal["ner", "parse", "relations", "events"]
 SelfTraining = Literal["off", "two-stage", "three-stage"]
 # Random sentences in full; uncertain sentences in full; their uncertain parts; random parts of
 # random sentences.
@@ -19,7 +21,7 @@ TRIGGER, LINK = "trigger:", "link:"
 def bounded(
     default: Any, least: float, most: float = inf, added: bool = False, hint: str = ""
 ) -> Any:
-    """`hint` ends the remedy for a value that is refused."""
+    """A numeric setting with its bounds. `hint` ends the message that refuses a value."""
     return field(default=default, metadata={"bounds": (least, most), "added": added, "hint": hint})
 
 
@@ -28,7 +30,7 @@ def _added(default: Any) -> Any:
 
 
 class _Fingerprinted:
-    """Stored fingerprints hold the repr, so a field that was added shows only once it is set."""
+    """Leaves a later-added field out of the repr until it is set, since fingerprints hash it."""
 
     def __repr__(self: Any) -> str:
         shown = (
@@ -53,7 +55,7 @@ class LinkRule(_Fingerprinted):
 
 @dataclass(frozen=True, repr=False)
 class Schema(_Fingerprinted):
-    """What is annotated."""
+    """What is annotated: the task, its labels, and the rules for its links."""
 
     task: str
     # Span types, or a tree's relations.
@@ -62,14 +64,28 @@ class Schema(_Fingerprinted):
     link_labels: tuple[str, ...] = _added(())
     link_rules: tuple[LinkRule, ...] = _added(())
 
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Schema":
+        """The reverse of `dataclasses.asdict`. Keys that are not a schema's are ignored."""
+        rules = tuple(LinkRule(**_own_fields(LinkRule, r)) for r in stored.get("link_rules", ()))
+        return cls(**_own_fields(cls, stored) | {"link_rules": rules})
+
     @property
     def all_labels(self) -> tuple[str, ...]:
+        """Every label in one list, with triggers and links prefixed."""
         triggers = (TRIGGER + label for label in self.trigger_labels)
         return (*self.labels, *triggers, *(LINK + label for label in self.link_labels))
 
 
+def _own_fields(kind: type, stored: Mapping[str, Any]) -> dict[str, Any]:
+    own = {each.name: stored[each.name] for each in fields(kind) if each.name in stored}
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in own.items()}
+
+
 @dataclass(frozen=True, repr=False)
 class TrainingSettings(_Fingerprinted):
+    """How a model is built and trained: `[training]` in `campaign.toml`."""
+
     encoder: str = "FacebookAI/roberta-base"
     layers: int = bounded(0, 0)  # 0 keeps them all
     shared_layers: int = bounded(6, 0, added=True)  # above them, links have their own
@@ -96,6 +112,8 @@ class TrainingSettings(_Fingerprinted):
 
 @dataclass(frozen=True, repr=False)
 class RoundSettings(_Fingerprinted):
+    """How much is asked in a round, and how it is chosen: `[rounds]` in `campaign.toml`."""
+
     seed_tokens: int = bounded(600, 1)
     batch_tokens: int = bounded(700, 1)
     batch_growth: float = bounded(1.4, 1, 10)
@@ -107,7 +125,7 @@ class RoundSettings(_Fingerprinted):
     acquisition: Acquisition = "margin"
     ratio: float = bounded(0.0, 0, 1, hint="0 adapts it")
     link_weight: float = bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
-    whole_units: bool = True  # ask about a whole mention, not the token in doubt
+    whole_units: bool = True  # ask about a whole mention, not the uncertain token
     most_screens: int = bounded(0, 0, added=True)  # past it, ask in full; 0 is no limit
     spot_check_share: float = bounded(0.05, 0, 0.5)
     dev_share: float = bounded(0.1, 0, 0.5)
@@ -117,7 +135,7 @@ class RoundSettings(_Fingerprinted):
     queue_floor: int = bounded(12, 0)  # sentences
     rare_label_count: int = bounded(10, 0)
     overlap_share: float = bounded(0.0, 0, 1, added=True)  # of the tasks, for two annotators
-    # A new model this many dev points under the one in use, beyond doubt, is held back. 0: never.
+    # A new model this many dev points under the one in use, significantly, is held back. 0: never.
     worse_by: float = bounded(2.0, 0, 100, added=True)
     skip_seed: bool = _added(False)  # the model of `start_from` picks the first questions
     # Each ends the campaign, and 0 is none. The target is for the completed corpus.
@@ -128,6 +146,8 @@ class RoundSettings(_Fingerprinted):
 
 @dataclass(frozen=True)
 class Settings:
+    """All the settings of a campaign or a simulation."""
+
     schema: Schema
     preset: str
     training: TrainingSettings

@@ -1,21 +1,24 @@
-"""A TOML file of the user's, whose faults are refused with their line."""
+"""Reads a TOML file of settings, and names the line of a wrong one."""
 
-import difflib
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import Field
 from pathlib import Path
-from typing import Any, NoReturn, get_args, get_origin
+from typing import Any, NoReturn
 
+from ls_partial_al._config.checks import SettingError, check_keys, check_value
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._stored import check_format
 
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 # Stored files may name these settings, so they are passed over and not refused.
 _RETIRED = ("distinct", "diverse_seed", "length_prior")
 
 
 class TomlFile:
+    """A parsed TOML file that keeps its text, so that an error can name a line."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
@@ -32,53 +35,45 @@ class TomlFile:
             ) from error
 
     def check_version(self, ours: int) -> None:
+        """Refuses the file if it names a format other than `ours`."""
         version = self.values.get("format_version", ours)
-        if version != ours:
+        if type(version) is not int or version < 1:
             cause = f"the file has format {version!r}; this release reads {ours}."
-            is_newer = isinstance(version, int) and version > ours
-            remedy = "Upgrade ls-partial-al." if is_newer else f"Write format_version = {ours}."
-            self.refuse("format_version", cause, remedy)
+            self.refuse("format_version", cause, f"Write format_version = {ours}.")
+        check_format(version, ours, "the file", self._place("format_version"))
 
-    def check_keys(
-        self, given: Mapping[str, Any], known: Collection[str], section: str = ""
-    ) -> None:
-        for key in given:
-            if key not in known:
-                near = difflib.get_close_matches(key, known, n=1)
-                remedy = f"Did you mean {near[0]}?" if near else f"Use one of: {', '.join(known)}."
-                self.refuse(key, f"there is no setting '{key}' here.", remedy, section)
+    @contextmanager
+    def locating(self, section: str = "") -> Iterator[None]:
+        """Adds this file's name and the setting's line to a `SettingError` raised in the block."""
+        try:
+            yield
+        except SettingError as error:
+            self.refuse(error.key, error.cause, error.remedy, section)
 
-    def without_retired(self, given: Mapping[str, Any]) -> dict[str, Any]:
+    def section(
+        self, given: object, name: str, known: Mapping[str, Field[Any]], others: Iterable[str] = ()
+    ) -> dict[str, Any]:
+        """A section's checked settings. `others` are keys that it may have, which are left out."""
+        if not isinstance(given, dict):
+            self.refuse(name, f"{name} must be a section.", f"Write [{name}].")
         for key in filter(given.get, _RETIRED):
             log.warning("%s: %s no longer has any effect. Delete its line.", self.path, key)
-        return {key: value for key, value in given.items() if key not in _RETIRED}
-
-    def check_value(self, field: Field[Any], value: Any, section: str = "") -> None:
-        kind: Any = field.type
-        items = [value]
-        if is_list := get_origin(kind) is tuple:
-            kind, items = get_args(kind)[0], value if isinstance(value, list) else []
-        if choices := get_args(kind):
-            fits = all(item in choices for item in items)
-            wanted = f"one of {', '.join(map(repr, choices))}"
-        else:
-            fits = all(type(item) in (kind, int if kind is float else kind) for item in items)
-            wanted = _KINDS[kind]
-            if bounds := field.metadata.get("bounds"):
-                fits = fits and all(bounds[0] <= item <= min(bounds[1], 1e12) for item in items)
-                wanted += f" from {bounds[0]}" + (f" to {bounds[1]}" * (bounds[1] < 1e12))
-            if hint := field.metadata.get("hint"):
-                wanted += f": {hint}"
-        if not (fits and items):
-            remedy = f"Give a list in [ ], each item {wanted}." if is_list else f"Give {wanted}."
-            self.refuse(field.name, f"{field.name} cannot be {value!r}.", remedy, section)
+        values = {key: value for key, value in given.items() if key in known}
+        with self.locating(name):
+            check_keys((key for key in given if key not in _RETIRED), [*known, *others])
+            for key, value in values.items():
+                check_value(known[key], value)
+        return values
 
     def refuse(self, key: str, cause: str, remedy: str, section: str = "") -> NoReturn:
-        """The key is looked for from the head of its section on."""
+        """Raises a `UserError` at the key's first line after the head of its section."""
+        raise UserError(cause, remedy, place=self._place(key, section))
+
+    def _place(self, key: str, section: str = "") -> str:
         bare, start = re.sub("[\"']", "", self._text), None
         for name in filter(None, (section, key)):
             pattern = re.compile(rf"^[ \t\[]*{re.escape(name)}(?![\w-])", re.MULTILINE)
             if found := pattern.search(bare, start or 0):
                 start = found.start()
         line = "" if start is None else f", line {bare.count(chr(10), 0, start) + 1}"
-        raise UserError(cause, remedy, place=f"{self.path}{line}")
+        return f"{self.path}{line}"

@@ -2,16 +2,15 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from ls_partial_al._config.settings import LinkRule, Schema, TrainingSettings
+from ls_partial_al._config.settings import Schema, TrainingSettings
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
@@ -102,7 +101,7 @@ def read_card(folder: Path) -> tuple[Schema, TrainingSettings]:
                 "Upgrade ls-partial-al.",
                 place=str(folder),
             )
-        return _schema(card), TrainingSettings(**card["training"])
+        return Schema.from_json(card), TrainingSettings(**card["training"])
 
 
 def model_files(folder: Path) -> list[str]:
@@ -121,23 +120,3 @@ def _explained(folder: Path) -> Iterator[None]:
             "Restore it from a copy, or train it again.",
             place=str(folder),
         ) from error
-
-
-def _schema(card: Mapping[str, Any]) -> Schema:
-    rules = (
-        LinkRule(
-            rule["label"],
-            tuple(rule["sources"]),
-            tuple(rule["targets"]),
-            rule["symmetric"],
-            rule.get("unique", False),
-        )
-        for rule in card.get("link_rules", ())
-    )
-    return Schema(
-        card["task"],
-        tuple(card["labels"]),
-        tuple(card.get("trigger_labels", ())),
-        tuple(card.get("link_labels", ())),
-        tuple(rules),
-    )

@@ -7,10 +7,10 @@ from typing import Any
 from xml.etree import ElementTree
 
 from ls_partial_al._campaign.campaign import SETTINGS_FILE
+from ls_partial_al._config.schema import check_schema
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._errors import UserError
 from ls_partial_al._labelstudio.screens.spans import SpanScreen
-from ls_partial_al._tasks import check_schema
 
 # Where Label Studio keeps the text of a file that was uploaded without column names.
 _UNNAMED_FIELD = "$undefined$"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
 
-from ls_partial_al._config.settings import RoundSettings, TrainingSettings, bounded
+from ls_partial_al._config.settings import RoundSettings, TaskName, TrainingSettings, bounded
 from ls_partial_al._config.toml_file import TomlFile
 from ls_partial_al._research.simulation.plan import Conditions, Extent
 
@@ -20,7 +20,7 @@ class Shared:
     """What all the variants have in common. A size of 0 is the whole file."""
 
     title: str = ""
-    task: Literal["ner", "parse", "relations", "events"] = "ner"
+    task: TaskName = "ner"
     train: str = ""
     dev: str = ""
     test: str = ""
@@ -87,12 +87,8 @@ def _values(
     known: Mapping[str, Any],
     subsections: tuple[str, ...] = (),
 ) -> Values:
-    if not isinstance(given, dict):
-        file.refuse(section, f"{section} must be a section.", f"Write [{section}].")
-    file.check_keys(file.without_retired(given), [*known, *subsections], section)
-    values = {}
-    for key in [key for key in given if key in known]:
-        file.check_value(known[key], value := given[key], section)
+    values = file.section(given, section, known, subsections)
+    for key, value in values.items():
         # 1 and 1.0 are one setting, and must give one fingerprint.
         kind = tuple if isinstance(value, list) else float if known[key].type is float else None
         values[key] = kind(value) if kind else value
