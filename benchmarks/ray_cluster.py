@@ -16,16 +16,28 @@ import psutil
 
 
 @contextmanager
-def two_workers() -> Iterator[str]:
-    """The address of a cluster on this machine, whose processes are children of this one."""
+def on_this_machine() -> Iterator[None]:
+    """Keeps a Ray cluster that is started within from contacting any other host."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, patch.dict(os.environ):
+        # Without this file in HOME, Ray asks the clouds' metadata servers which one it runs on.
+        Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
         os.environ.update(
+            HOME=folder,
             RAY_TMPDIR=folder,
             RAY_AUTH_TOKEN=secrets.token_hex(),
             RAY_USAGE_STATS_ENABLED="0",
+            # Or it would report that its reports are off.
+            RAY_USAGE_STATS_REPORT_URL="",
             # Despite its name, this keeps Ray to the loopback address on Linux too.
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
         )
+        yield
+
+
+@contextmanager
+def two_workers() -> Iterator[str]:
+    """The address of a cluster on this machine, whose processes are children of this one."""
+    with on_this_machine():
         from ray.cluster_utils import Cluster
 
         head = {"num_cpus": 2, "include_dashboard": False, "object_store_memory": 10**9}

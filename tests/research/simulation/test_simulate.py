@@ -6,6 +6,7 @@ import pytest
 import torch
 from filelock import FileLock
 
+from benchmarks.ray_cluster import on_this_machine
 from ls_partial_al._formats import write_sentences
 from ls_partial_al._learning import recipes
 from ls_partial_al._research.simulation.results import Results
@@ -142,7 +143,8 @@ def test_ray_outlives_a_worker_with_the_same_results_and_its_run_goes_on_without
                 child.kill()
 
     monkeypatch.setattr(Results, "add", kill_the_worker_after_the_seed)
-    result, _ = simulate("b", *options, "--rounds=2", "--ray=local")
+    with on_this_machine():
+        result, _ = simulate("b", *options, "--rounds=2", "--ray=local")
     assert "Another goes on" in result.err
     assert result.out == f"{tmp_path / 'b' / 'report.html'}\n"
     assert list((tmp_path / "b" / "runs").glob("pa-0-*/ledger.sqlite"))
