@@ -6,7 +6,7 @@ import torch
 
 from ls_partial_al._demo.sample import sample_sentences
 from ls_partial_al._errors import UserError
-from ls_partial_al._learning.uncertainty import Disagreement
+from ls_partial_al._learning.disagreement import Disagreement
 from ls_partial_al._learning.recipes import train_teacher
 from ls_partial_al._learning.store import save_model
 from ls_partial_al._learning.trainer import Run
@@ -18,7 +18,7 @@ from tests.support import TASK
 @pytest.fixture(scope="module", params=["ner", "parse", "relations", "events"])
 def source(request, settings, tmp_path_factory):
     gold = sample_sentences(request.param)[:40]
-    training = replace(settings.training, mixed_precision=False, shared_layers=0)
+    training = replace(settings.training, steps=40, mixed_precision=False, shared_layers=0)
     model = train_teacher(make_task(schema_of(request.param, gold)), training, gold, Run())
     save_model(model, folder := tmp_path_factory.mktemp("source"))
     return model, replace(training, start_from=str(folder)), [s.unlabelled() for s in gold]
@@ -29,7 +29,8 @@ def test_a_model_with_the_labels_in_another_order_says_the_same(source):
     schema = old.task.schema_with(old.task.schema.all_labels[::-1])
     new = starting_model(make_task(schema), settings)
     said, now = ([p.sentence for p in model.predict(texts)] for model in (old, new))
-    assert old.task.score(said, now)["score"] == 100 or not old.task.label_counts(said)
+    assert old.task.label_counts(said), "two models that predict nothing would agree"
+    assert old.task.score(said, now)["score"] == 100
     for before, after in zip(old.predict(texts), new.predict(texts), strict=True):
         for name in before.marginals:
             np.testing.assert_allclose(before.ranked(name)[1], after.ranked(name)[1], atol=1e-4)
