@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from ls_partial_al._config.settings import PRESETS, Schema, Settings, preset_settings
 from ls_partial_al._data.sentence import Sentence
@@ -15,10 +15,7 @@ from ls_partial_al._formats.io.sources import expand
 from ls_partial_al._formats.oneie import with_pieces
 from ls_partial_al._formats.reading import Remarks
 
-if TYPE_CHECKING:
-    Commands: TypeAlias = argparse._SubParsersAction[Any]
-else:
-    Commands = object
+Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
 
 def add_command(
@@ -55,11 +52,7 @@ def add_input(parser: argparse.ArgumentParser) -> None:
 
 
 def add_split(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--split",
-        choices=SPLITS,
-        help="of an ACE 2005 folder; default: all of it",
-    )
+    parser.add_argument("--split", choices=SPLITS, help="of an ACE 2005 folder; default: all of it")
 
 
 def stream_input(

@@ -2,12 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     reads: range
     # The words that take their vector from this window.
     owns: range
@@ -22,8 +21,6 @@ def cut_windows(piece_counts: Sequence[int], room: int) -> list[Window]:
         far_enough = bisect_left(before, before[last.stop + 1] - room)
         start = max((last.start + last.stop + 1) // 2, far_enough)
         reads.append(range(start, bisect_right(before, before[start] + room) - 1))
-    middles = [
-        (left.stop + right.start) // 2 for left, right in zip(reads, reads[1:], strict=False)
-    ]
+    middles = [(left.stop + right.start) // 2 for left, right in pairwise(reads)]
     borders = [0, *middles, len(piece_counts)]
     return [Window(read, range(borders[n], borders[n + 1])) for n, read in enumerate(reads)]

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 
 from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._data.sentence import Sentence, token_batches
@@ -32,12 +33,9 @@ def schedule_for(settings: TrainingSettings, answered_words: int, factor: float 
 def endless_batches(
     sentences: Sequence[Sentence], words: int, seed: str
 ) -> Iterator[list[Sentence]]:
-    def epochs() -> Iterator[Sentence]:
-        shuffler = random.Random(seed)
-        while True:
-            yield from shuffler.sample(sentences, len(sentences))
-
-    return token_batches(epochs(), words, lambda sentence: sentence)
+    rng = random.Random(seed)
+    epochs = (rng.sample(sentences, len(sentences)) for _ in count())
+    return token_batches(chain.from_iterable(epochs), words, lambda sentence: sentence)
 
 
 def similar_lengths(batch: Sequence[Sentence]) -> list[list[int]]:

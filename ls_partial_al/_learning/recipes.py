@@ -16,12 +16,11 @@ def train_teacher(
     task: Task, settings: TrainingSettings, answered: Sequence[Sentence], run: Run
 ) -> Model:
     """Marginal likelihood on full and partial answers."""
+    model = starting_model(task, settings)
     if settings.start_from and not answered:
-        return starting_model(task, settings).eval()
+        return model.eval()
     schedule = schedule_for(settings, count_tokens(answered))
-    return fit(
-        starting_model(task, settings), [TrainingSource(answered)], schedule, run, "training"
-    )
+    return fit(model, [TrainingSource(answered)], schedule, run, "training")
 
 
 def train_student(
@@ -40,9 +39,6 @@ def train_student(
         schedule = schedule_for(settings, words)
         teacher = fit(starting_model(task, settings), sources, schedule, own_run, "completing")
         on_answers = TrainingSource(answered, teacher)
-    sources = [
-        on_answers,
-        TrainingSource([*answered, *(s for s in unanswered if s.tokens)], teacher),
-    ]
+    on_all = TrainingSource([*answered, *(s for s in unanswered if s.tokens)], teacher)
     schedule = schedule_for(settings, words, settings.student_factor)
-    return fit(starting_model(task, settings), sources, schedule, run, "self-training")
+    return fit(starting_model(task, settings), [on_answers, on_all], schedule, run, "self-training")

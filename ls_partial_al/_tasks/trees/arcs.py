@@ -1,6 +1,6 @@
 """What is known of a tree, word by word, and which of it cannot be true together."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -56,10 +56,8 @@ class Fault(NamedTuple):
 
 def faults(sentence: Sentence, root: str | None) -> list[Fault]:
     """Without the words of these faults, some tree agrees with all that is known."""
-    return list(_faults(arcs_of(sentence), sentence.words, root))
+    arcs, words = arcs_of(sentence), sentence.words
 
-
-def _faults(arcs: list[Arc], words: Sequence[str], root: str | None) -> Iterator[Fault]:
     def named(members: Sequence[int], joint: str) -> str:
         return joint.join(f"“{words[word]}”" for word in members)
 
@@ -79,7 +77,7 @@ def _faults(arcs: list[Arc], words: Sequence[str], root: str | None) -> Iterator
     ]
     if len(roots := [n for n in roots if not arcs[n].head]) > 1:
         found.append(Fault(roots, f"A tree has one root, but {named(roots, ' and ')} are roots."))
-    yield from found
     if arcs and not found and not any(map(may_be_root, arcs)):
         tops = [n for n, arc in enumerate(arcs) if arc.head is None]
-        yield Fault(tops, f"No word can be the root: it would be {named(tops, ' or ')}.")
+        return [Fault(tops, f"No word can be the root: it would be {named(tops, ' or ')}.")]
+    return found
