@@ -11,11 +11,16 @@ import time
 from ls_partial_al._errors import log
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 _SECRET_VARIABLES = "LABEL_STUDIO_API_KEY", "BASIC_AUTH_PASS"
 _secrets: set[str] = set()
+_is_our_process = False
 
 
 def prepare_process() -> None:
+    """Sets up a process that we started. Code that runs in a caller's process never calls it."""
+    global _is_our_process
+    _is_our_process = True
     # PyTorch's idle threads spin by default, which starves Label Studio on a small machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Yet to wake one takes longer than most small operations, so each waits a moment first.
@@ -29,7 +34,10 @@ def prepare_process() -> None:
     # On a GPU some encoders would fetch kernels from the hub, or have Triton compile them.
     os.environ.setdefault("USE_HUB_KERNELS", "0")
     os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
-    _keep_freed_memory()
+    # glibc returns each freed tensor to the kernel; faulting it in again slows every step.
+    if _GLIBC:
+        _GLIBC.mallopt(_TRIM_THRESHOLD, 512 * 2**20)
+        _GLIBC.mallopt(_MMAP_THRESHOLD, 32 * 2**20)
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Plain())
     log.handlers = [handler]
@@ -38,32 +46,21 @@ def prepare_process() -> None:
 
 
 def collect_garbage() -> None:
-    """What outlives the first call is libraries, and to walk them again takes half a second."""
+    """Frees unreachable objects, such as an earlier model, and gives their memory back."""
     gc.collect()
-    if not gc.get_freeze_count():
+    # What outlives the first call is libraries, and to walk them again takes half a second.
+    if _is_our_process and not gc.get_freeze_count():
         gc.freeze()
-
-
-def release_freed_memory() -> None:
-    """Tensors of ever new sizes leave holes in the heap, which would add up to a gigabyte."""
+    # Tensors of ever new sizes leave holes in the heap, which would add up to a gigabyte.
     if _GLIBC:
         _GLIBC.malloc_trim(0)
 
 
-def _keep_freed_memory() -> None:
-    """glibc returns each freed tensor to the kernel; faulting it in again slows every step."""
-    if _GLIBC:
-        trim_threshold, mmap_threshold = -1, -3
-        _GLIBC.mallopt(trim_threshold, 512 * 2**20)
-        _GLIBC.mallopt(mmap_threshold, 32 * 2**20)
-
-
 def stamp_log(name: str = "") -> None:
     """For a process that runs for months: each line gets its time, and whose it is."""
+    whose = f"[{name}] ".replace("%", "%%") if name else ""
     for handler in log.handlers:
-        handler.setFormatter(
-            _Plain(stamp="%Y-%m-%d %H:%M:%S " + f"[{name}] ".replace("%", "%%") * bool(name))
-        )
+        handler.setFormatter(_Plain(stamp="%Y-%m-%d %H:%M:%S " + whose))
 
 
 def keep_secret(secret: str | None) -> None:
@@ -86,5 +83,5 @@ class _Plain(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         # On a terminal, first wipe the line: a progress bar may be on it, even another process's.
-        wipe = "\r\x1b[K" * sys.stderr.isatty()
+        wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
         return wipe + time.strftime(self._stamp) + prefix + without_secrets(super().format(record))

@@ -1,3 +1,4 @@
+import gc
 import os
 from collections import Counter
 from dataclasses import replace
@@ -38,6 +39,8 @@ def tiny_encoder(tmp_path_factory, gold):
     sizes = {"hidden_size": 32, "intermediate_size": 64, "max_position_embeddings": 64}
     config = BertConfig(vocab_size=len(pieces), num_hidden_layers=1, num_attention_heads=2, **sizes)
     BertModel(config).save_pretrained(folder)
+    # As in our own processes: each new model collects garbage, and would walk the libraries again.
+    gc.freeze()
     return str(folder)
 
 

@@ -121,10 +121,13 @@ class _Kernels(TorchDispatchMode):
 @contextmanager
 def simulated_gpu(fault=None):
     """An older card, without bfloat16. With a `fault` it is counted, but cannot compute."""
-    autocast = torch.autocast
+    autocast, generator = torch.autocast, torch.Generator()
     answers = {
         "torch.cuda.device_count": lambda: 1,
         "torch.cuda.get_device_capability": lambda device=None: (7, 5),
+        "torch.cuda.default_generators": (generator,),
+        "torch.cuda.get_rng_state": lambda device: generator.get_state(),
+        "torch.cuda.set_rng_state": lambda state, device: generator.set_state(state),
         "torch.autocast": lambda _, *args, **kwargs: autocast("cpu", *args, **kwargs),
     }
     with ExitStack() as stack:

@@ -1,14 +1,15 @@
 """The device that a model runs on, and what it can do."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 
 import torch
 
 from ls_partial_al._encoders.gpu_errors import reason_of
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._process import collect_garbage
-
-_warned: set[tuple[str, str]] = set()
 
 
 def find_device(name: str) -> torch.device:
@@ -21,8 +22,7 @@ def find_device(name: str) -> torch.device:
         )
     fault = gpu_fault(name)
     if name == "auto":
-        if fault:
-            warn_of_fallback("The GPU", fault)
+        warn_of_fallback("The GPU", fault)
         return torch.device("cuda" if gpus and not fault else "cpu")
     if fault:
         raise UserError(
@@ -50,11 +50,25 @@ def gpu_fault(name: str) -> str | None:
     return None
 
 
-def warn_of_fallback(gpu: str, fault: str) -> None:
-    """Once a process, though every model looks for its device."""
-    if (gpu, fault) not in _warned:
-        _warned.add((gpu, fault))
+@cache
+def warn_of_fallback(gpu: str, fault: str | None) -> None:
+    """Warns of a GPU's fault, if any: once a process, though every model looks for its device."""
+    if fault:
         log.warning("%s cannot be used: %s The CPU is used instead.", gpu, fault)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
+    """Seeds the random generators of the CPU and of `device`, and then puts their states back.
+
+    `torch.manual_seed` would reseed every GPU, even one that CUDA has yet to start.
+    """
+    gpus = [device.index] if device and device.type == "cuda" else []
+    with torch.random.fork_rng(gpus, device_type="cuda"):
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            torch.cuda.default_generators[gpu].manual_seed(seed)
+        yield
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

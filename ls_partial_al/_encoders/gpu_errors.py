@@ -13,13 +13,9 @@ _OF_THE_GPU = re.compile(r"\b(CUDA|CUDA driver|HIP|cuDNN|cusolver) error\b")
 class GpuFailure(Failure):
     """Only a new process mends it."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
-
     def __str__(self) -> str:
         return (
-            f"the GPU failed: {self.reason}\n"
+            f"the GPU failed: {self.args[0]}\n"
             "`serve` starts its worker again by itself. Run any other command again: a training "
             "resumes. If it recurs, check the GPU with nvidia-smi, or use the device cpu."
         )

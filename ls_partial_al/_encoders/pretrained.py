@@ -1,19 +1,36 @@
 """Find an encoder on the Hugging Face hub or in a folder."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import transformers
+from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars
 from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer
 
+from ls_partial_al._encoders.devices import seeded
 from ls_partial_al._errors import UserError
 
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hides transformers' notes and progress bars, and then puts the caller's settings back."""
+    settings = transformers.utils.logging
+    with ExitStack() as undo:
+        if (verbosity := settings.get_verbosity()) < settings.ERROR:
+            undo.callback(settings.set_verbosity, verbosity)
+            settings.set_verbosity_error()
+        if settings.is_progress_bar_enabled():
+            # Switching transformers' bars back on switches the hub's on too.
+            if are_progress_bars_disabled():
+                undo.callback(disable_progress_bars)
+            undo.callback(settings.enable_progress_bar)
+            settings.disable_progress_bar()
+        yield
 
 
+@seeded(0)  # weights that the files lack, such as a pooler's, are drawn at random
 def check_encoder(name: str) -> int:
     """Fail now, not in the first training, and fetch the weights. Returns the number of layers."""
     load_tokenizer(name)
@@ -54,6 +71,7 @@ def load_weights(auto: Any, name: str, **options: Any) -> Any:
     return _cache_first(auto.from_pretrained, name, use_kernels=False, **options)
 
 
+@quietly()
 def _cache_first(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Every round loads the encoder: none should wait for the hub, or get other weights from it."""
     options["trust_remote_code"] = False

@@ -1,6 +1,5 @@
 """A second copy of an encoder's top layers, over bottom layers that are computed once."""
 
-import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
@@ -18,10 +17,6 @@ def layers_of(transformer: Any) -> list[nn.Module]:
 
 
 class PrivateLayers(nn.ModuleList):
-    @classmethod
-    def above(cls, transformer: Any, shared: int) -> "PrivateLayers":
-        return cls(copy.deepcopy(layers_of(transformer)[shared:]))
-
     def both(self, transformer: Any, run: Callable[[], _Output]) -> list[_Output]:
         """What `run` gives with the transformer's own top layers, and with these.
 

@@ -1,6 +1,7 @@
 """The encoder as the heads see it: one vector a word, from its first sub-word."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -10,8 +11,8 @@ from torch import Tensor, nn
 from ls_partial_al._encoders.devices import has_fast_bfloat16
 from ls_partial_al._encoders.packing import Layout, lay_out
 from ls_partial_al._encoders.pieces import pieces_of
-from ls_partial_al._encoders.pretrained import load_transformer
-from ls_partial_al._encoders.private_layers import PrivateLayers
+from ls_partial_al._encoders.pretrained import load_transformer, quietly
+from ls_partial_al._encoders.private_layers import PrivateLayers, layers_of
 from ls_partial_al._encoders.unpadded import MODEL_TYPES, read_unpadded
 from ls_partial_al._encoders.windows import cut_windows
 
@@ -24,6 +25,7 @@ class Route(NamedTuple):
 
 
 class WordEncoder(nn.Module):
+    @quietly()
     def __init__(
         self,
         name: str,
@@ -37,9 +39,8 @@ class WordEncoder(nn.Module):
         self._pieces = pieces = pieces_of(name)
         self.tokenizer = pieces.tokenizer
         self.transformer = load_transformer(name, layers).eval()
-        self.private = PrivateLayers()
-        if shared_layers is not None:
-            self.private = PrivateLayers.above(self.transformer, shared_layers)
+        top = [] if shared_layers is None else layers_of(self.transformer)[shared_layers:]
+        self.private = PrivateLayers(deepcopy(top))
         self._mixed_precision = mixed_precision
         # RoBERTa spends two of its positions on padding.
         positions = getattr(self.transformer.config, "max_position_embeddings", 0) - 2
@@ -57,6 +58,7 @@ class WordEncoder(nn.Module):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    @quietly()
     def forward(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
         """For each of the two levels: [sentence, word, width], 0 on padding."""
         sequences: list[list[int]] = []
@@ -82,9 +84,7 @@ class WordEncoder(nn.Module):
         padded = [blank.index_copy(0, places, v.float()).unflatten(0, real.shape) for v in levels]
         return padded[0], padded[-1]
 
-    def freeze_embeddings(self) -> None:
-        self.transformer.get_input_embeddings().requires_grad_(False)
-
+    @quietly()
     def save(self, folder: Path) -> None:
         self.transformer.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)

@@ -10,13 +10,13 @@ from torch import Tensor, nn
 
 from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._data.sentence import Sentence, count_tokens, token_batches
-from ls_partial_al._encoders.devices import find_device
+from ls_partial_al._encoders.devices import find_device, seeded
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._learning.batches import similar_lengths
 from ls_partial_al._learning.disagreement import DROPOUT_PASSES, Disagreement
 from ls_partial_al._learning.memory import Splitter, too_little_memory
-from ls_partial_al._process import collect_garbage, release_freed_memory
+from ls_partial_al._process import collect_garbage
 from ls_partial_al._progress import Progress
 from ls_partial_al._structures.base import Structure
 from ls_partial_al._structures.losses import distillation_loss, marginal_nll
@@ -36,11 +36,12 @@ class _Group(NamedTuple):
     words: _Vectors
 
 
-class _Question(NamedTuple):
-    """What one stage is given of a group."""
+class _StageInput(NamedTuple):
+    """What one stage was given of the group with this number."""
 
+    group: int
     stage: Stage
-    decoded: list[Sentence]
+    decoded_so_far: list[Sentence]
     allowed: Tensor
     parts: list[int]
 
@@ -52,18 +53,14 @@ class Model(nn.Module):
         self.task, self.settings = task, settings
         # An earlier model may linger in a reference cycle, and there is no room for both.
         collect_garbage()
-        release_freed_memory()
-        torch.manual_seed(settings.seed)
-        self.encoder = WordEncoder(
-            settings.encoder,
-            settings.layers,
-            settings.window,
-            settings.mixed_precision,
-            settings.shared_layers if any(stage.level for stage in task.stages) else None,
-        )
+        shared = settings.shared_layers if any(stage.level for stage in task.stages) else None
+        with seeded(settings.seed):
+            self.encoder = WordEncoder(
+                settings.encoder, settings.layers, settings.window, settings.mixed_precision, shared
+            )
+            self.heads = nn.ModuleDict({s.name: s.head(self.encoder.width) for s in task.stages})
         if settings.freeze_embeddings:
-            self.encoder.freeze_embeddings()
-        self.heads = nn.ModuleDict({s.name: s.head(self.encoder.width) for s in task.stages})
+            self.encoder.transformer.get_input_embeddings().requires_grad_(False)
         self._splitter = Splitter()
         try:
             self.to(find_device(settings.device))
@@ -88,9 +85,8 @@ class Model(nn.Module):
                 with torch.no_grad():
                     belief = teacher._structure(stage, by_teacher.words, decoded)
                 allowed, parts = self._allowed(stage, decoded)
-                losses.append(
-                    distillation_loss(self._structure(stage, words, decoded), belief, allowed)
-                )
+                student = self._structure(stage, words, decoded)
+                losses.append(distillation_loss(student, belief, allowed))
                 if stage is not self.task.stages[-1]:
                     decoded, _ = _complete(stage, decoded, belief.given(allowed), parts)
         return torch.cat(losses).sum()
@@ -136,48 +132,41 @@ class Model(nn.Module):
         return Prediction(completed, marginals, kept)
 
     def _infer(self, batch: Sequence[Sentence], with_disagreement: bool) -> list[Prediction]:
-        """Stage by stage, each on the sentences as the one before completed them."""
-        predictions = {}
-        questions: list[list[_Question]] = []
-        for rows, decoded, words in self._groups(batch):
+        """Predicts stage by stage, each on the sentences as the one before completed them."""
+        found, inputs = {}, []
+        for group, (rows, decoded, words) in enumerate(self._groups(batch)):
             by_stage = []
-            questions.append([])
             for stage in self.task.stages:
                 allowed, parts = self._allowed(stage, decoded)
-                questions[-1].append(_Question(stage, decoded, allowed, parts))
+                inputs.append(_StageInput(group, stage, decoded, allowed, parts))
                 informed = self._structure(stage, words, decoded).given(allowed)
                 decoded, marginals = _complete(stage, decoded, informed, parts)
                 by_stage.append(marginals)
             for row, completed, *own in zip(rows, decoded, *by_stage, strict=True):
-                predictions[row] = self._prediction(completed, own)
-        if with_disagreement:
-            for row, by_name in self._disagreement(batch, questions).items():
-                predictions[row] = replace(predictions[row], uncertainty=by_name)
-        return [predictions[row] for row in range(len(batch))]
+                found[row] = self._prediction(completed, own)
+        if not with_disagreement:
+            return [found[row] for row in range(len(batch))]
+        return [replace(found[n], uncertainty=u) for n, u in enumerate(self._bald(batch, inputs))]
 
-    def _disagreement(
-        self, batch: Sequence[Sentence], questions: Sequence[Sequence[_Question]]
-    ) -> dict[int, dict[str, PerPart]]:
-        """BALD. Every pass is put the same questions, so that its pairs are the same pairs."""
-        tallies = [[Disagreement() for _ in group] for group in questions]
-        torch.manual_seed(self.settings.seed)
+    def _bald(
+        self, batch: Sequence[Sentence], inputs: Sequence[_StageInput]
+    ) -> list[dict[str, PerPart]]:
+        """BALD, by sentence and stage. All passes get the same inputs, and so the same pairs."""
+        tallies = [(given, Disagreement()) for given in inputs]
         try:
             self.train()
-            for _ in range(DROPOUT_PASSES):
-                groups = list(self._groups(batch))
-                for group, asked, own in zip(groups, questions, tallies, strict=True):
-                    for (stage, decoded, allowed, _parts), tally in zip(asked, own, strict=True):
-                        structure = self._structure(stage, group.words, decoded)
+            with seeded(self.settings.seed, self.encoder.device):
+                for _ in range(DROPOUT_PASSES):
+                    groups = list(self._groups(batch))
+                    for (group, stage, decoded, allowed, _parts), tally in tallies:
+                        structure = self._structure(stage, groups[group].words, decoded)
                         tally.add(structure.given(allowed).marginals())
         finally:
             self.eval()
-        found: dict[int, dict[str, PerPart]] = {row: {} for row in range(len(batch))}
-        for group, asked, own in zip(groups, questions, tallies, strict=True):
-            for question, tally in zip(asked, own, strict=True):
-                for row, values, count in zip(
-                    group.rows, tally.by_part(), question.parts, strict=True
-                ):
-                    found[row][question.stage.name] = values[:count]
+        found: list[dict[str, PerPart]] = [{} for _ in batch]
+        for (group, stage, *_, parts), tally in tallies:
+            for row, values, count in zip(groups[group].rows, tally.by_part(), parts, strict=True):
+                found[row][stage.name] = values[:count]
         return found
 
     def _groups(self, batch: Sequence[Sentence]) -> Iterator[_Group]:

@@ -11,6 +11,7 @@ import torch
 from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.sentence import Sentence, count_tokens
+from ls_partial_al._encoders.devices import seeded
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.batches import Schedule, endless_batches
@@ -41,6 +42,7 @@ class Run:
 
 
 @gpu_errors_explained()
+@torch.enable_grad()
 def fit(
     model: Model, sources: Sequence[TrainingSource], schedule: Schedule, run: Run, name: str
 ) -> Model:
@@ -62,22 +64,20 @@ def fit(
         checkpoint = Checkpoint(run.checkpoints / f"{name}.safetensors", identity)
         state = checkpoint.restore(model, optimizer)
 
-    steps = islice(
-        draw_batches(sources, schedule.step_words, settings.seed), state.step, schedule.steps
-    )
+    batches = draw_batches(sources, schedule.step_words, settings.seed)
     with run.progress.bar(name, schedule.steps, "step", state.step) as advance:
-        for batch, teacher in steps:
-            # Seeded by the step, so that a resumed training drops out the same units.
-            torch.manual_seed(settings.seed * 1_000_003 + state.step)
+        for batch, teacher in islice(batches, state.step, schedule.steps):
             for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
                 group["lr"] = peak * _rate_factor(state.step, schedule.steps, settings)
-            _step(model, optimizer, splitter, batch, teacher)
+            # Seeded by the step, so that a resumed training drops out the same units.
+            with seeded(settings.seed * 1_000_003 + state.step, model.encoder.device):
+                _step(model, optimizer, splitter, batch, teacher)
             state.step += 1
-            due = checks and (state.step % checks == 0 or state.step == schedule.steps)
+            is_last = state.step == schedule.steps
+            due = checks and (state.step % checks == 0 or is_last)
             if due and (score := model.score(run.dev)) >= state.best_score:
                 state.best_score = score
                 state.best_weights = {n: w.cpu().clone() for n, w in trainable(model).items()}
-            is_last = state.step == schedule.steps
             if checkpoint and (run.feeds_another if is_last else checkpoint.is_due()):
                 checkpoint.save(model, optimizer, state)
             advance(1)

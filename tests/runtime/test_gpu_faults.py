@@ -35,7 +35,7 @@ def as_a_new_process(monkeypatch):
         raise Waiting
 
     monkeypatch.setattr(worker, "time", SimpleNamespace(sleep=stop))
-    monkeypatch.setattr(devices, "_warned", set(), raising=False)
+    devices.warn_of_fallback.cache_clear()
 
 
 @pytest.fixture

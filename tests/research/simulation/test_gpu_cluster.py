@@ -41,7 +41,7 @@ class Cluster:
 def cluster(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", cluster := Cluster())
     monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
-    monkeypatch.setattr(devices, "_warned", set(), raising=False)
+    devices.warn_of_fallback.cache_clear()
     return cluster
 
 
