@@ -8,6 +8,8 @@ from pathlib import Path
 from ls_partial_al._cli import options
 from ls_partial_al._config.settings import Settings
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.terms import read_terms
+from ls_partial_al._prefill.head_start import START_MODEL, HeadStart
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -39,9 +41,7 @@ def from_options(
 ) -> tuple[Settings, Callable[[Path], None]]:
     """The settings, and what puts the rest into the campaign's folder."""
     from ls_partial_al._campaign.export import model_in
-    from ls_partial_al._formats.terms import read_terms
-    from ls_partial_al._learning.store import model_files
-    from ls_partial_al._prefill.head_start import HeadStart, copy_start_model
+    from ls_partial_al._learning.store import pack_model, unpack_model
 
     labels = settings.schema.labels
     if (arguments.terms or arguments.tagger) and settings.schema.task != "ner":
@@ -49,19 +49,17 @@ def from_options(
         raise UserError(cause, "Use --start-from, or import existing labels.")
     if arguments.label_map and not arguments.tagger:
         raise UserError("--label-map is about a tagger, and none is named.", "Add --tagger.")
-    start = HeadStart(
-        read_terms(arguments.terms, labels, arguments.encoding) if arguments.terms else {}
-    )
-    if tagger := options.encoder_name(arguments.tagger):
-        start = replace(
-            start, tagger=tagger, label_map=_checked_map(tagger, arguments.label_map, labels)
-        )
+    terms = read_terms(arguments.terms, labels, arguments.encoding) if arguments.terms else {}
+    tagger = options.encoder_name(arguments.tagger) or ""
+    label_map = _checked_map(tagger, arguments.label_map, labels) if tagger else {}
+    start = HeadStart(terms, tagger, label_map)
     if source := arguments.start_from and model_in(arguments.start_from):
         settings = _starting_from(source, settings, has_guesses=start != HeadStart())
 
     def keep(folder: Path) -> None:
         if source:
-            copy_start_model(source, model_files(source), folder)
+            # A copy, since another campaign prunes its models.
+            unpack_model(pack_model(source), folder / START_MODEL)
         if start != HeadStart():
             start.save(folder)
 
@@ -90,7 +88,6 @@ def _checked_map(tagger: str, given: dict[str, str] | None, ours: Sequence[str])
 def _starting_from(source: Path, settings: Settings, has_guesses: bool) -> Settings:
     from ls_partial_al._learning.store import read_card
     from ls_partial_al._learning.transfer import starting_model
-    from ls_partial_al._prefill.head_start import START_MODEL
     from ls_partial_al._tasks import make_task
 
     tried = replace(settings.training, start_from=str(source), device="cpu")

@@ -9,55 +9,40 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._encoders.devices import gpu_fault, warn_of_fallback
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._learning.model import Model
-from ls_partial_al._learning.store import load_model, model_files
+from ls_partial_al._learning.store import PackedModel, load_model, pack_model, unpack_model
 from ls_partial_al._process import prepare_process
 from ls_partial_al._version import __version__
 
-_Shard = TypeVar("_Shard")
-_RETRIES = 5
+_Work = Callable[[Model, list[Sentence]], list[Sentence]]
+# Whose fault the driver warns of, since a worker's own log stays on its machine.
+CLUSTER_GPU = "A GPU of the cluster"
+RETRIES = 5
 _PATIENCE_SECONDS = 120
 # In a worker: the model of the job that it last worked on.
 _loaded: dict[str, Model] = {}
 
 
-@dataclass(frozen=True)
-class _Job:
-    key: str
-    version: str
-    device: str
-    # Arrays, which a machine's workers read from one copy in shared memory.
-    files: Mapping[str, NDArray[np.uint8]]
-
-
 def on_cluster(
-    address: str,
-    folder: Path,
-    device: str,
-    work: Callable[[Model, _Shard], _Shard],
-    shards: Iterable[_Shard],
-) -> Generator[_Shard, None, None]:
+    address: str, folder: Path, device: str, work: _Work, shards: Iterable[list[Sentence]]
+) -> Generator[list[Sentence], None, None]:
     """The results in order. Ray gives the shard of a worker that dies to another."""
     with connected(address, "Nothing was written.") as ray:
         on_gpus = wants_gpus(device, ray.cluster_resources())
-        files = {name: np.fromfile(folder / name, np.uint8) for name in model_files(folder)}
-        job = ray.put(_Job(uuid.uuid4().hex, __version__, device if on_gpus else "cpu", files))
-        del files
+        files = ray.put(pack_model(folder))
+        job = __version__, uuid.uuid4().hex, files, device if on_gpus else "cpu"
         # Without max_calls=0, a GPU's worker would end after each shard, and its model with it.
-        task = ray.remote(num_gpus=int(on_gpus), max_retries=_RETRIES, max_calls=0)(_run)
+        task = ray.remote(num_gpus=int(on_gpus), max_retries=RETRIES, max_calls=0)(_run)
         waiting: deque[Any] = deque()
         for shard in shards:
-            waiting.append(task.remote(job, work, shard))
+            waiting.append(task.remote(*job, work, shard))
             slots = ray.cluster_resources().get("GPU" if on_gpus else "CPU", 1)
             while len(waiting) > 2 * slots:
                 yield _result(ray, waiting.popleft())
@@ -72,34 +57,32 @@ def _result(ray: Any, task: Any) -> Any:
             "cluster has any and --device is not cpu. `ray status` shows what is free."
         )
     shard, fault = ray.get(task)
-    tell_of_fallback(fault)
+    warn_of_fallback(CLUSTER_GPU, fault)
     return shard
 
 
-def tell_of_fallback(fault: str | None) -> None:
-    """A worker's own log stays on its machine."""
-    if fault:
-        warn_of_fallback("A GPU of the cluster", fault)
-
-
 def _run(
-    job: _Job, work: Callable[[Model, _Shard], _Shard], shard: _Shard
-) -> tuple[_Shard, str | None]:
-    """The shard's result, and why this worker's GPU is not used."""
-    if job.version != __version__:
-        raise Failure(f"a worker has ls-partial-al {__version__}, not {job.version}.")
-    if job.key not in _loaded:
+    version: str, key: str, files: PackedModel, device: str, work: _Work, shard: list[Sentence]
+) -> tuple[list[Sentence], str | None]:
+    """On a worker: the shard's result, and why its GPU is not used. `key` names the job."""
+    if key not in _loaded:
         _loaded.clear()
-        prepare_process()
-        with tempfile.TemporaryDirectory() as folder:
-            for name, content in job.files.items():
-                (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
-                content.tofile(path)
-            try:
-                _loaded[job.key] = load_model(Path(folder), job.device)
-            except UserError as error:
-                raise Failure(error.cause) from None
-    return work(_loaded[job.key], shard), gpu_fault(job.device)
+        with on_worker(version) as scratch:
+            _loaded[key] = load_model(unpack_model(files, scratch), device)
+    return work(_loaded[key], shard), gpu_fault(device)
+
+
+@contextmanager
+def on_worker(version: str) -> Iterator[Path]:
+    """Sets up a worker that has the driver's `version`, and gives it a temporary folder."""
+    if version != __version__:
+        raise Failure(f"a worker has ls-partial-al {__version__}, not {version}.")
+    prepare_process()
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            yield Path(scratch)
+        except UserError as error:
+            raise Failure(error.cause) from None
 
 
 def cluster_has_gpus(address: str, device: str) -> bool:
@@ -109,7 +92,7 @@ def cluster_has_gpus(address: str, device: str) -> bool:
 
 
 def wants_gpus(device: str, resources: Mapping[str, float]) -> bool:
-    available = ["auto", "cpu", *["cuda"] * ("GPU" in resources)]
+    available = ["auto", "cpu", *(["cuda"] if "GPU" in resources else [])]
     if device not in available:
         raise UserError(
             f"there is no device '{device}' on the cluster.", f"Use one of: {', '.join(available)}."

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
@@ -14,12 +16,15 @@ from ls_partial_al._config.settings import Schema, TrainingSettings
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
+from ls_partial_al._stored import check_format
 from ls_partial_al._tasks import make_task
 
 FORMAT_VERSION = 1
 _CARD, _HEADS, _ENCODER = "model.json", "heads.safetensors", "encoder"
 _PRIVATE = "private_layers.safetensors"
 CHECKPOINTS = "checkpoints"
+# A model's files by their paths. As arrays, which Ray's workers read from shared memory.
+PackedModel = dict[str, NDArray[np.uint8]]
 
 
 def check_destination(folder: Path) -> None:
@@ -94,20 +99,22 @@ def read_card(folder: Path) -> tuple[Schema, TrainingSettings]:
         )
     with _explained(folder):
         card = json.loads((folder / _CARD).read_text(encoding="utf-8"))
-        if card["format_version"] > FORMAT_VERSION:
-            raise UserError(
-                f"the model has format {card['format_version']}; this release reads up to "
-                f"{FORMAT_VERSION}.",
-                "Upgrade ls-partial-al.",
-                place=str(folder),
-            )
+        check_format(card["format_version"], FORMAT_VERSION, "the model", folder)
         return Schema.from_json(card), TrainingSettings(**card["training"])
 
 
-def model_files(folder: Path) -> list[str]:
-    """What `load_model` reads, by paths within the folder."""
-    paths = [folder / _CARD, folder / _HEADS, *(folder / _ENCODER).rglob("*")]
-    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+def pack_model(folder: Path) -> PackedModel:
+    """Reads the files that `load_model` needs, to be copied or sent to another machine."""
+    files = [folder / _CARD, folder / _HEADS, *filter(Path.is_file, (folder / _ENCODER).rglob("*"))]
+    return {f.relative_to(folder).as_posix(): np.fromfile(f, np.uint8) for f in files}
+
+
+def unpack_model(files: PackedModel, folder: Path) -> Path:
+    """Writes a packed model into the folder, and returns the folder."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.data)
+    return folder
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """Guesses for the seed, from a list of terms or from someone else's tagger. They teach nothing."""
 
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from ls_partial_al._data.sentence import Sentence, Span, outermost
 from ls_partial_al._data.tokenizer import tokenize
+from ls_partial_al._formats.tags import Tag, spans_from_tags
 from ls_partial_al._stored import reading_json, write_json
 
 FORMAT_VERSION = 1
@@ -35,13 +35,11 @@ class HeadStart:
         if self.tagger:
             from ls_partial_al._encoders.tagger import Tagger
 
-            tagged = Tagger(self.tagger, device).mentions([s.words for s in sentences])
-            for own, sentence, mentions in zip(found, sentences, tagged, strict=True):
-                own += [
-                    Span(*sentence.extent_of(tokens), self.label_map[label], "model")
-                    for tokens, label in mentions
-                    if label in self.label_map
-                ]
+            tagged = Tagger(self.tagger, device).tags([s.words for s in sentences])
+            for own, sentence, tags in zip(found, sentences, tagged, strict=True):
+                for span in spans_from_tags([Tag(*tag) for tag in tags], sentence.tokens):
+                    if span.label in self.label_map:
+                        own.append(Span(*span.extent, self.label_map[span.label], "model"))
         return [_with_guesses(*pair) for pair in zip(sentences, found, strict=True)]
 
 
@@ -51,13 +49,6 @@ def load_head_start(folder: Path) -> HeadStart | None:
     remedy = "Delete it: the seed is then asked without guesses."
     with reading_json(path, FORMAT_VERSION, remedy) as fields:
         return HeadStart(**fields)
-
-
-def copy_start_model(source: Path, files: Sequence[str], folder: Path) -> None:
-    """The other campaign will prune its own."""
-    for name in files:
-        (target := folder / START_MODEL / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / name, target)
 
 
 def _matches(sentence: Sentence, terms: Mapping[tuple[str, ...], str]) -> Iterator[Span]:

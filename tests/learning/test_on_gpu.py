@@ -58,6 +58,7 @@ def test_a_gpu_gives_the_cpus_losses_and_gradients(name, training):
     task, batch, found = make_task(sample_schema(name)), short_sentences(name)[-3:], []
     for device in ("cuda", "cpu"):
         model = Model(task, replace(training, device=device)).eval()
+        torch.manual_seed(0)
         with torch.no_grad():
             for weight in model.heads.parameters():
                 weight += (0.1 * torch.randn(weight.shape)).to(device)
@@ -111,11 +112,20 @@ def test_load_runs_on_the_gpu_and_leaves_the_environment_alone(training, tmp_pat
     assert loaded._model.encoder.device.type == "cuda" and dict(os.environ) == before
 
 
+def test_the_gpus_random_generator_is_seeded_for_our_calls_and_then_put_back(training):
+    generator, seeds = torch.cuda.default_generators[0].manual_seed(7), []
+    before = generator.get_state()
+    model = train_teacher(TASK, training, gold := short_sentences("ner")[:4], Run())
+    model.encoder.register_forward_hook(lambda *_: seeds.append(generator.initial_seed()))
+    model.predict(gold, with_disagreement=True)
+    assert seeds[-1] == training.seed and torch.equal(generator.get_state(), before)
+
+
 def test_someone_elses_tagger_runs_on_the_gpu(tiny_encoder, tmp_path):
     shutil.copytree(tiny_encoder, folder := tmp_path / "tagger")
     tagger = BertForTokenClassification.from_pretrained(folder, id2label={0: "B-PER", 1: "B-PER"})
     tagger.save_pretrained(folder)
-    assert list(Tagger(str(folder), "cuda").mentions([["Ada"]])) == [[(range(1), "PER")]]
+    assert list(Tagger(str(folder), "cuda").tags([["Ada"]])) == [[("B", "PER")]]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ A worker sends its ledger home with every row, and whoever takes the job up agai
 
 import shutil
 import sqlite3
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -14,17 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from ls_partial_al._campaign.campaign import LEDGER_FILE
-from ls_partial_al._encoders.devices import gpu_fault
-from ls_partial_al._errors import Failure, UserError, log
-from ls_partial_al._learning.cluster import connected, tell_of_fallback, wants_gpus
-from ls_partial_al._learning.store import model_files
-from ls_partial_al._process import prepare_process
+from ls_partial_al._encoders.devices import gpu_fault, warn_of_fallback
+from ls_partial_al._errors import UserError, log
+from ls_partial_al._learning.cluster import CLUSTER_GPU, RETRIES, connected, on_worker, wants_gpus
+from ls_partial_al._learning.store import PackedModel, pack_model, unpack_model
 from ls_partial_al._progress import Progress
 from ls_partial_al._research.simulation.plan import Corpus, Job, Row
 from ls_partial_al._research.simulation.run import Missing, run_job, train_source
 from ls_partial_al._version import __version__
 
-_RETRIES = 5
 _PATIENCE_SECONDS = 1800
 
 
@@ -40,12 +37,12 @@ def run_on_ray(
         on_gpus = wants_gpus(jobs[0].settings.training.device, ray.cluster_resources())
         task = ray.remote(num_gpus=int(on_gpus), max_retries=0)(_run)
         shared_corpus = ray.put(corpus)
-        models = {folder: ray.put(_model_in(folder)) for folder in set(sources.values())}
+        models = {folder: ray.put(pack_model(folder)) for folder in set(sources.values())}
 
         def start(job: Job) -> Any:
             ledger = _ledger_in(runs / job.name)
             source = models[sources[job]] if job in sources else {}
-            placed = job if on_gpus else _on_device(job, "cpu")
+            placed = job if on_gpus else _on_cpu(job)
             return task.remote(__version__, shared_corpus, placed, missing(job), ledger, source)
 
         running, deaths = {start(job): job for job in jobs}, Counter[Job]()
@@ -62,7 +59,7 @@ def run_on_ray(
                 continue
             except ray.exceptions.RayError as error:
                 deaths[job] += 1
-                if isinstance(error, ray.exceptions.RayTaskError) or deaths[job] > _RETRIES:
+                if isinstance(error, ray.exceptions.RayTaskError) or deaths[job] > RETRIES:
                     raise
                 log.warning("The worker of %s died. Another goes on from its last round.", job.name)
                 del running[stream]
@@ -70,7 +67,7 @@ def run_on_ray(
                     running[start(job)] = job
                 continue
             row, ledger, fault, refusal = sent
-            tell_of_fallback(fault)
+            warn_of_fallback(CLUSTER_GPU, fault)
             if refusal:
                 raise UserError(refusal[0], refusal[1], place=refusal[2])
             _put_ledger(runs / job.name, ledger)
@@ -80,38 +77,27 @@ def run_on_ray(
 def train_source_on_ray(address: str, folder: Path, corpus: Corpus, job: Job) -> None:
     """On one of the cluster's GPUs, since this machine may have none."""
     with connected(address, "No round was run.") as ray:
-        task = ray.remote(num_gpus=1, max_retries=_RETRIES)(_train_source)
+        task = ray.remote(num_gpus=1, max_retries=RETRIES)(_train_source)
         files = ray.get(task.remote(__version__, corpus, job))
-    _put_model(unfinished := folder.with_suffix(".tmp"), files)
+    unfinished = unpack_model(files, folder.with_suffix(".tmp"))
     shutil.rmtree(folder, ignore_errors=True)
     unfinished.replace(folder)
 
 
-def _train_source(version: str, corpus: Corpus, job: Job) -> dict[str, bytes]:
-    _prepare_worker(version)
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            train_source(Path(scratch), corpus, job, Progress())
-        except UserError as error:
-            raise Failure(error.cause) from None
-        return _model_in(Path(scratch))
+def _train_source(version: str, corpus: Corpus, job: Job) -> PackedModel:
+    with on_worker(version) as scratch:
+        train_source(scratch, corpus, job, Progress())
+        return pack_model(scratch)
 
 
 def _run(
-    version: str,
-    corpus: Corpus,
-    job: Job,
-    missing: Missing,
-    ledger: bytes,
-    source: Mapping[str, bytes],
+    version: str, corpus: Corpus, job: Job, missing: Missing, ledger: bytes, source: PackedModel
 ) -> Iterator[tuple[Row | None, bytes, str | None, tuple[str, str, str | None] | None]]:
-    """Each row, with the ledger and why the worker's GPU is not used; or a refusal."""
-    _prepare_worker(version)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, source_folder = Path(scratch, "run"), Path(scratch, "source")
-        _put_ledger(folder, ledger)
-        _put_model(source_folder, source)
-        rows = run_job(folder, corpus, job, missing, source_folder if source else None, Progress())
+    """On a worker: each row, with the ledger and why the GPU is not used; or a UserError's text."""
+    with on_worker(version) as scratch:
+        _put_ledger(folder := scratch / "run", ledger)
+        source_folder = unpack_model(source, scratch / "source") if source else None
+        rows = run_job(folder, corpus, job, missing, source_folder, Progress())
         try:
             for row in rows:
                 yield row, _ledger_in(folder), gpu_fault(job.settings.training.device), None
@@ -119,26 +105,10 @@ def _run(
             yield None, b"", None, (error.cause, error.remedy, error.place)
 
 
-def _prepare_worker(version: str) -> None:
-    if version != __version__:
-        raise Failure(f"a worker has ls-partial-al {__version__}, not {version}.")
-    prepare_process()
-
-
-def _on_device(job: Job, device: str) -> Job:
+def _on_cpu(job: Job) -> Job:
     settings = job.variant.settings
-    settings = replace(settings, training=replace(settings.training, device=device))
+    settings = replace(settings, training=replace(settings.training, device="cpu"))
     return replace(job, variant=replace(job.variant, settings=settings))
-
-
-def _model_in(folder: Path) -> dict[str, bytes]:
-    return {name: (folder / name).read_bytes() for name in model_files(folder)}
-
-
-def _put_model(folder: Path, files: Mapping[str, bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
 
 
 def _ledger_in(folder: Path) -> bytes:
