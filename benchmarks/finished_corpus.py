@@ -9,10 +9,8 @@ from pathlib import Path
 
 from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.export import completed_corpus
-from ls_partial_al._campaign.follow_ups import second_stage
 from ls_partial_al._campaign.intake import import_sentences
-from ls_partial_al._campaign.learner import Learner
-from ls_partial_al._campaign.rounds import advance
+from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._config.settings import preset_settings
 from ls_partial_al._data.sentence import count_tokens
 from ls_partial_al._formats import stream_sentences, write_sentences
@@ -47,14 +45,14 @@ def main() -> None:
             import_sentences(campaign, gold, "pool")
 
     with Campaign(folder) as campaign:
-        learner, annotator = Learner(campaign), Annotator(campaign, gold, Conditions())
+        loop, annotator = Loop(campaign), Annotator(campaign, gold, Conditions())
         while True:
             annotator.answer(last_round=10**6)
-            if teacher := campaign.ledger.models.in_use():
-                second_stage(campaign, lambda: learner.model(teacher))
+            while loop.follow_up():
                 annotator.answer(last_round=10**6)
             facts = status(campaign)
-            opened = advance(campaign, learner, progress)
+            loop.retrain(progress)
+            opened = loop.select(progress)
             read, after = facts["tokens_read"] + facts["dev_tokens"], status(campaign)
             print(
                 f"{read} tokens read ({read / total:.1%}), {facts['parts_answered']} parts; dev "
@@ -63,6 +61,7 @@ def main() -> None:
             )
             if not opened or after["advice"]["why"] == "flat":
                 break
+        learner = loop.learner
         learner.student(learner.in_use(learner.teacher(progress)), progress)
         corpus = list(completed_corpus(campaign, "auto", progress))
         write_sentences(corpus, "jsonl", folder / "corpus.jsonl")

@@ -77,7 +77,8 @@ def measure(
         report(counts, status(campaign)["rounds"], probe)
         student = ledger.models.all()[-1]
         print(
-            f"Self-trained: dev {student.dev_score:.1f}, its teacher {student.rival_dev_score:.1f}"
+            f"Self-trained: dev {student.dev_score:.1f}, "
+            f"its teacher {student.baseline_dev_score:.1f}"
         )
 
 

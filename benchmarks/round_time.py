@@ -1,22 +1,21 @@
 """Seconds from the last answer to the next questions, the worker's memory, and the test score."""
 
 import argparse
-import random
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from benchmarks.hardware import describe
-from benchmarks.served_campaign import Served, sample, seed_settings, served
+from benchmarks.served_campaign import Served, crossed, sample, seed_settings, served
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.intake import import_sentences
-from ls_partial_al._campaign.queue import open_round, random_requests
-from ls_partial_al._data.sentence import Sentence, count_tokens
+from ls_partial_al._campaign.queue import drawn_at_random, in_full, open_round, selectable_roles
+from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._formats import read_sentences
 from ls_partial_al._learning.store import load_model
@@ -51,10 +50,11 @@ def main() -> None:
         import_sentences(campaign, dev, "dev")
         import_sentences(campaign, gold, "pool")
         # Before the made-up sentences come, which no one could answer.
-        open_round(campaign, Round(0), random_requests(campaign, tokens))
+        seed = first_tokens(drawn_at_random(campaign, selectable_roles(campaign)), tokens)
+        open_round(campaign, Round(0), in_full(campaign, seed, "random"))
         if arguments.add:
             _add_sentences(folder, gold, arguments.add)
-        print(f"pool: {campaign.ledger.sentences.count():,} sentences", flush=True)
+        print(f"pool: {campaign.ledger.texts.sizes().texts:,} sentences", flush=True)
     if arguments.import_only:
         return
 
@@ -70,22 +70,11 @@ def main() -> None:
 def _add_sentences(folder: Path, gold: Sequence[Sentence], count: int) -> None:
     path = folder / "made-up.txt"
     with path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{text}\n" for text in islice(_crossed(gold), count))
+        file.writelines(f"{text}\n" for text in islice(crossed(gold), count))
     started = time.perf_counter()
     command = [sys.executable, "-m", "ls_partial_al", "import", folder, path, "--from=text"]
     subprocess.run(list(map(str, command)), check=True, stdout=sys.stderr)
     print(f"import of {count:,} sentences: {time.perf_counter() - started:.1f} s")
-
-
-def _crossed(gold: Sequence[Sentence]) -> Iterator[str]:
-    """One sentence's first half with another's second, each text once."""
-    rng, seen = random.Random(0), set()
-    while True:
-        one, other = (sentence.words for sentence in rng.sample(gold, 2))
-        text = " ".join([*one[: (len(one) + 1) // 2], *other[(len(other) + 1) // 2 :]])
-        if text not in seen:
-            seen.add(text)
-            yield text
 
 
 def _time_round(running: Served, gold: Sequence[Sentence], number: int) -> int:
@@ -105,7 +94,7 @@ def _time_round(running: Served, gold: Sequence[Sentence], number: int) -> int:
     running.answer_all(gold)
     started = time.perf_counter()
     running.wait_for(lambda: weighing(running.has_round(number)))
-    spent, answered = time.perf_counter() - started, running.campaign.knowledge().train
+    spent, answered = time.perf_counter() - started, running.campaign.merger.answers().train
     teacher = ledger.models.latest_teacher()
     assert teacher
     print(

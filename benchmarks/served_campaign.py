@@ -34,6 +34,17 @@ def sample(sentences: Sequence[Sentence], tokens: int) -> list[Sentence]:
     return first_tokens(random.Random(0).sample(sentences, len(sentences)), tokens)
 
 
+def crossed(gold: Sequence[Sentence]) -> Iterator[str]:
+    """Makes up sentences: one's first half with another's second, each text once."""
+    rng, seen = random.Random(0), set()
+    while True:
+        one, other = (sentence.words for sentence in rng.sample(gold, 2))
+        text = " ".join([*one[: (len(one) + 1) // 2], *other[(len(other) + 1) // 2 :]])
+        if text not in seen:
+            seen.add(text)
+            yield text
+
+
 @dataclass(frozen=True)
 class Served:
     campaign: Campaign

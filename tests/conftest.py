@@ -80,6 +80,17 @@ def new_campaign(tmp_path, settings, gold):
 
 
 @pytest.fixture
+def stand_in(monkeypatch):
+    """A stand-in for Label Studio, on loopback."""
+    from tests.labelstudio.stand_in import StandIn, on_loopback
+
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", "the-users-key")
+    studio = StandIn()
+    with on_loopback(studio.app) as studio.url:
+        yield studio
+
+
+@pytest.fixture
 def cli(capsys):
     def run(*arguments, expect=0):
         capsys.readouterr()

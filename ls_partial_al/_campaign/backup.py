@@ -20,6 +20,7 @@ _TRIES = 3
 
 
 def back_up(folder: Path, target: Path, with_models: bool) -> None:
+    """Copies a campaign to a new folder."""
     with Campaign(folder) as campaign, _drafting(target) as draft:
         for _ in range(_TRIES):
             shutil.rmtree(draft, ignore_errors=True)
@@ -30,7 +31,7 @@ def back_up(folder: Path, target: Path, with_models: bool) -> None:
 
 
 def restore(backup: Path, target: Path) -> None:
-    """The backup is only read, so it may lie where nothing can be written."""
+    """Makes a campaign from a backup. The backup may lie where nothing can be written."""
     if not (backup / LEDGER_FILE).is_file() or target.resolve().is_relative_to(backup.resolve()):
         cause = "this is no backup, or the new folder would lie within it."
         raise UserError(

@@ -4,12 +4,13 @@ import math
 from typing import Literal
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.hours import hours_spent
 
 
 def tokens_left(campaign: Campaign) -> float:
-    """Of the budget. A sentence counts as soon as it is asked, the dev set's too."""
+    """What is left of the budget. A sentence counts as soon as it is asked, the dev set's too."""
     budget = campaign.settings.rounds.budget_tokens
-    return budget - campaign.ledger.requests.tokens_asked() if budget else math.inf
+    return budget - campaign.merger.counts()["tokens_asked"] if budget else math.inf
 
 
 def ending(campaign: Campaign) -> tuple[Literal["target", "budget"], str] | None:
@@ -23,9 +24,6 @@ def ending(campaign: Campaign) -> tuple[Literal["target", "budget"], str] | None
         )
     if tokens_left(campaign) <= 0:
         return "budget", f"The budget of {limits.budget_tokens:,} tokens is spent."
-    if limits.budget_hours:
-        from ls_partial_al._campaign.hours import hours_spent
-
-        if hours_spent(campaign) >= limits.budget_hours:
-            return "budget", f"The budget of {limits.budget_hours:g} hours is spent."
+    if limits.budget_hours and hours_spent(campaign) >= limits.budget_hours:
+        return "budget", f"The budget of {limits.budget_hours:g} hours is spent."
     return None

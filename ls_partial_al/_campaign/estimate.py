@@ -29,12 +29,14 @@ _QUANTILE = 0.05
 
 
 def lacks_estimate(campaign: Campaign, model: ModelRecord) -> bool:
+    """Whether the corpus's score has yet to be estimated with this model."""
     return campaign.ledger.notes.get(f"estimate/{model.version}") is None
 
 
 def note_estimate(
     campaign: Campaign, learner: Learner, model: ModelRecord, progress: Progress
 ) -> None:
+    """Estimates the corpus's score with the model, once, and stores it in the ledger."""
     if not lacks_estimate(campaign, model):
         return
     found, notes = _estimate(campaign, learner, model, progress), campaign.ledger.notes
@@ -48,16 +50,15 @@ def note_estimate(
 def _estimate(
     campaign: Campaign, learner: Learner, model: ModelRecord, progress: Progress
 ) -> dict[str, float]:
-    """Empty while the dev set is too small."""
-    task, knowledge = campaign.task, campaign.knowledge()
-    dev = knowledge.dev
+    """The estimate and its lower bound. Empty while the dev set is too small."""
+    task, merged = campaign.task, campaign.merger.answers()
+    dev = merged.dev
     on_dev = learner.on_dev(model, dev)
     scores = [task.score([gold], [p.sentence]) for gold, p in zip(dev, on_dev, strict=True)]
     if sum(score["gold"] for score in scores) < _LEAST_DEV_ITEMS:
         return {}
-    known = knowledge.by_text()
-    drawn = first_tokens(campaign.ledger.sentences.in_no_order(), _SAMPLE_TOKENS)
-    sample = [known.get(sentence.text, sentence) for sentence in drawn if sentence.tokens]
+    drawn = first_tokens(campaign.ledger.texts.in_no_order(), _SAMPLE_TOKENS)
+    sample = [merged.about(sentence) or sentence for sentence in drawn if sentence.tokens]
     completed = learner.model(model).predict(sample, progress)
     in_dev, in_sample = sum(
         (_expected_errors(stage, on_dev, dev, completed) for stage in task.stages), np.zeros(2)
@@ -74,7 +75,7 @@ def _expected_errors(
     dev: Sequence[Sentence],
     sample: Sequence[Prediction],
 ) -> NDArray[np.float64]:
-    """In the dev set and in the sample, by one regression of being wrong on the margin."""
+    """The errors in the dev set, and those expected in the sample by their margins."""
     dev_margins, right = outcomes(stage, on_dev, dev)
     if right.all() or not right.any():
         return np.zeros(2)

@@ -6,11 +6,13 @@ from dataclasses import replace
 from itertools import groupby, tee
 from pathlib import Path
 
-from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign, MergedAnswers
+from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
+from ls_partial_al._campaign.merged_answers import MergedAnswers
 from ls_partial_al._campaign.pass_through import Unlearnt
 from ls_partial_al._campaign.retrain_policy import model_is_stale
 from ls_partial_al._campaign.stand_ins import StandIns
 from ls_partial_al._data.document import place_of
+from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._progress import Progress
@@ -18,8 +20,8 @@ from ls_partial_al._tasks.base import is_complete
 
 
 def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[Sentence]:
-    """With `whole_documents`, the other sentences of an answer's document come too, unlabelled."""
-    known = _undisputed(campaign, campaign.knowledge())
+    """The sentences that have answers. `whole_documents` adds the rest of their documents."""
+    merged = _undisputed(campaign)
     stand_ins, unlearnt = StandIns(campaign), Unlearnt(campaign)
 
     def document_of(copy: Sentence) -> object:
@@ -27,10 +29,10 @@ def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[S
         return place.document if place else object()
 
     corpus = []
-    for _, members in groupby(campaign.ledger.sentences.copies(), document_of):
+    for _, members in groupby(campaign.ledger.sentences.all(), document_of):
         copies = list(members)
-        if any(copy.text in known or unlearnt.of(copy) for copy in copies):
-            answered = (_as_copy(known.get(copy.text, copy), copy) for copy in copies)
+        if any(merged.about(copy) or unlearnt.of(copy) for copy in copies):
+            answered = (as_copy(merged.about(copy) or copy, copy) for copy in copies)
             corpus += [unlearnt.put_back(stand_ins.marked(sentence)) for sentence in answered]
     unlearnt.warn()
     return corpus
@@ -64,27 +66,36 @@ def completed_corpus(
     from ls_partial_al._learning.completion import Completer
 
     _check_unique_links(campaign, record.version)
-    knowledge = campaign.knowledge()
-    if model_is_stale(campaign, knowledge):
+    if model_is_stale(campaign):
         log.info("Model %d has not learnt the newest answers; they are kept.", record.version)
-    known = _undisputed(campaign, knowledge)
-    whole = {text: s for text, s in known.items() if is_complete(campaign.task, s)}
-    stored = campaign.ledger.sentences
-    copies, ahead = tee(stored.copies())
+    merged, stored = _undisputed(campaign), campaign.ledger.sentences
+    complete = {key: s for key, s in merged.labellings.items() if is_complete(campaign.task, s)}
+
+    def whole(copy: Sentence) -> Sentence | None:
+        known = merged.about(copy)
+        return known and complete.get((known.text, known.uid))
+
+    count = campaign.ledger.texts.sizes().sentences
+    count -= sum(stored.count(text) for text, uid in complete if not uid)
+    copies, ahead = tee(stored.all())
     # Without ids, so that copies near each other are read once.
-    gaps = (
-        known.get(copy.text) or Sentence(copy.text, copy.tokens)
-        for copy in ahead
-        if copy.text not in whole
-    )
-    count = stored.count_copies() - sum(map(stored.count_copies, whole))
+    gaps = (merged.about(c) or Sentence(c.text, c.tokens) for c in ahead if not whole(c))
     completer = Completer(campaign.model_folder(record.version), device, ray_address)
     stand_ins, unlearnt = StandIns(campaign), Unlearnt(campaign)
     with closing(completer.complete(gaps, count, progress)) as completed:
         for copy in copies:
-            sentence = stand_ins.marked(_as_copy(whole.get(copy.text) or next(completed), copy))
+            sentence = stand_ins.marked(as_copy(whole(copy) or next(completed), copy))
             yield unlearnt.put_back(sentence) if with_unlearnt else sentence
     unlearnt.warn()
+
+
+def corpus_identity(campaign: Campaign) -> str:
+    """A stamp that stays the same for as long as the completed corpus does."""
+    counts, best = campaign.merger.counts(), campaign.ledger.models.best()
+    checksums = counts["train_checksum"], counts["dev_checksum"]
+    return fingerprint(
+        (best and best.version, campaign.ledger.texts.sizes().sentences, checksums), []
+    )[:16]
 
 
 def model_in(folder: Path) -> Path:
@@ -99,7 +110,7 @@ def model_in(folder: Path) -> Path:
 
 
 def _check_unique_links(campaign: Campaign, version: int) -> None:
-    """A model goes by the schema that it was trained with."""
+    """Refuses a model that was trained before a link was declared unique."""
     from ls_partial_al._learning.store import read_card
 
     trained_with, _ = read_card(campaign.model_folder(version))
@@ -113,25 +124,30 @@ def _check_unique_links(campaign: Campaign, version: int) -> None:
             )
 
 
-def _undisputed(campaign: Campaign, knowledge: MergedAnswers) -> dict[str, Sentence]:
-    """No reader of trees takes a cycle, ours included. Nor may an export break its schema."""
-    known = knowledge.by_text()
-    disputes = {text: d for text, s in known.items() if (d := campaign.task.dispute(s))}
-    if disputes:
-        text, first = next(iter(disputes.items()))
+def _undisputed(campaign: Campaign) -> MergedAnswers:
+    """The answers without their contradictions: no reader takes a cycle, ours included."""
+    merged, task = campaign.merger.answers(), campaign.task
+    disputes = {key: d for key, said in merged.labellings.items() if (d := task.dispute(said))}
+    if met := [
+        (s.text, disputes[key])
+        for s in (*merged.train, *merged.dev)
+        if (key := (s.text, s.uid)) in disputes
+    ]:
         log.warning(
             "%d sentence(s) have answers that contradict each other. The campaign keeps those, "
             "but this export goes without them. First: %r. %s",
-            *(len(disputes), text, first.reason),
+            *(len(met), met[0][0], met[0][1].reason),
         )
-    return known | {text: dispute.undisputed for text, dispute in disputes.items()}
+    undisputed = {key: dispute.undisputed for key, dispute in disputes.items()}
+    return replace(merged, labellings={**merged.labellings, **undisputed})
 
 
-def _as_copy(labelled: Sentence, copy: Sentence) -> Sentence:
+def as_copy(labelled: Sentence, copy: Sentence) -> Sentence:
+    """The labels of a text, on one of its copies with that one's id and fields."""
     if (labelled.heads or labelled.deprels) and labelled.tokens != copy.tokens:
         # A tree keeps its own words, which the copy's columns are not about.
         extra = {} if copy.columns else copy.extra
-        return replace(labelled, id=copy.id, columns=None, extra=extra)
+        return replace(labelled, id=copy.id, uid=copy.uid, columns=None, extra=extra)
     own = copy.sharing_tokens(labelled.tokens)
     labelled = labelled.sharing_tokens(copy.tokens)
-    return replace(labelled, id=own.id, columns=own.columns, extra=own.extra)
+    return replace(labelled, id=own.id, uid=own.uid, columns=own.columns, extra=own.extra)

@@ -10,6 +10,7 @@ from ls_partial_al._campaign.ending import ending
 from ls_partial_al._data.request import AUDIT_ROUND, KEY_LENGTH, Question, Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._ledger.bodies import digest
+from ls_partial_al._selection.uncertainty import AcquisitionFunction, measured_by
 
 if TYPE_CHECKING:
     from ls_partial_al._learning.model import Model
@@ -20,10 +21,9 @@ _MOST_CANDIDATES = 3
 
 
 def ask_again(campaign: Campaign) -> list[Request]:
-    """About answers that no structure can satisfy together. This needs no model."""
-    ledger, queued = campaign.ledger, []
-    last_answer = ledger.answers.last_id()
-    for known, asked in _finished(campaign, "disputes_seen_to", last_answer):
+    """Asks again about answers that no structure can satisfy together. This needs no model."""
+    seen, queued = _new_answers(campaign, "disputes_seen_to"), []
+    for known, asked in _finished(campaign, seen):
         if not (dispute := campaign.task.dispute(known)):
             continue
         if sum(r.reason == dispute.reason and r.page[0] == 1 for r in asked) < _MOST_REPEATS:
@@ -33,7 +33,7 @@ def ask_again(campaign: Campaign) -> list[Request]:
                 dispute.undisputed, "again", labels, "questions", questions, reason=dispute.reason
             )
             queued.append(request)
-    return _queue(campaign, queued, "disputes_seen_to", last_answer)
+    return _queue(campaign, queued, "disputes_seen_to", seen)
 
 
 def ask_about_slips(campaign: Campaign, again: Request, first: Request) -> None:
@@ -48,8 +48,10 @@ def ask_about_slips(campaign: Campaign, again: Request, first: Request) -> None:
             ledger.requests.add(page, number, key)
 
 
-def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Request]:
-    """Infer again, and ask about what rests on a new or corrected mention, at the same ratio."""
+def second_stage(
+    campaign: Campaign, model: Callable[[], "Model"], acquisition: AcquisitionFunction | None = None
+) -> list[Request]:
+    """Infers again, and asks about what rests on a new or corrected mention, at the same ratio."""
     from ls_partial_al._selection.questions import choose_questions
 
     ledger, task = campaign.ledger, campaign.task
@@ -59,16 +61,17 @@ def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Reque
         return []
     if (end := ending(campaign)) and end[0] == "budget":
         return []
-    last_answer = ledger.answers.last_id()
+    seen = _new_answers(campaign, "second_stage_to")
     finished = [
         (known, asked[0])
-        for known, asked in _finished(campaign, "second_stage_to", last_answer)
-        if asked and asked[0].purpose == "selected" and asked[0].mode == "questions"
+        for known, asked in _finished(campaign, seen)
+        if asked[0].purpose == "selected" and asked[0].mode == "questions"
         if all(r.purpose in ("selected", "again") for r in asked)
     ]
     settings = replace(campaign.settings.rounds, spot_check_share=0.0)
     answered = [known for known, _ in finished]
     batch = model().predict(answered, None, settings.acquisition == "bald") if answered else []
+    batch = [measured_by(acquisition, prediction) for prediction in batch]
     chosen: list[list[Question]] = [[] for _ in finished]
     for stage in later_stages:
         new = [
@@ -88,7 +91,7 @@ def second_stage(campaign: Campaign, model: Callable[[], "Model"]) -> list[Reque
         for p, asked in zip(batch, chosen, strict=True)
         if asked
     ]
-    return _queue(campaign, requests, "second_stage_to", last_answer)
+    return _queue(campaign, requests, "second_stage_to", seen)
 
 
 def add_pages(campaign: Campaign, request: Request, round_number: int) -> list[Request]:
@@ -105,31 +108,40 @@ def _pages(campaign: Campaign, request: Request) -> list[Request]:
     return requests or [request]
 
 
-def _finished(
-    campaign: Campaign, note: str, last_answer: int
-) -> list[tuple[Sentence, list[Request]]]:
-    """The sentences whose last open request was closed since the note: what is known, and asked."""
+def _finished(campaign: Campaign, seen: range) -> list[tuple[Sentence, list[Request]]]:
+    """The sentences whose last open request these answers closed: what is known, and was asked."""
     ledger = campaign.ledger
-    if (seen_to := ledger.notes.get(note) or 0) == last_answer:
-        return []
-    finished = [
-        (known, ledger.requests.all_for(text))
-        for text, known in campaign.knowledge(last_answer, seen_to).by_text().items()
-        if not ledger.requests.any_open_for(text)
+    texts = ledger.answers.texts_answered(seen.start, to_requests=True)
+    merged = campaign.merger.answers_about(texts, seen.stop)
+    asked = [
+        ledger.requests.all_for(t) for t in merged.by_text() if not ledger.requests.any_open_for(t)
     ]
     # An answer that came meanwhile may have closed a request. Its sentence waits for the next pass.
-    newer = campaign.knowledge(asked_after=last_answer).by_text()
-    return [(known, asked) for known, asked in finished if known.text not in newer]
+    texts &= ledger.answers.texts_answered(seen.stop, to_requests=True)
+    newer = campaign.merger.answers_about(texts, seen.stop).by_text()
+    return [
+        (replace(known, uid=requests[-1].sentence.uid), requests)
+        for requests in asked
+        if requests and (known := merged.about(requests[-1].sentence)) and known.text not in newer
+    ]
+
+
+def _new_answers(campaign: Campaign, note: str) -> range:
+    """From the last answer that the note has seen, to the newest."""
+    return range(campaign.ledger.notes.get(note) or 0, campaign.ledger.answers.last_id())
 
 
 def _queue(
-    campaign: Campaign, requests: Sequence[Request], note: str, last_answer: int
+    campaign: Campaign, requests: Sequence[Request], note: str, seen: range
 ) -> list[Request]:
     ledger = campaign.ledger
-    if (ledger.notes.get(note) or 0) == last_answer:
+    if not seen:
         return []
     with ledger.transaction():
-        ledger.notes.set(note, last_answer)
+        # Another thread may have been quicker.
+        if _new_answers(campaign, note).start != seen.start:
+            return []
+        ledger.notes.set(note, seen.stop)
         number = ledger.rounds.current_number()
         return [page for request in requests for page in add_pages(campaign, request, number)]
 

@@ -1,5 +1,7 @@
 """The annotators' time, from Label Studio's `lead_time`, without their coffee breaks."""
 
+import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -11,6 +13,9 @@ from ls_partial_al._campaign.campaign import Campaign
 
 _LEAST_SCREENS = 30
 _RESAMPLES = 200
+# The rates are fitted on the latest screens. Older ones are summed up once, in a note.
+_LATEST, _SUMMED_AT_ONCE = 1000, 200
+_SUMMED = "older_screens-1"
 # A screen held a break if it took this many times what its size suggests, and a minute more.
 _BREAK_FACTOR, _BREAK_SECONDS = 4, 60
 _Array = NDArray[np.float64]
@@ -19,7 +24,7 @@ _spent: WeakKeyDictionary[Campaign, tuple[int, float]] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class _Screens:
-    """Of one kind: asked in full, or with questions."""
+    """Timed screens of one kind: asked in full, or with questions."""
 
     # [screen, 3]: 1, its tokens, its questions.
     sizes: _Array
@@ -30,6 +35,7 @@ class _Screens:
 
     @classmethod
     def fitted(cls, rows: _Array) -> "_Screens":
+        """Finds the breaks and the rates in turn. A row is seconds, tokens and questions."""
         sizes, seconds = np.column_stack([np.ones(len(rows)), rows[:, 1:]]), rows[:, 0]
         bulk = sizes @ (10.0, 1.0, 5.0)
         expected = bulk * np.median(seconds / bulk) if len(rows) >= 3 else 2 * bulk
@@ -43,25 +49,23 @@ class _Screens:
 
 
 def hours_spent(campaign: Campaign) -> float:
-    """Fitted once for each answer: with a budget of hours, the worker asks twice a second."""
+    """The hours so far. Fitted once for each answer, since the worker asks twice a second."""
     last_answer = campaign.ledger.answers.last_id()
     if campaign not in _spent or _spent[campaign][0] != last_answer:
-        seconds = sum(float(screens.seconds.sum()) for screens in _screens(campaign))
-        _spent[campaign] = last_answer, seconds / 3600
+        _spent[campaign] = last_answer, _screens(campaign)[0]["seconds"] / 3600
     return _spent[campaign][1]
 
 
 def hours(campaign: Campaign) -> dict[str, Any]:
-    """What cannot be told yet is None."""
-    in_full, with_questions = both = _screens(campaign)
-    timed = sum(len(screens.seconds) for screens in both)
+    """The `hours` of `status`: spent, by screen, and for all in full. None if it is too early."""
+    sums, (in_full, with_questions) = _screens(campaign)
     # What came answered is in neither figure, so that the two can be compared.
-    sentences, tokens = campaign.ledger.sentences.imported_whole()
+    counts, sizes = campaign.merger.counts(), campaign.ledger.texts.sizes()
     found: dict[str, Any] = {
-        "spent": sum(float(screens.seconds.sum()) for screens in both) / 3600 if timed else None,
-        "screens": timed,
-        "sentences_imported": sentences,
-        "breaks": sum(int(screens.is_break.sum()) for screens in both),
+        "spent": sums["seconds"] / 3600 if sums["screens"] else None,
+        "screens": int(sums["screens"]),
+        "sentences_imported": counts["whole_texts"],
+        "breaks": int(sums["breaks"]),
         **dict.fromkeys(("seconds_per_screen", "seconds_per_token", "seconds_per_question")),
         **dict.fromkeys(("all_in_full", "all_in_full_interval")),
     }
@@ -69,19 +73,46 @@ def hours(campaign: Campaign) -> dict[str, Any]:
         names = "seconds_per_screen", "seconds_per_token", "seconds_per_question"
         found |= zip(names, with_questions.rates.tolist(), strict=True)
     if in_full.rates is not None:
-        stored = campaign.ledger.sentences
-        corpus = np.array([stored.count() - sentences, stored.tokens() - tokens, 0]) / 3600
-        sizes, seconds = in_full.sizes[~in_full.is_break], in_full.seconds[~in_full.is_break]
+        corpus = (
+            np.array(
+                [sizes.texts - counts["whole_texts"], sizes.tokens - counts["whole_tokens"], 0]
+            )
+            / 3600
+        )
+        work, seconds = in_full.sizes[~in_full.is_break], in_full.seconds[~in_full.is_break]
         draws = np.random.default_rng(0).integers(len(seconds), size=(_RESAMPLES, len(seconds)))
-        resampled = [corpus @ _rates(sizes[rows], seconds[rows]) for rows in draws]
+        resampled = [corpus @ _rates(work[rows], seconds[rows]) for rows in draws]
         found["all_in_full"] = float(corpus @ in_full.rates)
         found["all_in_full_interval"] = np.quantile(resampled, (0.025, 0.975)).tolist()
     return found
 
 
-def _screens(campaign: Campaign) -> tuple[_Screens, _Screens]:
-    rows = np.array(campaign.ledger.answers.timings(), dtype=float).reshape(-1, 3)
-    return _Screens.fitted(rows[rows[:, 2] == 0]), _Screens.fitted(rows[rows[:, 2] > 0])
+def _screens(campaign: Campaign) -> tuple[dict[str, float], tuple[_Screens, _Screens]]:
+    """The seconds, screens and breaks of the whole campaign, and its latest screens by kind."""
+    ledger = campaign.ledger
+    older, last_answer = ledger.notes.get(_SUMMED), ledger.answers.last_id()
+    if not older or ledger.answers.any_replaced(older["up_to"], older["last_answer"]):
+        older = {"up_to": 0, "sums": {"seconds": 0, "screens": 0, "breaks": 0}}
+    rows, sums = ledger.answers.timings(after=older["up_to"]), older["sums"]
+    if len(rows) > _LATEST + _SUMMED_AT_ONCE:
+        sums, up_to = _added_up(sums, rows[:-_LATEST])[0], rows[-_LATEST - 1][0]
+        rows = rows[-_LATEST:]
+        # On a full disk they are summed again next time.
+        with suppress(sqlite3.OperationalError):
+            ledger.notes.set(_SUMMED, {"up_to": up_to, "last_answer": last_answer, "sums": sums})
+    return _added_up(sums, rows)
+
+
+def _added_up(
+    sums: dict[str, float], timings: list[tuple[int, float, int, int]]
+) -> tuple[dict[str, float], tuple[_Screens, _Screens]]:
+    rows = np.array(timings, dtype=float).reshape(-1, 4)[:, 1:]
+    both = _Screens.fitted(rows[rows[:, 2] == 0]), _Screens.fitted(rows[rows[:, 2] > 0])
+    return {
+        "seconds": sums["seconds"] + sum(float(screens.seconds.sum()) for screens in both),
+        "screens": sums["screens"] + len(rows),
+        "breaks": sums["breaks"] + sum(int(screens.is_break.sum()) for screens in both),
+    }, both
 
 
 def _rates(sizes: _Array, seconds: _Array) -> _Array:

@@ -1,33 +1,42 @@
-"""Taking text and existing labels into a campaign."""
+"""Imports text and existing labels into a campaign: all is checked first, and then written."""
 
-import hashlib
 import json
 import time
-from collections import Counter
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
+from ls_partial_al._campaign.dev_reserve import add_document, add_text
 from ls_partial_al._campaign.pass_through import keep_unlearnt
-from ls_partial_al._data.document import place_of
+from ls_partial_al._campaign.short_steps import in_short_steps
+from ls_partial_al._campaign.signals import process_lock
+from ls_partial_al._data.document import (
+    UNNAMED,
+    Document,
+    document_id,
+    documents_in,
+    place_of,
+    uid_of,
+)
 from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.request import Answer
-from ls_partial_al._data.sentence import Sentence, token_batches
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.io.scratch import Tally
+from ls_partial_al._formats.io.scratch import Spool, Tally
 from ls_partial_al._formats.other_annotations import versions_of
 from ls_partial_al._progress import Progress
 from ls_partial_al._tasks import check_labels, check_lengths
-from ls_partial_al._tasks.base import answered_parts, is_complete
+from ls_partial_al._tasks.base import answered_parts, count_caveats, is_complete
 
 Use = Literal["pool", "answers", "dev"]
-_BATCH_TOKENS = 5000
+# A smaller file is written before a progress bar would be of use.
+_QUIET_SENTENCES = 5000
 
 
 @dataclass
 class ImportCounts:
-    """Counts of sentences."""
+    """What became of a file's sentences."""
 
     added: int = 0
     # Of those added: texts that the campaign had, and will ask about only once.
@@ -42,42 +51,148 @@ def import_sentences(
     campaign: Campaign,
     sentences: Iterable[Sentence],
     use: Use,
-    progress: Progress | None = None,
     *,
     annotator: str | None = None,
     given_at: float | None = None,
 ) -> ImportCounts:
-    """One file's sentences, all or none of them. Doing it again changes nothing.
+    """Imports one file's sentences, or none if one is faulty. Doing it again changes nothing.
 
-    Its answers date from `given_at`, or from now. Where two disagree, the later wins.
+    Its answers date from `given_at`, or from now.
     """
-    intake, occurrences = ImportCounts(), Tally()
-    checks = None if use == "pool" else _AnswerChecks(campaign, use)
-    total = len(sentences) if isinstance(sentences, Sized) else 0
-    with (
-        campaign.ledger.transaction(),
-        (progress or Progress()).bar("importing", total, "sentence") as advance,
-    ):
-        for batch in token_batches(sentences, _BATCH_TOKENS, lambda sentence: sentence):
-            check_lengths(campaign.task, batch)
-            if not checks and not intake.labels_ignored:
-                intake.labels_ignored = bool(campaign.task.label_counts(batch))
-            for sentence in batch:
-                # Where annotators differ, each answer is kept, and the one that counts comes last.
-                versions = versions_of(sentence)
-                _check_storable(sentence)
-                _add_copy(campaign, versions[-1], use, occurrences, intake)
-                if checks:
-                    answers = checks.answers_in(versions)
-                    intake.answers += _add_answers(campaign, answers, use, annotator, given_at)
-                    keep_unlearnt(campaign, versions[-1])
-            if checks:
-                checks.count_caveats(batch)
-            if total:
-                advance(len(batch))
-        if checks:
-            checks.finish()
-    return intake
+    return Import(campaign, sentences, use, annotator, given_at).write(Progress())
+
+
+class Import:
+    """One file's sentences, read and checked. The campaign is unchanged until `write`."""
+
+    def __init__(
+        self,
+        campaign: Campaign,
+        sentences: Iterable[Sentence],
+        use: Use,
+        annotator: str | None = None,
+        given_at: float | None = None,
+    ) -> None:
+        self._campaign, self._use = campaign, use
+        self._annotator, self._given_at = annotator, given_at
+        self._counts, self._occurrences, self._total = ImportCounts(), Tally(), 0
+        self._sentences = Spool(self._checked(sentences))
+        if use != "pool":
+            self._check_answers()
+
+    def write(self, progress: Progress) -> ImportCounts:
+        """Adds the sentences, a few documents at a time, while the campaign goes on."""
+        campaign, total = self._campaign, self._total if self._total > _QUIET_SENTENCES else 0
+
+        def add(document: Document) -> None:
+            number = add_document(campaign, document.name)
+            for sentence in document.sentences:
+                self._add(sentence, number)
+            advance(len(document.sentences))
+
+        with (
+            process_lock(campaign.folder, "import"),
+            progress.bar("importing", total, "sentence") as advance,
+        ):
+            in_short_steps(campaign.folder, campaign.ledger, documents_in(self._sentences), add)
+            campaign.merger.update()
+        return self._counts
+
+    def _checked(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        task = self._campaign.task
+        for sentence in sentences:
+            check_lengths(task, [sentence])
+            _check_storable(sentence)
+            versions = versions_of(sentence)
+            if self._use != "pool":
+                remedy = f"Correct it, or add it to the labels in {SETTINGS_FILE}."
+                check_labels(task, map(task.answers_only, versions), remedy)
+            elif not self._counts.labels_ignored:
+                self._counts.labels_ignored = bool(task.label_counts([sentence]))
+            self._total += 1
+            yield sentence
+
+    def _check_answers(self) -> None:
+        """Refuses a file without a person's label, and warns of what training cannot use."""
+        campaign, first = self._campaign, next(iter(self._sentences), None)
+        if first and not any(map(self._answers_in, self._sentences)):
+            raise UserError(
+                "no sentence from here on has a person's label, so none can be imported as "
+                f"{self._use}.",
+                "Import plain text with --as pool. Labels must suit the task "
+                f"{campaign.task.schema.task}, and those whose source is `model` do not count.",
+                place=first.place,
+            )
+        if self._use == "dev" and campaign.ledger.models.all():
+            learnt = {sentence.text for sentence in campaign.merger.answers().train}
+            if moved := sum(sentence.text in learnt for sentence in self._sentences):
+                log.warning(
+                    "%d sentence(s) move from training to the dev set. "
+                    "The models so far have seen them, and will score too well.",
+                    moved,
+                )
+        for caveat in count_caveats(campaign.task, self._sentences):
+            log.warning("%s", caveat)
+
+    def _answers_in(self, sentence: Sentence) -> list[Sentence]:
+        """Each annotator's labels. The ones that count come last."""
+        task = self._campaign.task
+        answers = map(task.answers_only, versions_of(sentence))
+        return [
+            replace(a, id=None, extra={}, columns=None) for a in answers if answered_parts(task, a)
+        ]
+
+    def _add(self, given: Sentence, document: int | None) -> None:
+        campaign, counts, sentence = self._campaign, self._counts, versions_of(given)[-1]
+        is_new_text = add_text(campaign, sentence, document)
+        uid = self._uid_for(sentence)
+        if campaign.ledger.sentences.add(sentence, uid, document):
+            counts.added += 1
+            counts.repeats += not is_new_text
+        else:
+            counts.already_there += 1
+        if self._use != "pool":
+            about = uid if document else None
+            self._add_answers(self._answers_in(given), about)
+            keep_unlearnt(campaign, replace(sentence, uid=about))
+
+    def _uid_for(self, sentence: Sentence) -> str:
+        """Labels for a text that is here already are about that copy; they are not another.
+
+        But a document needs each of its sentences, even one that another document has too.
+        """
+        stored, text, name = self._campaign.ledger.sentences, sentence.text, document_id(sentence)
+        uid = uid_of(sentence, self._occurrences.add(uid_of(sentence)))
+        if self._use == "pool" or place_of(sentence):
+            return uid
+        among_all, in_document = (self._occurrences.add(repr([text, *n])) for n in ([], [name]))
+        if stored.find(text, uid):
+            return uid
+        if name and stored.nth_copy(text, 1, name):
+            return stored.nth_copy(text, in_document, name) or uid
+        return stored.nth_copy(text, among_all, name and UNNAMED) or uid
+
+    def _add_answers(self, versions: list[Sentence], uid: str | None) -> None:
+        campaign, answers = self._campaign, self._campaign.ledger.answers
+        for number, labels in enumerate(versions):
+            # Each is known by its rank too, so that a new one cannot outrank an older winner.
+            rank = f"/{number}" if len(versions) > 1 else ""
+            of_every_copy = f"import/{fingerprint('', versions)[:32]}{rank}"
+            origin = f"{of_every_copy}/{uid}" if uid else of_every_copy
+            if not any(map(answers.last_word, {origin, of_every_copy})):
+                when = time.time() if self._given_at is None else self._given_at
+                answer = Answer(origin, replace(labels, uid=uid), None, self._annotator, when)
+                self._counts.answers += campaign.submit(answer)
+            file_as_answered(campaign, labels, as_dev=self._use == "dev")
+
+
+def file_as_answered(campaign: Campaign, answer: Sentence, as_dev: bool = False) -> None:
+    """Files the text of an answer that no request asked for. A partial one stays in the pool."""
+    texts = campaign.ledger.texts
+    if as_dev or texts.role(answer.text) == "reserved":
+        texts.set_role(answer.text, "dev" if as_dev else "pool")
+    if as_dev or is_complete(campaign.task, answer):
+        texts.take(answer.text)
 
 
 def _check_storable(sentence: Sentence) -> None:
@@ -91,112 +206,3 @@ def _check_storable(sentence: Sentence) -> None:
         half = ord(error.object[error.start])
         cause = f"a field holds \\u{half:x}, half of a character such as an emoji."
         raise UserError(cause, "Replace it with \\ufffd.", place=sentence.place) from None
-
-
-def _add_copy(
-    campaign: Campaign, sentence: Sentence, use: Use, occurrences: Tally, intake: ImportCounts
-) -> None:
-    stored = campaign.ledger.sentences
-    is_new = add_text(campaign, sentence)
-    # Labels for a text that is here already are about that copy; they are not another.
-    # But a document needs each of its sentences, even one that another document has too.
-    by_id = use == "pool" or place_of(sentence) is not None
-    occurrence = occurrences.add(f"{sentence.id if by_id else None!r}/{sentence.text}")
-    wanted = by_id or stored.count_copies(sentence.text) < occurrence
-    if wanted and stored.add_copy(sentence, occurrence):
-        intake.added += 1
-        intake.repeats += not is_new
-    else:
-        intake.already_there += 1
-
-
-def _add_answers(
-    campaign: Campaign,
-    answers: Sequence[Sentence],
-    use: Use,
-    annotator: str | None,
-    given_at: float | None,
-) -> int:
-    versions = [replace(answer, id=None, extra={}, columns=None) for answer in answers]
-    added = 0
-    for number, labels in enumerate(versions):
-        # Rivals are known by their rank too, so that a new one cannot outrank an older winner.
-        rank = f"/{number}" if len(versions) > 1 else ""
-        origin = f"import/{fingerprint('', versions)[:32]}{rank}"
-        if not campaign.ledger.answers.origins(origin):
-            when = time.time() if given_at is None else given_at
-            added += campaign.submit(Answer(origin, labels, annotator=annotator, given_at=when))
-        file_as_answered(campaign, labels, as_dev=use == "dev")
-    return added
-
-
-def add_text(campaign: Campaign, sentence: Sentence) -> bool:
-    """Whether a text is reserved for the dev set depends on the text alone, so on no selection."""
-    seeded = f"{campaign.settings.training.seed}/{sentence.text}".encode()
-    random_key = int.from_bytes(hashlib.blake2b(seeded, digest_size=6).digest()) / 2**48
-    reserved = random_key < campaign.settings.rounds.dev_share
-    added = campaign.ledger.sentences.add(sentence, random_key, "reserved" if reserved else "pool")
-    if not sentence.tokens:
-        # It has its place in the corpus, but there is nothing to ask.
-        campaign.ledger.sentences.take(sentence.text)
-    return added
-
-
-def file_as_answered(campaign: Campaign, answer: Sentence, as_dev: bool = False) -> None:
-    """For an answer that no request asked for. A partial one leaves its text in the pool."""
-    stored = campaign.ledger.sentences
-    if as_dev or stored.role(answer.text) == "reserved":
-        stored.set_role(answer.text, "dev" if as_dev else "pool")
-    if as_dev or is_complete(campaign.task, answer):
-        stored.take(answer.text)
-
-
-class _AnswerChecks:
-    """Checks a file's labels as they come, and warns once for them all."""
-
-    def __init__(self, campaign: Campaign, use: Use) -> None:
-        self._task, self._use = campaign.task, use
-        moves = use == "dev" and campaign.ledger.models.all()
-        self._learnt = {s.text for s in campaign.knowledge().train} if moves else set()
-        self._moved = 0
-        self._first: Sentence | None = None
-        self._caveats = Counter[str]()
-        self._first_cases: dict[str, str] = {}
-        self._any_answered = False
-
-    def answers_in(self, given: Sequence[Sentence]) -> list[Sentence]:
-        answers = [self._task.answers_only(sentence) for sentence in given]
-        check_labels(
-            self._task, answers, f"Correct it, or add it to the labels in {SETTINGS_FILE}."
-        )
-        self._first = self._first or answers[0]
-        self._moved += sum(answer.text in self._learnt for answer in answers[-1:])
-        answered = [answer for answer in answers if answered_parts(self._task, answer)]
-        self._any_answered |= bool(answered)
-        return answered
-
-    def count_caveats(self, given: Sequence[Sentence]) -> None:
-        for caveat in self._task.caveats(given):
-            # As `count_cases` words it.
-            count, _, rest = caveat.partition(" ")
-            what = rest.partition(" (first: ")[0]
-            self._caveats[what] += int(count)
-            self._first_cases.setdefault(what, rest)
-
-    def finish(self) -> None:
-        if self._first and not self._any_answered:
-            raise UserError(
-                "no sentence from here on has a person's label, so none can be imported as "
-                f"{self._use}.",
-                "Import plain text with --as pool. Labels must suit the task "
-                f"{self._task.schema.task}, and those whose source is `model` do not count.",
-                place=self._first.place,
-            )
-        if self._moved:
-            log.warning(
-                "%d sentence(s) move from training to the dev set. "
-                "The models so far have seen them, and will score too well.",
-                self._moved,
-            )
-        for what, count in self._caveats.items():
-            log.warning("%d %s", count, self._first_cases[what])

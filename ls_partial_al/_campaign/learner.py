@@ -1,4 +1,4 @@
-"""A campaign's trainings, and the models that they leave in its folder."""
+"""Trains a campaign's models, scores them on its dev set, and keeps them in its folder."""
 
 import shutil
 import time
@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._campaign.campaign import Campaign, MergedAnswers
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.merged_answers import MergedAnswers
 from ls_partial_al._campaign.retrain_policy import model_is_stale, training_fingerprint
 from ls_partial_al._campaign.versions import is_worse_beyond_doubt
 from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
@@ -24,6 +25,8 @@ _TEACHERS_KEPT = 2
 
 
 class Learner:
+    """Trains and loads one campaign's teachers and students."""
+
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
         self._checkpoints = campaign.folder / "checkpoints"
@@ -32,7 +35,7 @@ class Learner:
         self._on_dev: dict[int, dict[Sentence, Prediction]] = {}
 
     def model(self, record: ModelRecord) -> Model:
-        """One model stays in memory: the last one used."""
+        """Loads a model. One stays in memory: the last one used."""
         if not self._loaded or self._loaded[0] != record.version:
             self._loaded = None
             folder = self._campaign.model_folder(record.version)
@@ -43,7 +46,7 @@ class Learner:
         return self._loaded[1]
 
     def on_dev(self, record: ModelRecord, dev: Sequence[Sentence]) -> list[Prediction]:
-        """A model reads each dev sentence once: for its score, its ratio and its next rival."""
+        """A model's predictions on the dev set. It reads each sentence once, for all purposes."""
         bare = [Sentence(sentence.text, sentence.tokens) for sentence in dev]
         read = self._on_dev.setdefault(record.version, {})
         if new := [sentence for sentence in bare if sentence not in read]:
@@ -51,31 +54,31 @@ class Learner:
         return [read[sentence] for sentence in bare]
 
     def teacher(self, progress: Progress) -> ModelRecord:
-        """A model of all the answers: the last one if they have not changed, else a new one."""
+        """Trains a model on all the answers, or returns the last one if they have not changed."""
         campaign, ledger = self._campaign, self._campaign.ledger
         checkpoints = self._checkpoints / "teacher"
         # A training that was cut off goes on with the answers that it began with.
         resumed_on = ledger.notes.get("training_on") if checkpoints.exists() else None
-        knowledge, previous = campaign.knowledge(resumed_on), ledger.models.latest_teacher()
-        if previous and not model_is_stale(campaign, knowledge) and self.has(previous):
+        merged, previous = campaign.merger.answers(resumed_on), ledger.models.latest_teacher()
+        if previous and not model_is_stale(campaign, merged.checksum) and self.has(previous):
             shutil.rmtree(checkpoints, ignore_errors=True)
             return previous
-        ledger.notes.set("training_on", knowledge.last_answer)
+        ledger.notes.set("training_on", merged.last_answer)
         started = time.monotonic()
         self._loaded = None
-        run = Run(knowledge.dev, checkpoints, progress)
+        run = Run(merged.dev, checkpoints, progress)
         try:
-            model = train_teacher(campaign.task, campaign.training, knowledge.train, run)
+            model = train_teacher(campaign.task, campaign.training, merged.train, run)
         except Exception:
             # An answer may be the cause, and the next try should do without it once it is gone.
             ledger.notes.set("training_on", None)
             raise
         return self._keep(
-            model, knowledge, started, baseline_model=ledger.models.in_use(), teacher=None
+            model, merged, started, baseline_model=ledger.models.in_use(), teacher=None
         )
 
     def in_use(self, newest: ModelRecord) -> ModelRecord:
-        """Any model is better than one whose folder is gone."""
+        """The model that picks questions, or `newest` if that one's folder is gone."""
         models = self._campaign.ledger.models
         if (record := models.in_use()) and self.has(record):
             return record
@@ -88,61 +91,59 @@ class Learner:
         release_device()
 
     def wants_student(self) -> bool:
+        """Whether the teacher in use is up to date, and has yet to be distilled."""
         models = self._campaign.ledger.models
         teacher = models.in_use()
         if self._campaign.settings.training.self_training == "off" or teacher is None:
             return False
         if models.student_of(teacher) or not self.has(teacher):
             return False
-        knowledge = self._campaign.knowledge(teacher.last_answer)
-        return bool(knowledge.train) and not model_is_stale(self._campaign, knowledge)
+        merged = self._campaign.merger.answers(teacher.last_answer)
+        return bool(merged.train) and not model_is_stale(self._campaign, merged.checksum)
 
     def student(self, teacher: ModelRecord, progress: Progress) -> ModelRecord:
+        """Distils a student from the teacher, or returns the one that it has."""
         campaign = self._campaign
         if done := campaign.ledger.models.student_of(teacher):
             return done
         started = time.monotonic()
         # The teacher's answers and no others, so that a student that was cut off can go on.
-        knowledge = campaign.knowledge(teacher.last_answer)
-        answered = {sentence.text for sentence in knowledge.train}
+        merged = campaign.merger.answers(teacher.last_answer)
+        answered = {sentence.text for sentence in merged.train}
         unanswered = first_tokens(
             (
                 sentence
-                for sentence in campaign.ledger.sentences.outside_dev(
+                for sentence in campaign.ledger.texts.outside_dev(
                     campaign.settings.rounds.dev_share
                 )
                 if sentence.text not in answered
             ),
             campaign.settings.training.distil_tokens,
         )
-        run = Run(knowledge.dev, self._checkpoints / "student", progress)
-        model = train_student(
-            self.model(teacher), campaign.training, knowledge.train, unanswered, run
-        )
-        return self._keep(
-            model, knowledge, started, baseline_model=teacher, teacher=teacher.version
-        )
+        run = Run(merged.dev, self._checkpoints / "student", progress)
+        model = train_student(self.model(teacher), campaign.training, merged.train, unanswered, run)
+        return self._keep(model, merged, started, baseline_model=teacher, teacher=teacher.version)
 
     def _keep(
         self,
         model: Model,
-        knowledge: MergedAnswers,
+        merged: MergedAnswers,
         started: float,
         baseline_model: ModelRecord | None,
         teacher: int | None,
     ) -> ModelRecord:
-        """Write the folder first; one row in the ledger then makes it the campaign's model."""
+        """Scores and stores a model. The folder comes first; a row then makes it the campaign's."""
         campaign, ledger = self._campaign, self._campaign.ledger
         seconds = time.monotonic() - started
-        dev, latest = campaign.knowledge().dev, ledger.rounds.latest()
+        dev, latest = campaign.merger.dev(), ledger.rounds.latest()
         record = ModelRecord(
             version=len(ledger.models.all()) + 1,
             teacher=teacher,
             round=latest.number if latest else -1,
-            last_answer=knowledge.last_answer,
-            fingerprint=training_fingerprint(campaign, knowledge),
+            last_answer=merged.last_answer,
+            fingerprint=training_fingerprint(campaign, merged.checksum),
             dev_score=None,
-            rival_dev_score=None,
+            baseline_dev_score=None,
             dev_tokens=count_tokens(dev),
             seconds=round(seconds, 1),
         )
@@ -156,7 +157,7 @@ class Learner:
                 # The dev set grows, so the older score would be about other sentences.
                 if baseline_model and self.has(baseline_model):
                     record = replace(
-                        record, rival_dev_score=self._scores(baseline_model, dev)["score"]
+                        record, baseline_dev_score=self._scores(baseline_model, dev)["score"]
                     )
                     objection = None if teacher else self._objection(record, baseline_model, dev)
             with ledger.transaction():
@@ -180,7 +181,7 @@ class Learner:
         campaign = self._campaign
         least, gap = (
             campaign.settings.rounds.worse_by,
-            (new.rival_dev_score or 0) - (new.dev_score or 0),
+            (new.baseline_dev_score or 0) - (new.dev_score or 0),
         )
         # A model of other labels or rules is no alternative, however well it scores.
         if (
@@ -198,6 +199,7 @@ class Learner:
         return self._campaign.task.score(dev, predicted)
 
     def has(self, record: ModelRecord) -> bool:
+        """Whether the model's folder is there."""
         return self._campaign.has_model(record.version)
 
     def _prune(self) -> None:

@@ -8,16 +8,17 @@ SOURCE, KEPT = "source/", "kept/"
 
 
 def copy_origin(origin: str, row: int) -> str:
-    """That of the copy which outlives the annotation."""
+    """The origin of the copy of a row that outlives its annotation."""
     return f"{KEPT}{origin}#{row}"
 
 
 def original_row(origin_of_copy: str) -> int:
+    """The row that a kept answer is a copy of."""
     return int(origin_of_copy.rpartition("#")[2])
 
 
 def annotation_of(origin: str) -> str:
-    """Alike for all the answers of one annotation, and for their copies."""
+    """The part of an origin that names its annotation, for copies too."""
     if origin.startswith(KEPT):
         origin = origin.removeprefix(KEPT).rpartition("#")[0]
     return origin.rpartition("/")[0] if origin.startswith(SOURCE) else origin
@@ -29,7 +30,7 @@ def task_prefix(origin: str) -> str:
 
 
 def project_and_task(origin: str) -> tuple[int, int] | tuple[None, None]:
-    """Their ids in Label Studio."""
+    """The ids of the origin's project and task in Label Studio."""
     project, _, task = task_prefix(origin).removeprefix(SOURCE).rstrip("/").partition("/")
     project = project.partition(".")[0]
     return (int(project), int(task)) if project.isdecimal() and task.isdecimal() else (None, None)

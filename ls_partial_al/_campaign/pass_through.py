@@ -12,13 +12,13 @@ from ls_partial_al._formats.documents import far_links
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._ledger.bodies import digest
 
-# The ledger's note that there is any. Each text's record is in a note below it.
+# The ledger's note that there is any. Each sentence's record is in a note below it.
 _NOTE = "unlearnt"
 _HAS_LINKS = ("relations", "events")
 
 
 def keep_unlearnt(campaign: Campaign, given: Sentence) -> None:
-    """Stores the whole record, if it has such labels. A later record of the text replaces it."""
+    """Stores the whole record, if it has such labels. A later one for the sentence replaces it."""
     task = campaign.task.schema.task
     if _foreign_spans(task, given) or _foreign_links(task, given) or _has_other_layer(task, given):
         campaign.ledger.notes.set(_NOTE, True)
@@ -34,10 +34,13 @@ class Unlearnt:
         self._lost = Counter[str]()
 
     def of(self, sentence: Sentence) -> Sentence | None:
-        record = self._notes.get(_note_of(sentence)) if self._has_any else None
+        """The record that was imported for the sentence, or for every copy of its text."""
+        names = (_note_of(sentence), _note_of(replace(sentence, uid=None))) if self._has_any else ()
+        record = next(filter(None, map(self._notes.get, names)), None)
         return sentence_from_json(record, cycles=True) if record else None
 
     def put_back(self, sentence: Sentence) -> Sentence:
+        """The sentence with the imported labels that still fit it."""
         if not (given := self.of(sentence)):
             return sentence
         if far_links(given) and place_of(given) == place_of(sentence):
@@ -54,6 +57,7 @@ class Unlearnt:
         )
 
     def warn(self) -> None:
+        """Tells the user of the labels that did not fit."""
         if counts := [f"{what}: {count:,}" for what, count in self._lost.items() if count]:
             log.warning("Imported labels no longer fit, and are left out (%s).", "; ".join(counts))
 
@@ -107,7 +111,7 @@ class Unlearnt:
 
 
 def _note_of(sentence: Sentence) -> str:
-    return f"{_NOTE}/{digest(sentence.text).hex()}"
+    return f"{_NOTE}/{sentence.uid or digest(sentence.text).hex()}"
 
 
 def _foreign_spans(task: str, given: Sentence) -> list[Span]:

@@ -1,4 +1,4 @@
-"""Putting requests before the annotators. None of this needs a model at hand."""
+"""Puts requests before the annotators. None of this needs a model at hand."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,44 +8,57 @@ import regex
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.ending import ending, tokens_left
-from ls_partial_al._campaign.follow_ups import add_pages
+from ls_partial_al._campaign.follow_ups import add_pages, ask_again
+from ls_partial_al._campaign.hours import hours_spent
 from ls_partial_al._data.request import Purpose, Request
 from ls_partial_al._data.sentence import Sentence, first_tokens
 from ls_partial_al._ledger.history import Round
-from ls_partial_al._ledger.sentences import Role
+from ls_partial_al._ledger.texts import Role
+
+_FOR_DEV: list[Role] = ["reserved", "dev"]
 
 
 def selectable_roles(campaign: Campaign) -> list[Role]:
-    """What is left of the reserve joins the pool once the dev set is large enough."""
+    """The roles that a round may draw from. The unused reserve joins once the dev set is full."""
     return ["pool"] if _dev_tokens_missing(campaign) else ["pool", "reserved"]
 
 
 def anything_to_ask(campaign: Campaign) -> bool:
-    return campaign.ledger.sentences.any_untaken(["pool", "reserved"]) and not ending(campaign)
+    """Whether texts are left, and no budget or target has ended the campaign."""
+    return bool(campaign.ledger.texts.sizes().untaken) and not ending(campaign)
 
 
 def drawn_at_random(
     campaign: Campaign, roles: Sequence[Role], start: float = 0
 ) -> Iterator[Sentence]:
-    """In the fixed random order, from `start`, a share of it, round to there."""
-    # The reserve has the lowest lots, and is a long way to skip in a large pool.
+    """The texts left, in their fixed random order. `start` is a share of the way round."""
+    # A reserve of sentences has the lowest keys, and is a long way to skip in a large pool.
     least = 0 if "reserved" in roles else campaign.settings.rounds.dev_share
-    return campaign.ledger.sentences.untaken(roles, least + start * (1 - least))
+    return campaign.ledger.texts.untaken(roles, least + start * (1 - least))
 
 
-def random_requests(campaign: Campaign, tokens: int) -> list[Request]:
-    drawn = drawn_at_random(campaign, selectable_roles(campaign))
-    return _in_full(campaign, first_tokens(drawn, tokens), "random")
+def in_full(campaign: Campaign, sentences: Iterable[Sentence], purpose: Purpose) -> list[Request]:
+    """Requests for whole sentences: to correct their guesses, or to label them from blank."""
+    labels = campaign.task.schema.all_labels
+    return [Request(s, purpose, labels, "correct" if s.spans else "blank") for s in sentences]
 
 
-def open_round(campaign: Campaign, planned: Round, requests: Sequence[Request]) -> Round | None:
-    """Add the round's share of the dev stream, and queue it all. None if there is nothing."""
-    ledger = campaign.ledger
+def open_round(
+    campaign: Campaign,
+    planned: Round,
+    requests: Sequence[Request],
+    spares: Sequence[Request] | None = None,
+) -> Round | None:
+    """Queues a round's requests and its share of the dev set. None if there is nothing to queue."""
+    ledger, settings = campaign.ledger, campaign.settings.rounds
     with ledger.transaction():
-        tokens = min(_dev_tokens_missing(campaign), campaign.settings.rounds.dev_tokens_per_round)
-        dev = _in_full(
-            campaign, first_tokens(ledger.sentences.untaken(["reserved"]), tokens), "dev"
-        )
+        if spares is not None:
+            ledger.requests.replace_spares(spares)
+        tokens = min(_dev_tokens_missing(campaign), settings.dev_tokens_per_round)
+        if not tokens and not requests:
+            # All that is left is the rest of the dev set's documents.
+            tokens = settings.batch_tokens
+        dev = in_full(campaign, first_tokens(ledger.texts.untaken(_FOR_DEV), tokens), "dev")
         # As one block, so that the kind of work changes only twice; and not last, since a round
         # closes before its last requests are answered.
         middle = (len(requests) + 1) // 2
@@ -57,8 +70,16 @@ def open_round(campaign: Campaign, planned: Round, requests: Sequence[Request]) 
     return opened
 
 
+def tend_queue(campaign: Campaign) -> None:
+    """The upkeep after new answers, for any front end: asks again, tops up, and counts."""
+    ask_again(campaign)
+    top_up(campaign)
+    campaign.merger.update()
+    hours_spent(campaign)
+
+
 def top_up(campaign: Campaign) -> list[Request]:
-    """Keep the queue from running dry: with the last model's next choices, else at random."""
+    """Keeps the queue from running dry: with the last model's next choices, else at random."""
     ledger = campaign.ledger
     floor = campaign.settings.rounds.queue_floor
     latest = ledger.rounds.latest()
@@ -77,51 +98,47 @@ def top_up(campaign: Campaign) -> list[Request]:
         queued = _queue(campaign, ledger.requests.spares(wanted), number)
         sources: list[tuple[list[Role], Purpose]] = [
             (selectable_roles(campaign), "random"),
-            (["reserved"], "dev"),
+            (_FOR_DEV, "dev"),
         ]
         # That wait is best spent on the dev set, which the first ratio needs.
         if not latest and _dev_tokens_missing(campaign):
             sources.reverse()
         for roles, purpose in sources:
             drawn = islice(drawn_at_random(campaign, roles), max(0, wanted - len(queued)))
-            queued += _queue(campaign, _in_full(campaign, drawn, purpose), number)
+            queued += _queue(campaign, in_full(campaign, drawn, purpose), number)
     return queued
 
 
 def queue_matches(campaign: Campaign, term: str, limit: int) -> list[Request]:
-    """Sentences that hold a term, to be annotated in full: a model blind to a label is no help."""
+    """Queues sentences that hold a term, in full: a model that is blind to a label is no help."""
     # Scripts without spaces have no word borders to respect.
     letter = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
     words = r"\s+".join(regex.escape(word).replace(r"\*", r"\w*") for word in term.split())
     border = rf"(?:(?<!{letter})|(?!{letter}))"
     pattern = regex.compile(border + words + border, regex.IGNORECASE | regex.V1)
-    pool = campaign.ledger.sentences.untaken(selectable_roles(campaign))
+    pool = campaign.ledger.texts.untaken(selectable_roles(campaign))
     matches = list(islice((s for s in pool if pattern.search(s.text)), limit))
     with campaign.ledger.transaction():
         number = campaign.ledger.rounds.current_number()
-        return _queue(campaign, _in_full(campaign, matches, "search"), number)
+        return _queue(campaign, in_full(campaign, matches, "search"), number)
 
 
 def _dev_tokens_missing(campaign: Campaign) -> int:
     rounds = campaign.settings.rounds
     if not rounds.dev_tokens_per_round:
         return 0
-    return max(0, rounds.dev_tokens - campaign.ledger.sentences.dev_tokens())
-
-
-def _in_full(campaign: Campaign, sentences: Iterable[Sentence], purpose: Purpose) -> list[Request]:
-    return [Request(sentence, purpose, campaign.task.schema.all_labels) for sentence in sentences]
+    return max(0, rounds.dev_tokens - campaign.ledger.texts.dev_tokens())
 
 
 def _queue(campaign: Campaign, requests: Iterable[Request], round_number: int) -> list[Request]:
     ledger, queued, budget = campaign.ledger, [], tokens_left(campaign)
     for request in requests:
+        sentence = request.sentence
+        role: Role = "dev" if request.purpose == "dev" else "pool"
         # As with a batch, the sentence that crosses the budget is kept whole.
-        if (budget > 0 or request.purpose == "search") and ledger.sentences.take(
-            request.sentence.text
-        ):
-            budget -= len(request.sentence.tokens)
-            role: Role = "dev" if request.purpose == "dev" else "pool"
-            ledger.sentences.set_role(request.sentence.text, role)
-            queued += add_pages(campaign, request, round_number)
+        if (budget > 0 or request.purpose == "search") and ledger.texts.take(sentence.text, role):
+            budget -= len(sentence.tokens)
+            # A text is asked once, and the answer is passed on to its other copies.
+            asked = replace(sentence, uid=ledger.sentences.first_in_a_document(sentence.text))
+            queued += add_pages(campaign, replace(request, sentence=asked), round_number)
     return queued

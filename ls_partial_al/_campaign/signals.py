@@ -14,13 +14,16 @@ class Signal:
         self._folder, self._path = folder, folder / "run" / name
 
     def send(self, message: str = "") -> None:
+        """Leaves the message."""
         run_folder(self._folder)
         write_private(self._path, message)
 
     def is_waiting(self) -> bool:
+        """Whether a message has been left."""
         return self._path.exists()
 
     def take(self) -> str | None:
+        """Removes and returns the message, if there is one."""
         taken = self._path.with_suffix(".taken")
         try:
             self._path.replace(taken)
@@ -38,10 +41,12 @@ def run_folder(folder: Path) -> Path:
 
 
 def process_lock(folder: Path, name: str) -> FileLock:
+    """A lock that one process of the campaign holds while it does a job."""
     return FileLock(run_folder(folder) / f"{name}.lock", thread_local=False)
 
 
 def is_running(folder: Path, name: str) -> bool:
+    """Whether some process holds that lock."""
     if not (folder / "run").is_dir():
         return False
     try:

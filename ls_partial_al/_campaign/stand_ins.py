@@ -10,6 +10,8 @@ STAND_IN = "the demo's language model"
 
 
 class StandIns:
+    """Marks the demo's labels as a model's, for an export."""
+
     def __init__(self, campaign: Campaign) -> None:
         answers = campaign.ledger.answers
         standing = answers.current(answers.last_id())

@@ -19,7 +19,7 @@ _RESAMPLES, _CERTAINTY = 1000, 0.975
 def is_worse_beyond_doubt(
     task: Task, dev: Sequence[Sentence], ours: Sequence[Sentence], theirs: Sequence[Sentence]
 ) -> bool:
-    """A paired bootstrap over the sentences. On an early, small dev set luck costs points."""
+    """Whether `ours` scores under `theirs` in a paired bootstrap over the dev sentences."""
 
     def resampled(predicted: Sequence[Sentence]) -> NDArray[np.float64]:
         scores = [task.score([gold], [guess]) for gold, guess in zip(dev, predicted, strict=True)]
@@ -29,6 +29,7 @@ def is_worse_beyond_doubt(
 
 
 def versions(campaign: Campaign) -> list[dict[str, Any]]:
+    """The `models` of `status`."""
     models = campaign.ledger.models
     teacher, best = models.in_use(), models.best()
     return [
@@ -47,6 +48,7 @@ def versions(campaign: Campaign) -> list[dict[str, Any]]:
 
 
 def held_back_notice(campaign: Campaign) -> str | None:
+    """Says why the newest model is not used. None if it is."""
     models = campaign.ledger.models
     if not (newest := models.latest_teacher()) or not (reason := models.why_held_back(newest)):
         return None
@@ -57,7 +59,7 @@ def held_back_notice(campaign: Campaign) -> str | None:
 
 
 def roll_back(campaign: Campaign, version: int | None) -> ModelRecord:
-    """To that teacher, or to the one before. The next training is judged against it."""
+    """Goes back to that teacher, or to the one before. The next training is judged against it."""
     models = campaign.ledger.models
     with campaign.ledger.transaction():
         teachers = [model for model in models.all() if model.teacher is None]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.dev_reserve import adopt
 from ls_partial_al._campaign.intake import file_as_answered
 from ls_partial_al._campaign.origins import KEPT, SOURCE, annotation_of, copy_origin, original_row
 from ls_partial_al._errors import log
@@ -26,6 +27,8 @@ State = Literal["unconfirmed", "withdrawn", "kept"]
 
 @dataclass(frozen=True)
 class Withdrawal:
+    """An answer whose annotation is gone."""
+
     answer: Row
     state: State
     # When its annotation was found gone, in seconds since 1970.
@@ -66,7 +69,7 @@ def _was_lost(ledger: Ledger, row: Row, later: Sequence[Row]) -> bool:
 
 
 def hold(campaign: Campaign, answers: Sequence[Row]) -> None:
-    """They count without their annotations, until the user confirms or keeps them."""
+    """Lets answers count without their annotations, until the user confirms or keeps them."""
     notes = campaign.ledger.notes
     with campaign.ledger.transaction():
         for answer in answers:
@@ -85,12 +88,12 @@ def confirm(campaign: Campaign, chosen: Sequence[Withdrawal]) -> None:
             if answer.request_key and answer.request_key not in with_task:
                 ledger.requests.withdraw(answer.request_key)
         if any(each.answer.origin.startswith(SOURCE) for each in chosen):
-            ledger.documents.release_unanswered()
+            ledger.texts.release_unanswered()
         _note_decision(campaign, chosen)
 
 
 def keep(campaign: Campaign, chosen: Sequence[Withdrawal]) -> None:
-    """Unconfirmed or withdrawn answers count for good."""
+    """Makes unconfirmed or withdrawn answers count for good."""
     with campaign.ledger.transaction():
         for each in chosen:
             if each.state == "withdrawn":
@@ -108,7 +111,7 @@ def ask_again(campaign: Campaign, keys: Sequence[str]) -> None:
 
 
 def unconfirmed_notice(folder: Path, found: Iterable[Withdrawal]) -> tuple[str, str] | None:
-    """What has happened, and what to do about it."""
+    """Says that answers have vanished, and what to do about it. None if none have."""
     if not (count := sum(each.state == "unconfirmed" for each in found)):
         return None
     command = withdrawals_command(folder)
@@ -120,17 +123,20 @@ def unconfirmed_notice(folder: Path, found: Iterable[Withdrawal]) -> tuple[str, 
 
 
 def warn_of_unconfirmed(campaign: Campaign) -> None:
+    """Logs a warning if answers have vanished."""
     if notice := unconfirmed_notice(campaign.folder, withdrawals(campaign.ledger)):
         log.warning("%s\n%s", *notice)
 
 
 def warn_of_withdrawals(campaign: Campaign) -> None:
+    """Logs a warning if answers have vanished or are withdrawn."""
     warn_of_unconfirmed(campaign)
     if count := sum(each.state == "withdrawn" for each in withdrawals(campaign.ledger)):
         log.warning("%s", withdrawn_notice(campaign.folder, count))
 
 
 def withdrawn_notice(folder: Path, count: int) -> str:
+    """Says how many answers are withdrawn, and how to bring them back."""
     return (
         f"{count} answer(s) are withdrawn, since their annotations were deleted or cannot be read. "
         f"`{withdrawals_command(folder)}` lists them, and --undo brings them back."
@@ -138,6 +144,7 @@ def withdrawn_notice(folder: Path, count: int) -> str:
 
 
 def withdrawals_command(folder: Path) -> str:
+    """The command that lists this campaign's withdrawals."""
     return f"ls-partial-al withdrawals {folder}"
 
 
@@ -152,8 +159,7 @@ def _keep_copy(campaign: Campaign, answer: Row) -> None:
     if not answer.request_key:
         file_as_answered(campaign, sentence)
     # An export goes by the copies, and its document may have changed since.
-    if not ledger.sentences.count_copies(sentence.text):
-        ledger.sentences.add_copy(sentence, 1)
+    adopt(campaign, sentence)
 
 
 def _note_decision(campaign: Campaign, chosen: Sequence[Withdrawal]) -> None:

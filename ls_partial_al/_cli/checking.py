@@ -181,7 +181,9 @@ def _review(arguments: argparse.Namespace) -> None:
 
 
 def _as_json(suspect: "Suspect") -> dict[str, Any]:
-    fields = {name: value for name, value in vars(suspect).items() if name != "question"}
+    fields = {
+        name: value for name, value in vars(suspect).items() if name not in ("question", "uid")
+    }
     return fields | {"extents": suspect.question.extents}
 
 

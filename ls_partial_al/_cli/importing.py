@@ -41,20 +41,19 @@ def register(commands: options.Commands) -> None:
 
 def _import(arguments: argparse.Namespace) -> None:
     from ls_partial_al._campaign.campaign import Campaign
-    from ls_partial_al._campaign.intake import import_sentences
+    from ls_partial_al._campaign.intake import Import
+    from ls_partial_al._progress import Progress
 
     paths = paths_named(arguments.files, arguments.source_format)
     with Campaign(arguments.folder) as campaign:
         all_remarks = [Remarks() for _ in paths]
-        # Opened first, so that the ledger is not locked while a pipe is slow.
         streams = [
             options.stream_input(arguments, path, remarks=remarks)
             for path, remarks in zip(paths, all_remarks, strict=True)
         ]
-        with campaign.ledger.transaction():
-            intakes = [
-                import_sentences(campaign, _with_progress(each), arguments.use) for each in streams
-            ]
+        # All are checked first, so that a fault in one file adds nothing of any.
+        checked = [Import(campaign, _with_progress(each), arguments.use) for each in streams]
+        intakes = [each.write(Progress(shown=True)) for each in checked]
     for name, remarks, intake in zip(map(name_of, paths), all_remarks, intakes, strict=True):
         repeats = f" ({intake.repeats} repeat another)" if intake.repeats else ""
         answers = f", {intake.answers} new answers" if arguments.use != "pool" else ""
@@ -75,7 +74,7 @@ def _with_progress(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
     terminal = sys.stderr.isatty()
     yield from tqdm(
         sentences,
-        desc="importing",
+        desc="reading",
         initial=_QUIET_SENTENCES + 1,
         unit="",
         leave=False,

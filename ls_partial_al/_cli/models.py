@@ -57,7 +57,7 @@ def add_completion(parser: argparse.ArgumentParser) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     from ls_partial_al._tasks import check_lengths, make_task, schema_of
-    from ls_partial_al._tasks.base import answered_parts
+    from ls_partial_al._tasks.base import answered_parts, count_caveats
 
     inputs = chain(
         options.input_files(arguments, arguments.train, arguments.dev, arguments.schema),
@@ -76,7 +76,7 @@ def _train(arguments: argparse.Namespace) -> None:
     check_lengths(task, [*given, *dev])
     if unseen := sorted(set(task.label_counts(dev)) - set(task.schema.all_labels)):
         log.warning("%s has labels that training never sees: %s.", arguments.dev, ", ".join(unseen))
-    for caveat in task.caveats([*given, *given_dev]):
+    for caveat in count_caveats(task, [*given, *given_dev]):
         log.warning("%s", caveat)
     settings = options.checked_settings(arguments, task.schema).training
 

@@ -13,12 +13,13 @@ from ls_partial_al._formats.io.sources import name_of
 
 
 def take_sample(campaign: Campaign) -> None:
+    """Imports the task's sample corpus, of which some sentences come model-labelled."""
     for use, sentences in sample_campaign(campaign.task.schema.task).items():
         import_sentences(campaign, sentences, use, annotator=STAND_IN)
 
 
 def take_corpus(campaign: Campaign, corpus: Sequence[Sentence], path: Path) -> None:
-    """The text goes into the pool, and people's labels become answers. Says what was taken."""
+    """Imports the text as the pool and people's labels as answers, and says what was taken."""
     import_sentences(campaign, corpus, "pool")
     task, name = campaign.task, name_of(path)
     answers = [task.answers_only(sentence) for sentence in corpus]
@@ -36,7 +37,7 @@ def take_corpus(campaign: Campaign, corpus: Sequence[Sentence], path: Path) -> N
             "%s: the labels of %s of its %s sentences were taken as answers.",
             *(name, f"{answered:,}", f"{len(corpus):,}"),
         )
-        if not campaign.ledger.sentences.count(untaken_only=True):
+        if not campaign.ledger.texts.sizes().untaken:
             log.warning(
                 "No sentence is left to ask. To annotate these afresh, start from their text "
                 "alone, which `convert --to text` writes."

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.dev_reserve import adopt
 from ls_partial_al._campaign.follow_ups import ask_about_slips
-from ls_partial_al._campaign.intake import add_text, file_as_answered
+from ls_partial_al._campaign.intake import file_as_answered
 from ls_partial_al._data.request import Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._data.tokenizer import tokenize
@@ -20,12 +21,15 @@ from ls_partial_al._labelstudio.watcher import blank_answer
 
 
 class AnnotationReader:
+    """Turns annotations of the project with the questions into the campaign's answers."""
+
     def __init__(self, campaign: Campaign) -> None:
         self._campaign, self._screen = campaign, make_screen(campaign.settings.schema)
 
     def store(
         self, origin: str, annotation: dict[str, Any], data: dict[str, Any], from_ours: bool
     ) -> None:
+        """Stores an annotation, and asks again about its slips."""
         if is_copied_prediction(annotation):
             raise UserError(
                 "its prediction was turned into an annotation in bulk, which is no answer.",
@@ -57,7 +61,7 @@ class AnnotationReader:
             ask_about_slips(campaign, again, shown)
 
     def _adopt(self, data: dict[str, Any], had_questions: bool) -> Request:
-        """Someone added this task in Label Studio. Its screen asked for it in full."""
+        """Makes a request, in full, for a task that someone added in Label Studio."""
         text = data.get("text")
         if had_questions or KEY_FIELD in data or not self._screen.goes_by_text:
             raise UserError(
@@ -69,8 +73,6 @@ class AnnotationReader:
                 "it has an annotation, but its `text` is empty or a link to a file.",
                 "Import the text itself with `ls-partial-al import`, and delete the task.",
             )
-        stored = self._campaign.ledger.sentences
-        sentence = stored.find(text) or Sentence(text, tokenize(text))
-        if add_text(self._campaign, sentence):
-            stored.add_copy(sentence, 1)
+        sentence = self._campaign.ledger.texts.find(text) or Sentence(text, tokenize(text))
+        adopt(self._campaign, sentence)
         return Request(sentence, "random", self._campaign.task.schema.all_labels)

@@ -16,6 +16,8 @@ from ls_partial_al._ledger.bodies import digest
 
 
 class Reconciler(Watcher):
+    """Reads the changed tasks of the project with the questions."""
+
     def __init__(self, campaign: Campaign, studio: Studio, connection: Connection) -> None:
         super().__init__(campaign, studio, connection.project_id)
         self._connection = connection
@@ -70,7 +72,7 @@ class Reconciler(Watcher):
                     self._set_aside(origin, task, "an annotation is malformed.\nDelete it.")
 
     def _check_identity(self, task: dict[str, Any]) -> None:
-        """A restored database gives the ids of the tasks that it lost to new ones."""
+        """Notices a task whose id a restored database has given to another."""
         others = set(self._keys_of(task["id"])) - {str(task["data"].get(KEY_FIELD))}
         if not others:
             return
@@ -90,13 +92,14 @@ class Reconciler(Watcher):
         return self._delivered.get(task, [])
 
     def is_for_two(self, request: Request) -> bool:
+        """Whether the request is among the share that two annotators get."""
         random_key = int.from_bytes(digest(request.sentence.text)[:4]) / 2**32
         return (
             is_first_opinion(request) and random_key < self._campaign.settings.rounds.overlap_share
         )
 
     def _set_aside(self, origin: str, task: dict[str, Any], problem: str) -> None:
-        """Label Studio will not show the task again, so it must not hold a place in the queue."""
+        """Reports an unreadable annotation, and frees its task's place in the queue."""
         self.problems[task["id"]] = f"Label Studio task {task['id']}: {problem}"
         self._vanished.is_unreadable(origin, str(task["data"].get(KEY_FIELD)))
 

@@ -1,14 +1,8 @@
 """The worker's traffic with Label Studio: answers in, requests out."""
 
-import time
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from ls_partial_al._campaign.campaign import Campaign
-from ls_partial_al._campaign.follow_ups import ask_again
-from ls_partial_al._campaign.queue import top_up
-from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.request import Request
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.claim import Claim
@@ -17,9 +11,7 @@ from ls_partial_al._labelstudio.connection import (
     KEY_FIELD,
     MODEL_VERSION,
     Connection,
-    load_connection,
 )
-from ls_partial_al._labelstudio.existing_project.following import Following
 from ls_partial_al._labelstudio.importing import Importer
 from ls_partial_al._labelstudio.queue_order import order_queue, place_in_queue
 from ls_partial_al._labelstudio.reconcile import Reconciler
@@ -27,27 +19,25 @@ from ls_partial_al._labelstudio.recovery import as_meta
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._labelstudio.screens.context import context_fields
 from ls_partial_al._labelstudio.tasks import prediction
-from ls_partial_al._runtime.job_errors import JobErrors
 
-# Webhooks get lost, so this is what bounds the delay.
-_POLL_SECONDS = 5.0
-# A burst of webhooks makes one pass.
-_REST_SECONDS = 0.5
 # Small enough that an annotator's submit does not time out behind it on SQLite.
 _IMPORT_CHUNK = 50
 
 
 class Sync:
+    """Carries answers and requests between a campaign and the project with its questions."""
+
     def __init__(self, campaign: Campaign, connection: Connection) -> None:
         self.connection = connection
-        self._campaign = campaign
+        self.campaign = campaign
         self._screen = make_screen(campaign.settings.schema)
         self._studio = Studio(connection.url, connection.api_key())
         self._reconciler = Reconciler(campaign, self._studio, connection)
         self._importer = Importer(campaign.ledger, self._studio, connection)
         self._claim = Claim(campaign.folder, self._studio, connection.project_id)
 
-    def run(self) -> None:
+    def read_answers(self) -> Project:
+        """Brings the ledger in line with the project's annotations. Returns the project."""
         project = self._studio.project(self.connection.project_id)
         if project.created_at != self.connection.created_at:
             raise UserError(
@@ -62,18 +52,20 @@ class Sync:
                 "Run `connect` again, or paste in the output of `label-config`.",
             )
         self._tell_of_foreign_tasks()
+        return project
+
+    def send_requests(self, project: Project) -> None:
+        """Makes a task of each open request that has none, and mends those that lack something."""
         self._restore_predictions()
         self._overlap()
-        ask_again(self._campaign)
-        top_up(self._campaign)
-        order_queue(self._campaign.ledger, self._studio, self.connection)
+        order_queue(self.campaign.ledger, self._studio, self.connection)
         self._deliver()
         self._show_predictions(project)
         if problems := list(self._reconciler.problems.values()):
             raise UserError(f"{len(problems)} task(s) cannot be read.", "\n".join(problems[:3]))
 
     def _tell_of_foreign_tasks(self) -> None:
-        notes, notice = self._campaign.ledger.notes, None
+        notes, notice = self.campaign.ledger.notes, None
         if count := len(self._reconciler.foreign):
             notice = (
                 f"{count} open task(s) were added in Label Studio. They are asked in full, and may "
@@ -84,21 +76,21 @@ class Sync:
         notes.set("notice", notice)
 
     def _restore_predictions(self) -> None:
-        """An import that fails halfway can leave its tasks without their questions."""
+        """Gives tasks the questions that an import which failed halfway left them without."""
         for task, request in list(self._reconciler.bare.items()):
             with self._studio.calling("store a prediction"):
                 self._studio.api.predictions.create(task=task, **self._prediction(request))
             del self._reconciler.bare[task]
 
     def _overlap(self) -> None:
-        """An import cannot set this for single tasks."""
+        """Gives tasks to a second annotator, which an import cannot do for single tasks."""
         for task in sorted(self._reconciler.to_overlap):
             with self._studio.calling("give a task to two annotators"):
                 self._studio.api.tasks.update(str(task), overlap=2)
             self._reconciler.to_overlap.remove(task)
 
     def _deliver(self) -> None:
-        ledger, connection = self._campaign.ledger, self.connection
+        ledger, connection = self.campaign.ledger, self.connection
         if self._importer.is_busy() or not (
             pending := ledger.deliveries.pending(connection.project)
         ):
@@ -114,12 +106,14 @@ class Sync:
 
     def _import(self, keys: list[str]) -> bool:
         """False if Label Studio is still at it. The rest must wait, to keep their order."""
-        ledger = self._campaign.ledger
+        ledger = self.campaign.ledger
         requests = {key: request for key in keys if (request := ledger.requests.get(key))}
         tasks = {
             key: {
                 "data": self._screen.data(request)
-                | context_fields(*ledger.documents.neighbours(request.sentence.text))
+                | context_fields(
+                    *ledger.sentences.neighbours(request.sentence.text, request.sentence.uid)
+                )
                 | {"round": request.round, KEY_FIELD: key},
                 "predictions": [self._prediction(request, n)],
                 "meta": as_meta(request),
@@ -139,34 +133,10 @@ class Sync:
         return prediction(self._screen, request) | {"score": place_in_queue(request, place)}
 
     def _show_predictions(self, project: Project) -> None:
-        """Under any other model version the questions would be hidden, or fetched at each view."""
+        """Sets the project's model version. Under another, the questions would be hidden."""
         if not project.shows_predictions:
             self._studio.update_project(project.id, show_collab_predictions=True)
         # Label Studio refuses a version until a prediction has it.
-        has_ours = any(self._campaign.ledger.deliveries.tasks(self.connection.project).values())
+        has_ours = any(self.campaign.ledger.deliveries.tasks(self.connection.project).values())
         if project.model_version != MODEL_VERSION and has_ours:
             self._studio.update_project(project.id, model_version=MODEL_VERSION)
-
-
-def sync_forever(folder: Path) -> None:
-    campaign = Campaign(folder)
-    job_errors, wake = JobErrors(campaign.ledger, "syncing"), Signal(folder, "sync")
-    following = Following(folder)
-    sync: Sync | None = None
-    while True:
-        wake.take()
-        pressed = Signal(folder, "start-training").take() is not None
-        following.look(wait=pressed)
-        with job_errors.watching():
-            if connection := load_connection(folder):
-                if not sync or sync.connection != connection:
-                    sync = Sync(campaign, connection)
-                sync.run()
-        # Only now, so that the training sees every annotation made before the button was pressed.
-        if pressed:
-            with suppress(OSError):
-                Signal(folder, "train").send()
-        deadline = time.monotonic() + _POLL_SECONDS
-        time.sleep(_REST_SECONDS)
-        while not wake.is_waiting() and time.monotonic() < deadline:
-            time.sleep(0.1)

@@ -9,7 +9,7 @@ from ls_partial_al._ledger import Ledger
 
 
 def prediction(screen: Screen, request: Request | None) -> dict[str, Any]:
-    """Without a request the sentence stays bare, and the screen asks for it in full."""
+    """The request as a prediction. Without one the sentence stays bare, and is asked in full."""
     return {"model_version": MODEL_VERSION, "result": screen.result(request) if request else []}
 
 

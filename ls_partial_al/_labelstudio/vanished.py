@@ -40,6 +40,8 @@ class _Step:
 
 
 class Vanished:
+    """Collects what one pass finds missing, and settles it at the end."""
+
     def __init__(self, campaign: Campaign) -> None:
         self._campaign, self._ledger = campaign, campaign.ledger
         self._clear()
@@ -61,18 +63,21 @@ class Vanished:
         self.is_restored |= any(_is_after(row, touched_at) for row in self._lost[prefix])
 
     def task_is_gone(self, prefix: str) -> None:
+        """Notes that all of a task's answers have lost their annotations."""
         self._lost[prefix] = self._ledger.answers.standing(prefix)
 
     def request_lost_its_task(self, key: str) -> None:
+        """Notes that the task which showed a request is gone."""
         self._without_task.add(key)
 
     def is_unreadable(self, origin: str, key: str) -> None:
+        """Notes an annotation that can no longer be read."""
         if row := self._ledger.answers.last_word(origin):
             self._lost.setdefault(task_prefix(origin), []).append(row)
         self._unreadable.add(key)
 
     def displace(self, rows: Sequence[Row]) -> None:
-        """After a restore their ids name something else, which is about to be stored."""
+        """Holds answers whose ids a restored Label Studio has given to other annotations."""
         self.is_restored = True
         self._hold(rows)
 
@@ -86,7 +91,7 @@ class Vanished:
         return not any(_is_after(row, changed_at) for row in self._copies(name, made_at, texts))
 
     def is_back(self, name: str, annotation: Mapping[str, Any], texts: Iterable[str]) -> None:
-        """The annotation is stored, so the copies that stood in for it are not needed."""
+        """Drops the copies that stood in for an annotation which is stored again."""
         if not annotation.get("was_cancelled"):
             for copy in self._copies(name, _times(annotation)[0], texts):
                 self._campaign.retract(copy.origin, "replaced")

@@ -18,6 +18,8 @@ _SECONDS_BETWEEN_SWEEPS = 600
 
 
 class Watcher(ABC):
+    """Polls a project. A subclass says what a changed or a deleted task means."""
+
     def __init__(self, campaign: Campaign, studio: Studio, project_id: int) -> None:
         self._campaign, self._studio, self._project_id = campaign, studio, project_id
         self._vanished = Vanished(campaign)
@@ -25,7 +27,7 @@ class Watcher(ABC):
         self.start_over()
 
     def start_over(self) -> None:
-        """Everything is read once more."""
+        """Has every task read once more."""
         self._stamps: dict[int, datetime] = {}
         self._swept_at: float | None = None
         # The newest stamp that was not in the future when it was listed.
@@ -82,14 +84,14 @@ class Watcher(ABC):
 
     @abstractmethod
     def _recorded_tasks(self) -> set[int]:
-        """Those on which something in the campaign rests."""
+        """The tasks on which something in the campaign rests."""
 
     @abstractmethod
     def _drop(self, deleted: set[int]) -> None: ...
 
 
 def blank_answer(origin: str, annotation: Mapping[str, Any]) -> Answer:
-    """Who made an annotation, and when."""
+    """An answer with the annotation's author and times, and no labels yet."""
     given_at = annotation.get("updated_at") or annotation["created_at"]
     return Answer(
         origin,

@@ -8,16 +8,22 @@ from ls_partial_al._ledger.database import Database
 from ls_partial_al._ledger.deliveries import Deliveries
 from ls_partial_al._ledger.documents import Documents
 from ls_partial_al._ledger.history import Models, Rounds
+from ls_partial_al._ledger.merged import Merged
 from ls_partial_al._ledger.notes import Notes
 from ls_partial_al._ledger.requests import Requests
 from ls_partial_al._ledger.sentences import Sentences
+from ls_partial_al._ledger.texts import Texts
 
 
 class Ledger:
+    """The open file, with an attribute for each of its tables."""
+
     def __init__(self, path: Path, create: bool = False) -> None:
-        database = Database(path, create)
+        self.database = database = Database(path, create)
         self.transaction, self.close = database.transaction, database.close
         self.copy_to, self.damage = database.copy_to, database.damage
+        self.texts = Texts(database)
+        self.merged = Merged(database)
         self.sentences = Sentences(database)
         self.documents = Documents(database)
         self.requests = Requests(database)

@@ -1,10 +1,12 @@
+"""The table of answers."""
+
 import json
 import time
 from typing import Literal, NamedTuple
 
 from ls_partial_al._data.request import AUDIT_ROUND, Answer
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._ledger.bodies import SENTENCE_ID, digest, dump_sentence, load_sentence
+from ls_partial_al._ledger.bodies import TEXT_ID, digest, dump_sentence, load_sentence
 from ls_partial_al._ledger.database import Table
 
 # Is the row `a` the last word of its origin?
@@ -16,10 +18,14 @@ _NOW = _IS_CURRENT.format(limit="")
 # The earlier rows of `a`'s origin, back to its last retraction.
 _HISTORY = (
     "(SELECT json_group_array(json_array(e.id, e.given_at, e.body)) FROM answers AS e"
-    " WHERE e.origin = a.origin AND e.id < a.id AND e.kind = 'answer' AND e.sentence = a.sentence"
+    " WHERE e.origin = a.origin AND e.id < a.id AND e.kind = 'answer' AND e.text = a.text"
     " AND NOT EXISTS (SELECT 1 FROM answers AS cut WHERE cut.origin = a.origin"
     " AND cut.kind = 'retraction' AND cut.id BETWEEN e.id AND a.id))"
 )
+_COLUMNS = "kind, text, request_key, body, annotator, given_at, seconds, raw, uid"
+_INSERT = f"INSERT INTO answers (origin, replaces, {_COLUMNS})"
+# For the first two columns of an insert whose first value is the origin.
+_ORIGIN = "?1, (SELECT max(id) FROM answers WHERE origin = ?1)"
 _UNDER = "origin >= ?1 AND origin < ?1 || char(0x10ffff)"
 # Why an answer was retracted, in the retraction's `raw`. Another row stands for a replaced one.
 Why = Literal["withdrawn", "replaced"]
@@ -31,7 +37,7 @@ class Row(NamedTuple):
     id: int
     origin: str
     kind: Literal["answer", "skip", "retraction"]
-    # The digest of its sentence.
+    # The digest of its text.
     text: bytes
     request_key: str | None
     given_at: float
@@ -40,16 +46,16 @@ class Row(NamedTuple):
 
 
 class StoredAnswer(NamedTuple):
+    """An answer that stands, with what is needed to merge it."""
+
     id: int
     body: str
-    is_dev: bool
+    uid: str | None
     # The annotator or, where none is known, the annotation.
     author: str
     # That of its request.
     purpose: str | None
     request_key: str | None
-    # The digest of its sentence.
-    text: bytes
     given_at: float
     is_ground_truth: bool
     # In JSON: the id, time and body of each row that it replaced.
@@ -57,7 +63,8 @@ class StoredAnswer(NamedTuple):
 
     @property
     def sentence(self) -> Sentence:
-        return load_sentence(self.body)
+        """What it says."""
+        return load_sentence(self.body, self.uid)
 
     @property
     def earlier_versions(self) -> list[tuple[float, Sentence]]:
@@ -66,10 +73,10 @@ class StoredAnswer(NamedTuple):
 
 
 class Answers(Table):
-    """Append only: a change is a new row, and so is a deletion."""
+    """Every answer ever given. Append only: a change is a new row, and so is a deletion."""
 
-    def append(self, answer: Answer, text: str) -> bool:
-        """False if the origin's last word is this very answer."""
+    def append(self, answer: Answer, about: Sentence) -> bool:
+        """Stores an answer. False if the origin's last word is this very answer."""
         body = answer.sentence and dump_sentence(answer.sentence)
         # What the person gave decides. Our reading of it varies with the campaign's labels.
         column, content = ("raw", answer.raw) if answer.raw else ("body", body)
@@ -77,26 +84,25 @@ class Answers(Table):
         if self._db.value(query, answer.origin, content):
             return False
         self._db.run(
-            "INSERT INTO answers"
-            " (origin, kind, sentence, request_key, body, annotator, given_at, seconds, raw)"
-            f" VALUES (?, ?, {SENTENCE_ID}, ?, ?, ?, ?, ?, ?)",
+            f"{_INSERT} VALUES ({_ORIGIN}, ?, {TEXT_ID}, ?, ?, ?, ?, ?, ?, ?)",
             answer.origin,
             "answer" if answer.sentence else "skip",
-            digest(text),
+            digest(about.text),
             answer.request_key,
             body,
             answer.annotator,
             answer.given_at,
             answer.seconds,
             answer.raw,
+            about.uid,
         )
         return True
 
     def retract(self, origin: str, why: Why) -> str | None:
-        """Returns the key of the request that it answered, if any."""
+        """Takes an answer back. Returns the key of the request that it answered, if any."""
         self._db.run(
-            "INSERT INTO answers (origin, kind, sentence, request_key, given_at, raw)"
-            " SELECT origin, 'retraction', sentence, request_key, ?, json_quote(?)"
+            "INSERT INTO answers (origin, replaces, kind, text, request_key, given_at, raw)"
+            " SELECT origin, id, 'retraction', text, request_key, ?, json_quote(?)"
             f" FROM answers AS a WHERE origin = ? AND {_NOW}",
             time.time(),
             why,
@@ -107,16 +113,13 @@ class Answers(Table):
         return key
 
     def copy(self, row: int, origin: str) -> None:
-        """The row's answer, with its author and its time, under another origin."""
-        columns = "kind, sentence, request_key, body, annotator, given_at, seconds, raw"
+        """Stores the row's answer again, with its author and its time, under another origin."""
         self._db.run(
-            f"INSERT INTO answers (origin, {columns})"
-            f" SELECT ?, {columns} FROM answers WHERE id = ?",
-            origin,
-            row,
+            f"{_INSERT} SELECT {_ORIGIN}, {_COLUMNS} FROM answers WHERE id = ?", origin, row
         )
 
     def origins(self, prefix: str) -> set[str]:
+        """The origins that begin so, and whose answer or skip stands."""
         query = f"SELECT origin FROM answers AS a WHERE {_UNDER} AND {_NOW}"
         return {origin for (origin,) in self._db.run(query, prefix)}
 
@@ -129,78 +132,87 @@ class Answers(Table):
         return next(iter(self._rows(f"origin = ? AND {_NOW}", origin)), None)
 
     def revised(self, prefix: str) -> list[Row]:
-        """All rows of the origins that have several, or begin so. By origin, the oldest first."""
-        several = "SELECT origin FROM answers GROUP BY origin"
-        return self._rows(f"origin IN ({several} HAVING count(*) > 1 OR ({_UNDER}))", prefix)
+        """All rows of the origins that begin so, or had more than an edit. The oldest first."""
+        upset = (
+            "SELECT a.origin FROM answers AS a INDEXED BY replacing_answers"
+            " CROSS JOIN answers AS old ON old.id = a.replaces WHERE a.replaces NOT NULL"
+            " AND (a.kind != 'answer' OR a.text != old.text OR a.given_at < old.given_at)"
+        )
+        return self._rows(
+            f"origin IN ({upset} UNION SELECT origin FROM answers WHERE {_UNDER})", prefix
+        )
+
+    def any_replaced(self, up_to: int, after: int) -> bool:
+        """Whether a row `up_to` that id has been edited or retracted `after` the other."""
+        query = "SELECT 1 FROM answers INDEXED BY replacing_answers WHERE replaces <= ? AND id > ?"
+        return bool(self._db.value(query, up_to, after))
 
     def last_under(self, prefix: str) -> int:
         """The newest row with an answer, of the origins that begin so."""
         query = f"SELECT max(id) FROM answers WHERE {_UNDER} AND kind = 'answer'"
         return int(self._db.value(query, prefix) or 0)
 
-    def at_both_ends(self) -> list[Sentence]:
-        """The first few answers and the last few, whether they stand or not."""
-        query = "SELECT body FROM answers WHERE kind = 'answer' ORDER BY id {} LIMIT 5"
-        rows = (row for order in ("ASC", "DESC") for row in self._db.run(query.format(order)))
-        return [load_sentence(body) for (body,) in rows]
-
     def sentence_of(self, row: int) -> Sentence:
+        """What the answer in that row says."""
         return load_sentence(self._db.value("SELECT body FROM answers WHERE id = ?", row))
 
     def _rows(self, condition: str, *values: object) -> list[Row]:
         rows = self._db.run(
             "SELECT a.id, origin, kind, digest, request_key, given_at,"
             " CASE kind WHEN 'retraction' THEN json_extract(raw, '$') END"
-            " FROM answers AS a JOIN sentences ON sentences.id = a.sentence"
+            " FROM answers AS a JOIN texts ON texts.id = a.text"
             f" WHERE {condition} ORDER BY origin, a.id",
             *values,
         )
         return [Row(*row) for row in rows]
 
     def kinds_for(self, request_key: str) -> set[str]:
+        """Whether the request has an `answer`, a `skip`, or both."""
         query = f"SELECT kind FROM answers AS a WHERE request_key = ? AND {_NOW}"
         return {kind for (kind,) in self._db.run(query, request_key)}
 
     def last_id(self) -> int:
+        """The id of the newest row, or 0."""
         return int(self._db.value("SELECT max(id) FROM answers") or 0)
 
-    def current(self, last_id: int, asked_after: int | None = None) -> list[StoredAnswer]:
+    def texts_answered(self, after: int, to_requests: bool = False) -> set[int]:
+        """The rows of the texts that have had an answer, a skip or a retraction after that id."""
+        query = "SELECT text FROM answers WHERE id > ? AND (request_key NOT NULL OR NOT ?)"
+        return {text for (text,) in self._db.run(query, after, to_requests)}
+
+    def current(self, last_id: int, text: int | None = None) -> list[StoredAnswer]:
         """The answers that stood when `last_id` was the newest, the oldest first.
 
-        An audit's are left out. With `asked_after`, only about texts of which a request has been
-        closed since that id.
+        With `text`, only those about the text in that row. An audit's are left out.
         """
         rows = self._db.run(
-            "SELECT a.id, a.body, role, coalesce(annotator, origin),"
-            f" json_extract(r.body, '$.purpose'), request_key, digest, given_at,"
+            "SELECT a.id, a.body, uid, coalesce(annotator, origin),"
+            " json_extract(r.body, '$.purpose'), request_key, given_at,"
             f" coalesce(json_extract(a.raw, '$.ground_truth'), 0), {_HISTORY}"
-            " FROM answers AS a JOIN sentences ON sentences.id = a.sentence"
-            " LEFT JOIN requests AS r ON r.key = request_key"
-            f" WHERE kind = 'answer' AND r.round IS NOT {AUDIT_ROUND}"
-            " AND a.id <= ?1 AND (?2 IS NULL OR a.sentence IN"
-            " (SELECT sentence FROM answers WHERE id > ?2 AND id <= ?1 AND request_key NOT NULL))"
+            " FROM answers AS a LEFT JOIN requests AS r ON r.key = request_key"
+            f" WHERE kind = 'answer' AND r.round IS NOT {AUDIT_ROUND} AND a.id <= ?1"
+            f" AND {'a.text = ?2' if text else '?2 IS NULL'}"
             f" AND {_IS_CURRENT.format(limit=' AND later.id <= ?1')} ORDER BY given_at, a.id",
             last_id,
-            asked_after,
+            text,
         )
-        return [
-            StoredAnswer(number, body, role == "dev", *rest) for number, body, role, *rest in rows
-        ]
+        return [StoredAnswer(*row) for row in rows]
 
     def to_request(self, key: str) -> list[Sentence]:
-        """Those that stand, the oldest first, with those to the requests about their slips."""
+        """The answers to a request and to those about its slips, the oldest first."""
         query = (
             "SELECT body FROM answers AS a WHERE request_key BETWEEN ?1 AND ?1 || 'z'"
             f" AND kind = 'answer' AND {_NOW} ORDER BY given_at, id"
         )
         return [load_sentence(body) for (body,) in self._db.run(query, key)]
 
-    def timings(self) -> list[tuple[float, int, int]]:
-        """Of each answered screen that was timed: seconds, tokens and questions (0 in full)."""
+    def timings(self, after: int) -> list[tuple[int, float, int, int]]:
+        """Of each timed screen after that id: its id, seconds, tokens and questions (0 in full)."""
         return self._db.run(
-            "SELECT seconds, json_array_length(r.body, '$.sentence.tokens'),"
+            "SELECT a.id, seconds, json_array_length(r.body, '$.sentence.tokens'),"
             " coalesce(json_array_length(r.body, '$.questions'), 0)"
-            " FROM answers AS a JOIN requests AS r ON r.key = request_key WHERE kind = 'answer'"
-            f" AND typeof(seconds) = 'real' AND seconds > 0 AND seconds < 1e9 AND {_NOW}"
-            " ORDER BY a.id"
+            " FROM answers AS a INDEXED BY timed_answers CROSS JOIN requests AS r"
+            " ON r.key = request_key WHERE kind = 'answer' AND a.id > ? AND seconds > 0"
+            f" AND typeof(seconds) = 'real' AND seconds < 1e9 AND {_NOW} ORDER BY a.id",
+            after,
         ).fetchall()

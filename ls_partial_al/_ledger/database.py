@@ -3,18 +3,20 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._ledger.migrations import FORMAT_VERSION, migrate
+from ls_partial_al._ledger.migrations import FORMAT_VERSION, SCHEMA, migrate
+from ls_partial_al._stored import check_format
 
-# A large import holds the write lock for this long at worst. Readers never wait.
+# A migration holds the write lock for this long at worst. Readers never wait.
 _PATIENCE_SECONDS = 600
 
 
 class Database:
+    """A connection to the ledger. Opening an older one migrates it."""
+
     def __init__(self, path: Path, create: bool) -> None:
         if create:
             # The corpus is its owner's alone. SQLite gives its log the same mode.
@@ -25,10 +27,9 @@ class Database:
                 address, uri=True, timeout=_PATIENCE_SECONDS, isolation_level=None
             )
             if create:
-                schema = (files(__package__) / "schema.sql").read_text(encoding="utf-8")
                 self.run("PRAGMA journal_mode = WAL")
                 self._connection.executescript(
-                    f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+                    f"BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
                 )
             version = self.value("PRAGMA user_version")
             if not version:
@@ -39,12 +40,7 @@ class Database:
                 "Check that the folder is writable, or restore the file from a copy.",
                 place=str(path),
             ) from error
-        if version > FORMAT_VERSION:
-            raise UserError(
-                f"the ledger has format {version}; this release reads up to {FORMAT_VERSION}.",
-                "Upgrade ls-partial-al.",
-                place=str(path),
-            )
+        check_format(version, FORMAT_VERSION, "the ledger", path)
         if version < FORMAT_VERSION:
             migrate(self._connection, path)
         self.run("PRAGMA foreign_keys = ON")
@@ -52,16 +48,17 @@ class Database:
         self.run("PRAGMA cache_size = -32768")
 
     def run(self, statement: str, *values: Any) -> sqlite3.Cursor:
+        """Runs one statement."""
         return self._connection.execute(statement, values)
 
     def value(self, query: str, *values: Any) -> Any:
-        """The first cell, or None without a row."""
+        """The query's first cell, or None without a row."""
         rows = self.run(query, *values).fetchall()
         return rows[0][0] if rows else None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. One inside another joins it."""
+        """Makes the block's writes all or nothing. One inside another joins it."""
         if self._connection.in_transaction:
             yield
             return
@@ -70,12 +67,13 @@ class Database:
             yield
 
     def copy_to(self, path: Path) -> None:
-        """As of one moment, whatever others write meanwhile."""
+        """Copies the ledger as of one moment, whatever others write meanwhile."""
         path.touch(0o600)
         with closing(sqlite3.connect(path)) as copy:
             self._connection.backup(copy)
 
     def damage(self) -> str | None:
+        """What SQLite finds wrong with the file, if anything."""
         try:
             verdict: str = self.value("PRAGMA quick_check(1)")
         except sqlite3.DatabaseError as error:
@@ -83,9 +81,12 @@ class Database:
         return None if verdict == "ok" else " ".join(verdict.split())
 
     def close(self) -> None:
+        """Closes the connection."""
         self._connection.close()
 
 
 class Table:
+    """The queries on one table."""
+
     def __init__(self, database: Database) -> None:
         self._db = database

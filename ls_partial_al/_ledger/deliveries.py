@@ -1,3 +1,5 @@
+"""The table that ties requests to Label Studio's tasks."""
+
 import json
 from collections.abc import Iterable
 
@@ -8,10 +10,11 @@ class Deliveries(Table):
     """Which task of which project shows a request."""
 
     def record(self, project: str, request_key: str, task: int | None) -> None:
+        """Notes the task that shows a request. None is one that is on its way."""
         self._db.run("REPLACE INTO deliveries VALUES (?, ?, ?)", project, request_key, task)
 
     def adopt(self, project: str, request_key: str, task: int) -> None:
-        """A task was found that shows the request. It counts unless another is known to."""
+        """Notes a task that was found to show the request, unless another is known to."""
         self._db.run(
             "INSERT INTO deliveries VALUES (?, ?, ?)"
             " ON CONFLICT (project, request_key)"
@@ -22,7 +25,7 @@ class Deliveries(Table):
         )
 
     def lose(self, request_keys: Iterable[str]) -> None:
-        """Their tasks are gone. Those that are open are looked for, and delivered again."""
+        """Notes that these requests' tasks are gone. The open ones are delivered again."""
         self._db.run(
             "UPDATE deliveries SET task = NULL"
             " WHERE request_key IN (SELECT value FROM json_each(?))",
@@ -34,15 +37,17 @@ class Deliveries(Table):
         return {key for (key,) in self._db.run("SELECT request_key FROM deliveries")}
 
     def with_task(self) -> set[str]:
+        """The keys of the requests that a task is known to show."""
         query = "SELECT request_key FROM deliveries WHERE task NOT NULL"
         return {key for (key,) in self._db.run(query)}
 
     def tasks(self, project: str) -> dict[str, int | None]:
-        """By request key. None is a delivery that was begun, and may or may not have arrived."""
+        """A project's tasks by request key. None is one that may or may not have arrived."""
         query = "SELECT request_key, task FROM deliveries WHERE project = ?"
         return dict(self._db.run(query, project).fetchall())
 
     def open_tasks(self, project: str) -> set[int]:
+        """The project's tasks whose requests wait for an answer."""
         rows = self._db.run(
             "SELECT task FROM requests JOIN deliveries ON request_key = key"
             " WHERE state = 'open' AND project = ? AND task NOT NULL",

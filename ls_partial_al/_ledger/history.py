@@ -9,6 +9,8 @@ from ls_partial_al._ledger.notes import Notes
 
 @dataclass(frozen=True)
 class Round:
+    """A batch of requests, with the model that chose it and its ratios by stage."""
+
     number: int
     model: int | None = None
     size: int = 0
@@ -19,23 +21,29 @@ class Round:
 
 @dataclass(frozen=True)
 class ModelRecord:
+    """A trained model. `teacher` is the version that a student learnt from."""
+
     version: int
     teacher: int | None
     round: int
     last_answer: int
     fingerprint: str
     dev_score: float | None
-    rival_dev_score: float | None
+    baseline_dev_score: float | None
     dev_tokens: int
     seconds: float
 
 
 class Rounds(Table):
+    """The rounds so far."""
+
     def add(self, opened: Round) -> None:
+        """Stores a new round."""
         row = [json.dumps(cell) if isinstance(cell, dict) else cell for cell in astuple(opened)]
         self._db.run("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?)", *row)
 
     def all(self) -> list[Round]:
+        """Every round, in order."""
         rows = self._db.run("SELECT * FROM rounds ORDER BY number")
         return [
             Round(number, model, size, json.loads(ratios), json.loads(errors), note)
@@ -43,6 +51,7 @@ class Rounds(Table):
         ]
 
     def latest(self) -> Round | None:
+        """The newest round, or None before the seed."""
         return next(reversed(self.all()), None)
 
     def current_number(self) -> int:
@@ -51,24 +60,31 @@ class Rounds(Table):
 
 
 class Models(Table):
+    """The models so far, and which of them are in use."""
+
     def add(self, record: ModelRecord) -> None:
+        """Stores a new model's record."""
         self._db.run("INSERT INTO models VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(record))
 
     def all(self) -> list[ModelRecord]:
+        """Every model, in order."""
         return [ModelRecord(*row) for row in self._db.run("SELECT * FROM models ORDER BY version")]
 
     def latest_teacher(self) -> ModelRecord | None:
+        """The newest model that was trained on the answers alone, in use or not."""
         return next((model for model in reversed(self.all()) if model.teacher is None), None)
 
     def hold_back(self, version: int, reason: str | None) -> None:
-        """None lets it be used again."""
+        """Keeps a teacher and its student out of use. A reason of None lets them be used."""
         Notes(self._db).set(f"held_back/{version}", reason)
 
     def why_held_back(self, model: ModelRecord) -> str | None:
+        """Why the model is not used, or None if it may be."""
         reason: str | None = Notes(self._db).get(f"held_back/{model.teacher or model.version}")
         return reason
 
     def promoted(self) -> list[ModelRecord]:
+        """The teachers that are not held back."""
         return [m for m in self.all() if m.teacher is None and not self.why_held_back(m)]
 
     def in_use(self) -> ModelRecord | None:
@@ -77,12 +93,13 @@ class Models(Table):
         return next((model for model in teachers if not self.why_held_back(model)), None)
 
     def student_of(self, teacher: ModelRecord) -> ModelRecord | None:
+        """The model that was distilled from the teacher, if any."""
         return next((model for model in self.all() if model.teacher == teacher.version), None)
 
     def best(self) -> ModelRecord | None:
         """The student of the teacher in use, unless there is none or the dev set prefers that."""
         teacher = self.in_use()
         student = teacher and self.student_of(teacher)
-        if student and (student.dev_score or 0) >= (student.rival_dev_score or 0):
+        if student and (student.dev_score or 0) >= (student.baseline_dev_score or 0):
             return student
         return teacher

@@ -1,3 +1,5 @@
+"""The table of small facts that need no table of their own."""
+
 import json
 from typing import Any
 
@@ -8,9 +10,11 @@ class Notes(Table):
     """Small named facts. Setting one to None removes it."""
 
     def get(self, name: str) -> Any:
+        """The note's value, or None."""
         return json.loads(self._db.value("SELECT value FROM notes WHERE name = ?", name) or "null")
 
     def set(self, name: str, value: Any) -> None:
+        """Stores a value as JSON, if it differs."""
         if value == self.get(name):
             return
         if value is None:

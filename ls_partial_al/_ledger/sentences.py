@@ -1,135 +1,123 @@
+"""The table of the corpus's sentences, in the order of import."""
+
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
-from typing import Literal
+from collections.abc import Iterator, Sequence
 
-from ls_partial_al._data.request import AUDIT_ROUND
+from ls_partial_al._data.document import DOCUMENT_KEY, UNNAMED, document_id, place_of, uid_of
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._ledger.bodies import (
-    SENTENCE_ID,
-    digest,
-    dump_sentence,
-    load_sentence,
-    load_text,
-)
+from ls_partial_al._ledger.bodies import TEXT_ID, digest, dump_sentence, load_sentence
 from ls_partial_al._ledger.database import Table
+from ls_partial_al._ledger.notes import Notes
 
-# `reserved` is set aside for the dev set, and becomes `dev` when it is asked.
-Role = Literal["pool", "reserved", "dev"]
-_PAGE = 500
+# Notes: a changeable document's rows, and when it was made. The 1 is their format version.
+_ROWS, _MADE = "rows-1/", "made-1/"
+_COPIES = f"sentences AS s LEFT JOIN documents AS d ON d.id = s.document WHERE text = {TEXT_ID}"
 
 
 class Sentences(Table):
-    """The texts, without labels. A text is its own identity: its copies share one row."""
+    """Each sentence as it was imported, without labels. Those of one text are its copies."""
 
-    def add(self, sentence: Sentence, random_key: float, role: Role) -> bool:
-        bare = replace(sentence.unlabelled(), id=None, extra={}, columns=None)
-        statement = "INSERT OR IGNORE INTO sentences (digest, body, lot, role) VALUES (?, ?, ?, ?)"
+    def add(self, sentence: Sentence, uid: str, document: int | None = None) -> int | None:
+        """Adds a sentence whose text is stored. Returns its row, or None if it was there."""
         added = self._db.run(
-            statement, digest(sentence.text), dump_sentence(bare), random_key, role
+            f"INSERT OR IGNORE INTO sentences VALUES (NULL, {TEXT_ID}, ?, ?, ?)",
+            digest(sentence.text),
+            uid,
+            document,
+            dump_sentence(sentence.unlabelled()),
         )
-        return bool(added.rowcount)
+        return added.lastrowid if added.rowcount else None
 
-    def add_copy(self, sentence: Sentence, occurrence: int) -> bool:
-        return bool(
-            self._db.run(
-                "INSERT OR IGNORE INTO copies (sentence, user_id, occurrence, body)"
-                f" VALUES ({SENTENCE_ID}, ?, ?, ?)",
-                digest(sentence.text),
-                json.dumps(sentence.id),
-                occurrence,
-                dump_sentence(sentence.unlabelled()),
-            ).rowcount
-        )
-
-    def count_copies(self, text: str | None = None) -> int:
-        if text is None:
-            return int(self._db.value("SELECT count(*) FROM copies"))
-        query = f"SELECT count(*) FROM copies WHERE sentence = {SENTENCE_ID}"
-        return int(self._db.value(query, digest(text)))
-
-    def copies(self) -> Iterator[Sentence]:
-        """The corpus as it was imported. What changes during the reading does not show in it."""
+    def all(self) -> Iterator[Sentence]:
+        """The whole corpus. What changes during the reading does not show in it."""
         # Not closed here: an export that fails may drop this after the ledger is closed.
-        for (body,) in self._db.run("SELECT body FROM copies ORDER BY id"):
-            yield load_sentence(body)
+        for body, uid in self._db.run("SELECT body, uid FROM sentences ORDER BY id"):
+            yield load_sentence(body, uid)
 
-    def find(self, text: str) -> Sentence | None:
-        body = self._db.value("SELECT body FROM sentences WHERE digest = ?", digest(text))
-        return load_text(body) if body else None
+    def find(self, text: str, uid: str | None = None) -> Sentence | None:
+        """The sentence with that id or, without one, the text's first copy."""
+        query = f"SELECT body, uid FROM sentences WHERE text = {TEXT_ID}"
+        rows = (
+            self._db.run(f"{query} AND uid = ?", digest(text), uid)
+            if uid
+            else self._db.run(f"{query} ORDER BY id LIMIT 1", digest(text))
+        )
+        return next((load_sentence(*row) for row in rows.fetchall()), None)
 
-    def role(self, text: str) -> Role:
-        role: Role = self._db.value("SELECT role FROM sentences WHERE digest = ?", digest(text))
-        return role
+    def count(self, text: str) -> int:
+        """The number of the text's copies."""
+        return int(self._db.value(f"SELECT count(*) FROM {_COPIES}", digest(text)))
 
-    def set_role(self, text: str, role: Role) -> None:
-        self._db.run("UPDATE sentences SET role = ? WHERE digest = ?", role, digest(text))
+    def nth_copy(self, text: str, n: int, document: str | None = None) -> str | None:
+        """The id of the text's nth copy, from 1.
 
-    def take(self, text: str) -> bool:
-        """Withdraw a text from selection. False if it was already."""
-        statement = "UPDATE sentences SET taken = 1 WHERE digest = ? AND NOT taken"
-        return bool(self._db.run(statement, digest(text)).rowcount)
-
-    def untaken(self, roles: Sequence[Role], first_key: float = 0) -> Iterator[Sentence]:
-        """In random order, from `first_lot` round to it. The caller may write between two."""
+        With `document`, among those in it. `UNNAMED` stands for all that have no `doc_id`.
+        """
         query = (
-            "SELECT lot, body FROM sentences WHERE taken = 0 AND lot > ? AND lot <= ?"
-            f" AND role IN ({_marks(roles)}) ORDER BY lot LIMIT {_PAGE}"
+            f"SELECT uid FROM {_COPIES} AND (?2 IS NULL OR ?2 = iif(name NOT LIKE ?3, name, ?4))"
         )
-        for after, last in ((first_key, 1.0), (-1.0, first_key)):
-            while rows := self._db.run(query, after, last, *roles).fetchall():
-                yield from (load_text(body) for _, body in rows)
-                after = rows[-1][0]
+        values = digest(text), document, f"{UNNAMED}%", UNNAMED, n - 1
+        uid: str | None = self._db.value(f"{query} ORDER BY s.id LIMIT 1 OFFSET ?5", *values)
+        return uid
 
-    def outside_dev(self, first_key: float) -> Iterator[Sentence]:
-        """In random order, asked or not. The lots below `first_lot` are the dev reserve."""
-        # Two runs of the index, merged. One query would sort the whole pool.
-        run = "SELECT body, lot FROM sentences WHERE taken = {} AND lot >= ?1 AND role != 'dev'"
-        query = f"{run.format(0)} UNION ALL {run.format(1)} ORDER BY lot"
-        with closing(self._db.run(query, first_key)) as rows:
-            yield from (load_text(body) for body, _ in rows)
+    def first_in_a_document(self, text: str) -> str | None:
+        """The id of the copy that is asked about. None if no document has the text."""
+        query = f"SELECT uid FROM {_COPIES} AND name NOT NULL ORDER BY s.id LIMIT 1"
+        uid: str | None = self._db.value(query, digest(text))
+        return uid
 
-    def in_no_order(self) -> Iterator[Sentence]:
-        """Asked or not. The lots would not do: they decide the seed, the reserve and each draw."""
-        with closing(self._db.run("SELECT body FROM sentences ORDER BY digest DESC")) as rows:
-            yield from (load_text(body) for (body,) in rows)
-
-    def is_taken(self, text: str) -> bool:
-        return bool(self._db.value("SELECT taken FROM sentences WHERE digest = ?", digest(text)))
-
-    def any_untaken(self, roles: Sequence[Role]) -> bool:
-        query = f"SELECT 1 FROM sentences WHERE taken = 0 AND role IN ({_marks(roles)}) LIMIT 1"
-        return bool(self._db.value(query, *roles))
-
-    def count(self, untaken_only: bool = False) -> int:
-        condition = "WHERE taken = 0" * untaken_only
-        return int(self._db.value(f"SELECT count(*) FROM sentences {condition}"))
-
-    def tokens(self) -> int:
-        query = "SELECT total(json_array_length(body, '$.tokens')) FROM sentences"
-        return int(self._db.value(query))
-
-    def imported_whole(self) -> tuple[int, int]:
-        """The sentences that came answered and so are never asked, and their tokens."""
-        [(sentences, tokens)] = self._db.run(
-            "SELECT count(*), total(json_array_length(body, '$.tokens')) FROM sentences"
-            " WHERE taken = 1 AND id IN (SELECT sentence FROM answers)"
-            f" AND id NOT IN (SELECT sentence FROM requests WHERE round != {AUDIT_ROUND})"
+    def neighbours(self, text: str, uid: str | None = None) -> tuple[str | None, str | None]:
+        """The texts before and after a sentence or, without an id, the first in a document."""
+        row = self._db.value(
+            f"SELECT min(id) FROM sentences WHERE text = {TEXT_ID} AND uid = coalesce(?, uid)"
+            f" AND json_extract(body, '$.{DOCUMENT_KEY}') NOT NULL",
+            digest(text),
+            uid,
         )
-        return sentences, int(tokens)
+        query = "SELECT id - ?1, body FROM sentences WHERE id BETWEEN ?1 - 1 AND ?1 + 1"
+        near = {step: load_sentence(body) for step, body in self._db.run(query, row)}
+        before = near[-1].text if -1 in near and _touch(near[-1], near[0]) else None
+        return before, near[1].text if 1 in near and _touch(near[0], near[1]) else None
 
-    def dev_tokens(self) -> int:
-        """Of the dev sentences that are answered, or still may be."""
-        return int(
-            self._db.value(
-                "SELECT total(json_array_length(body, '$.tokens')) FROM sentences AS s"
-                " WHERE taken = 1 AND role = 'dev' AND NOT EXISTS (SELECT 1 FROM requests"
-                " WHERE sentence = s.id AND state IN ('skipped', 'withdrawn')"
-                " AND json_extract(body, '$.purpose') = 'dev')"
+    def hand_over(self, name: str, made_at: str | None) -> bool:
+        """Notes when a changeable document was made.
+
+        True if the name was that of a document made at another time, whose sentences stay.
+        """
+        notes = Notes(self._db)
+        is_another = notes.get(_MADE + name) not in (None, made_at)
+        if is_another:
+            notes.set(_ROWS + name, None)
+        notes.set(_MADE + name, made_at)
+        return is_another
+
+    def replace(self, name: str, sentences: Sequence[Sentence], document: int | None) -> bool:
+        """Puts these in place of the sentences that a changeable document had. True if any went."""
+        notes = Notes(self._db)
+        earlier = self._db.run(
+            "SELECT id, text, body FROM sentences"
+            " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id",
+            json.dumps(notes.get(_ROWS + name) or []),
+        ).fetchall()
+        if [body for _, _, body in earlier] == [dump_sentence(s.unlabelled()) for s in sentences]:
+            return False
+        for row, _, _ in earlier:
+            self._db.run("DELETE FROM sentences WHERE id = ?", row)
+        # What `import` has put there already stays the import's.
+        added = [self.add(sentence, uid_of(sentence), document) for sentence in sentences]
+        notes.set(_ROWS + name, [row for row in added if row])
+        for _, text, _ in earlier:
+            self._db.run(
+                "UPDATE texts SET taken = 1"
+                " WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM sentences WHERE text = ?1)",
+                text,
             )
-        )
+        return bool(earlier)
 
 
-def _marks(values: Iterable[object]) -> str:
-    return ", ".join("?" for _ in values)
+def _touch(first: Sentence, second: Sentence) -> bool:
+    """Whether one follows the other. A file may hold only some of a document's sentences."""
+    if (one := place_of(first)) and (other := place_of(second)):
+        end = one.start + len(first.text)
+        return (one.document, end) == (other.document, other.start - len(other.before))
+    return document_id(first) == document_id(second)

@@ -14,13 +14,15 @@ _LEAST_DEV_TOKENS = 2000
 
 
 def advice(campaign: Campaign, rare_labels: Sequence[str]) -> dict[str, Any]:
+    """The `advice` of `status`: an action, a key for why, and the reason in words."""
+
     def said(action: str, why: str, reason: str) -> dict[str, Any]:
         return {"action": action, "why": why, "reason": reason}
 
     ledger, target = campaign.ledger, campaign.settings.rounds.target_score
     if ended := ending(campaign):
         return said("stop", *ended)
-    if not ledger.sentences.any_untaken(["pool", "reserved"]) and ledger.sentences.count():
+    if not ledger.texts.sizes().untaken and ledger.texts.sizes().texts:
         return said("stop", "pool", "The pool is empty: every sentence has been asked.")
     gain = _recent_gain(campaign)
     if gain is None:
@@ -37,20 +39,21 @@ def advice(campaign: Campaign, rare_labels: Sequence[str]) -> dict[str, Any]:
 
 
 def latest_estimate(campaign: Campaign) -> dict[str, float] | None:
+    """The newest estimate of the completed corpus's score."""
     notes, models = campaign.ledger.notes, reversed(campaign.ledger.models.all())
     return next(filter(None, (notes.get(f"estimate/{model.version}") for model in models)), None)
 
 
 def _recent_gain(campaign: Campaign) -> float | None:
-    """The dev set grows, so the curve is chained from each model's gain on the one before."""
+    """The last rounds' gain, chained from model to model since the dev set grows."""
     by_round = {m.round: m for m in campaign.ledger.models.all() if m.teacher is None}
     gains = [
         # The next model is measured against the same rival as one that was held back.
         0
         if campaign.ledger.models.why_held_back(model)
-        else model.dev_score - model.rival_dev_score
+        else model.dev_score - model.baseline_dev_score
         for model in by_round.values()
-        if model.dev_score is not None and model.rival_dev_score is not None
+        if model.dev_score is not None and model.baseline_dev_score is not None
     ]
     least = min(_LEAST_DEV_TOKENS, campaign.settings.rounds.dev_tokens)
     if len(gains) < _PATIENCE or list(by_round.values())[-_PATIENCE].dev_tokens < least:

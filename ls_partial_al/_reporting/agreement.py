@@ -1,6 +1,7 @@
 """How far annotators agree, where several have answered the same parts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -8,28 +9,30 @@ from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._data.sentence import Sentence
 
 
-def rival_answers(campaign: Campaign) -> Iterator[tuple[Sentence, Sentence]]:
-    """Every two people's answers about one text, on the same tokens; the earlier first."""
+def answer_pairs(campaign: Campaign) -> Iterator[tuple[Sentence, Sentence]]:
+    """Every two people's answers about one sentence, on the same tokens; the earlier first."""
     task = campaign.task
-    by_text: dict[str, dict[str, Sentence]] = {}
+    by_text: dict[str, dict[tuple[str, str | None], Sentence]] = {}
     for given in campaign.ledger.answers.current(campaign.ledger.answers.last_id()):
         # These were asked because they differed.
         if given.purpose in ("review", "again"):
             continue
         said = given.sentence
         people = by_text.setdefault(said.text, {})
-        earlier = people.get(given.author)
-        people[given.author] = task.merge(earlier, said)[0] if earlier else said
+        earlier = people.get(who := (given.author, given.uid))
+        people[who] = task.merge(earlier, said)[0] if earlier else said
     for people in by_text.values():
-        for one, other in combinations(people.values(), 2):
-            if one.tokens == other.tokens or not (one.heads or other.heads):
+        for ((author, uid), one), ((coauthor, other_uid), other) in combinations(people.items(), 2):
+            is_pair = author != coauthor and (uid == other_uid or None in (uid, other_uid))
+            if is_pair and (one.tokens == other.tokens or not (one.heads or other.heads)):
+                one = replace(one, uid=uid or other_uid)
                 yield one.sharing_tokens(other.tokens), other.sharing_tokens(one.tokens)
 
 
 def agreement(campaign: Campaign) -> dict[str, Any] | None:
-    """None where no part has two people's answers."""
+    """The share of parts on which two people agree. None where no part has two answers."""
     task, parts, alike, right, items, texts = campaign.task, 0, 0, 0, 0, set()
-    for one, other in rival_answers(campaign):
+    for one, other in answer_pairs(campaign):
         for stage in task.stages:
             mine, theirs = stage.allowed(one, one), stage.allowed(one, other)
             both = ~mine.all(1) & ~theirs.all(1)

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ls_partial_al._campaign.campaign import Campaign
-from ls_partial_al._campaign.export import completed_corpus
+from ls_partial_al._campaign.export import completed_corpus, corpus_identity
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
-from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.request import AUDIT_ROUND, Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
@@ -28,6 +27,8 @@ CORPUS_FILE, _PLAN_FILE = "corpus.jsonl", "audit.json"
 
 @dataclass(frozen=True)
 class Drawn:
+    """A sentence of the audit's sample, and the request that asks for it."""
+
     kind: Kind
     # As the frozen corpus has it.
     sentence: Sentence
@@ -36,6 +37,8 @@ class Drawn:
 
 @dataclass(frozen=True)
 class Audit:
+    """An audit's plan: which corpus it is of, and its sample."""
+
     number: int
     began: str
     model: int
@@ -45,10 +48,12 @@ class Audit:
     sample: list[Drawn]
 
     def folder(self, campaign: Campaign) -> Path:
+        """Where the plan and the frozen corpus are."""
         return campaign.folder / "audits" / str(self.number)
 
 
 def latest_audit(campaign: Campaign) -> Audit | None:
+    """The newest audit, if there has been one."""
     if not (number := campaign.ledger.notes.get("audits")):
         return None
     path = campaign.folder / "audits" / str(number) / _PLAN_FILE
@@ -61,12 +66,6 @@ def latest_audit(campaign: Campaign) -> Audit | None:
         return Audit(**fields, sample=sample)
 
 
-def corpus_identity(campaign: Campaign) -> str:
-    knowledge, best = campaign.knowledge(), campaign.ledger.models.best()
-    described = best and best.version, campaign.ledger.sentences.count_copies()
-    return fingerprint(described, [*knowledge.train, *knowledge.dev])[:16]
-
-
 def begin_audit(
     campaign: Campaign,
     precision: float,
@@ -75,7 +74,10 @@ def begin_audit(
     ray_address: str | None = None,
     progress: Progress | None = None,
 ) -> Audit:
-    """The size is fixed now: to go on until the interval pleases would bias it."""
+    """Freezes the completed corpus, and queues a sample of it to be annotated blind.
+
+    The size is fixed now: to go on until the interval pleases would bias it.
+    """
     ledger, task = campaign.ledger, campaign.task
     number = (ledger.notes.get("audits") or 0) + 1
     folder, identity, best = (

@@ -26,11 +26,14 @@ _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def card_path(corpus: Path) -> Path:
+    """Where the card of an exported corpus goes."""
     corpus = corpus.resolve()
     return corpus.parent / f"{corpus.name}.card.md"
 
 
 class Card:
+    """Counts a corpus while it is exported, and then writes its card."""
+
     def __init__(self, campaign: Campaign, is_completed: bool) -> None:
         self._campaign, self._is_completed = campaign, is_completed
         # Before the corpus is written: a damaged audit should not cost an hour's work.
@@ -45,6 +48,7 @@ class Card:
         self._by_people: Counter[str] = Counter()
 
     def counting(self, corpus: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Passes the sentences on, and counts them."""
         task = self._campaign.task
         for sentence in corpus:
             kind: str = kind_of(task, sentence)
@@ -57,6 +61,7 @@ class Card:
             yield sentence
 
     def write_beside(self, corpus: Path) -> Path:
+        """Writes the card beside the corpus, and returns its path."""
         path, head = card_path(corpus), self._head(corpus.resolve())
         sections = [head, self._contents(), self._audit(), self._about_model(), self._rounds()]
         write_lines((line for section in sections if section for line in (*section, "")), path)

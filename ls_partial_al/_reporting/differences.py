@@ -11,13 +11,15 @@ from ls_partial_al._tasks.base import Marginals, Prediction, Stage, Task
 
 
 class Difference(NamedTuple):
+    """A part on which two opinions differ, as a question."""
+
     # How sure the second opinion is that what was said is wrong, in log odds.
     strength: float
     question: Question
 
 
 def as_opinion(task: Task, labelled: Sentence) -> Prediction:
-    """Sure of all that it says, and of nothing else."""
+    """A person's labels as a prediction, which is sure of all that they say and nothing else."""
     allowed = {stage.name: stage.allowed(labelled, labelled) for stage in task.stages}
     return Prediction(labelled, {n: a / a.sum(1, keepdims=True) for n, a in allowed.items()})
 
@@ -25,7 +27,10 @@ def as_opinion(task: Task, labelled: Sentence) -> Prediction:
 def differences(
     task: Task, said: Sentence, opinion: Prediction, unmatched_links: bool = False
 ) -> list[Difference]:
-    """The strongest first. `unmatched_links` adds links on mentions that `said` does not have."""
+    """Lists where the opinion parts from what was said, the strongest first.
+
+    `unmatched_links` adds links on mentions that `said` does not have.
+    """
     found: list[Difference] = []
     for stage in task.stages:
         own = sorted(_of_stage(stage, said, opinion, unmatched_links), key=lambda d: -d.strength)
@@ -38,6 +43,7 @@ def differences(
 def request_about(
     task: Task, shown: Sentence, questions: Sequence[Question], purpose: Purpose, reason: str
 ) -> Request:
+    """A request that puts these questions about the sentence."""
     ordered = tuple(
         sorted(questions, key=lambda question: (len(question.extents), question.extents))
     )

@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.export import corpus_identity
 from ls_partial_al._campaign.follow_ups import add_pages
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.request import AUDIT_ROUND, Question, Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._reporting.audit import Audit, Drawn, corpus_identity, latest_audit
+from ls_partial_al._reporting.audit import Audit, Drawn, latest_audit
 from ls_partial_al._reporting.differences import as_opinion, differences, request_about
 from ls_partial_al._reporting.intervals import Stratum, counts_of, estimates
 from ls_partial_al._reporting.status import status
-from ls_partial_al._tasks.base import Task, answered_parts
+from ls_partial_al._tasks.base import Task, says_anything
 
 _REASON = "The auditor and the corpus differ here."
 
@@ -34,7 +35,10 @@ class _Case:
 
 
 def findings(campaign: Campaign, audit: Audit) -> dict[str, Any]:
-    """No measures while sentences are open: whoever saw them might stop at a good moment."""
+    """The audit's progress and, once no sentence is open, its measures.
+
+    Whoever saw the measures sooner might stop at a good moment.
+    """
     cases, requests = _cases(campaign, audit), campaign.ledger.requests
     waiting = {r.key: r for r in requests.in_state("open") if r.round == AUDIT_ROUND}
     to_annotate = sum(request.purpose == "audit" for request in waiting.values())
@@ -81,6 +85,7 @@ def findings(campaign: Campaign, audit: Audit) -> dict[str, Any]:
 
 
 def status_with_audit(campaign: Campaign) -> dict[str, Any]:
+    """The fields of `status`, with the latest audit's findings."""
     facts = status(campaign)
     facts["audit"] = None
     try:
@@ -108,6 +113,7 @@ def send_for_second_look(campaign: Campaign, audit: Audit) -> int:
 
 
 def auditors_labels(campaign: Campaign, audit: Audit) -> list[Sentence]:
+    """The sample as the auditors labelled it, after any second look."""
     return list({c.final.text: c.final for c in _cases(campaign, audit) if c.final}.values())
 
 
@@ -137,7 +143,7 @@ def _cases(campaign: Campaign, audit: Audit) -> list[_Case]:
 def _answers(campaign: Campaign, key: str) -> list[Sentence]:
     """The request's answers that say anything. An empty one is as good as a skip."""
     task, given = campaign.task, campaign.ledger.answers.to_request(key)
-    return [said for said in given if answered_parts(task, said) or task.label_counts([said])]
+    return [said for said in given if says_anything(task, said)]
 
 
 def _not_asked(

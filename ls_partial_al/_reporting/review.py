@@ -16,7 +16,7 @@ from ls_partial_al._data.sentence import Sentence, overlap
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._ledger.bodies import question_from_json
 from ls_partial_al._progress import Progress
-from ls_partial_al._reporting.agreement import rival_answers
+from ls_partial_al._reporting.agreement import answer_pairs
 from ls_partial_al._reporting.differences import as_opinion, differences, request_about
 from ls_partial_al._stored import write_private
 
@@ -27,6 +27,8 @@ _REASON = "An earlier answer is disputed."
 
 @dataclass(frozen=True)
 class Suspect:
+    """A part of an answer that another annotator, or a model, disputes."""
+
     text: str
     question: Question
     by: Literal["annotators", "model"]
@@ -35,10 +37,12 @@ class Suspect:
     # The answer that counts now, and the other view, in words.
     answer: str
     other: str
+    # Which of the text's copies it is, where they differ.
+    uid: str | None = None
 
 
 def suspects(campaign: Campaign, folds: int, device: str, progress: Progress) -> list[Suspect]:
-    """People's first, then the model's by its confidence. None that was sent back before."""
+    """Lists the disputed answers that were not sent back before: people's, then the model's."""
     listed: list[Suspect] = []
     raised: dict[str, list[Question]] = {}
     by_model = _of_models(campaign, folds, device, progress) if folds else []
@@ -56,36 +60,41 @@ def suspects(campaign: Campaign, folds: int, device: str, progress: Progress) ->
 
 
 def send_back(campaign: Campaign, chosen: Sequence[Suspect]) -> int:
-    """Returns the number of sentences."""
-    by_text: dict[str, list[Question]] = {}
+    """Queues the suspects as questions. Returns the number of sentences."""
+    by_sentence: dict[tuple[str, str | None], list[Question]] = {}
     for suspect in chosen:
-        by_text.setdefault(suspect.text, []).append(suspect.question)
-    ledger, known = campaign.ledger, campaign.knowledge().by_text()
+        by_sentence.setdefault((suspect.text, suspect.uid), []).append(suspect.question)
+    ledger, merged = campaign.ledger, campaign.merger.answers()
     with ledger.transaction():
         number = ledger.rounds.current_number()
-        for text, questions in by_text.items():
-            request = request_about(campaign.task, known[text], questions, "review", _REASON)
+        for key, questions in by_sentence.items():
+            request = request_about(
+                campaign.task,
+                merged.labellings.get(key) or merged.labellings[key[0], None],
+                questions,
+                "review",
+                _REASON,
+            )
             add_pages(campaign, request, number)
     Signal(campaign.folder, "sync").send()
-    return len(by_text)
+    return len(by_sentence)
 
 
 def _of_annotators(campaign: Campaign) -> Iterator[Suspect]:
-    task, known = campaign.task, campaign.knowledge().by_text()
-    for earlier, _ in rival_answers(campaign):
-        if (counts := known.get(earlier.text)) and (
+    task, merged = campaign.task, campaign.merger.answers()
+    for earlier, _ in answer_pairs(campaign):
+        if (counts := merged.about(earlier)) and (
             not counts.heads or counts.tokens == earlier.tokens
         ):
             earlier = earlier.sharing_tokens(counts.tokens)
             counts = counts.sharing_tokens(earlier.tokens)
             for _, question in differences(task, counts, as_opinion(task, earlier)):
-                views = (_in_words(view, question) for view in (counts, earlier))
-                yield Suspect(counts.text, question, "annotators", None, *views)
+                yield _suspect(counts, earlier, question, None)
 
 
 def _of_models(campaign: Campaign, folds: int, device: str, progress: Progress) -> list[Suspect]:
-    knowledge, path = campaign.knowledge(), campaign.folder / _SAVED
-    answered = [*knowledge.train, *knowledge.dev]
+    merged, path = campaign.merger.answers(), campaign.folder / _SAVED
+    answered = [*merged.train, *merged.dev]
     identity = fingerprint((folds, replace(campaign.settings.training, device="")), answered)
     try:
         saved = json.loads(path.read_text(encoding="utf-8"))
@@ -105,7 +114,7 @@ def _of_models(campaign: Campaign, folds: int, device: str, progress: Progress) 
 def cross_examine(
     campaign: Campaign, answered: Sequence[Sentence], folds: int, device: str, progress: Progress
 ) -> list[Suspect]:
-    """A model learns its training answers by heart, wrong ones too, so each is held out once."""
+    """Finds wrong answers by cross-validation: a model learns its own training set by heart."""
     from ls_partial_al._learning.recipes import train_teacher
     from ls_partial_al._learning.trainer import Run
 
@@ -126,10 +135,16 @@ def cross_examine(
         del model
         for said, opinion in zip(held_out, opinions, strict=True):
             for strength, question in differences(task, said, opinion):
-                views = (_in_words(view, question) for view in (said, opinion.sentence))
                 confidence = 1 / (1 + math.exp(-strength))
-                found.append((strength, Suspect(said.text, question, "model", confidence, *views)))
+                found.append((strength, _suspect(said, opinion.sentence, question, confidence)))
     return [suspect for _, suspect in sorted(found, key=lambda pair: -pair[0])]
+
+
+def _suspect(said: Sentence, other: Sentence, asked: Question, confidence: float | None) -> Suspect:
+    by: Literal["annotators", "model"] = "annotators" if confidence is None else "model"
+    return Suspect(
+        said.text, asked, by, confidence, _in_words(said, asked), _in_words(other, asked), said.uid
+    )
 
 
 def _in_words(sentence: Sentence, question: Question) -> str:

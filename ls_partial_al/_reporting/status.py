@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ls_partial_al._campaign.campaign import CONNECTION_FILE, Campaign, MergedAnswers
+from ls_partial_al._campaign.campaign import CONNECTION_FILE, Campaign
 from ls_partial_al._campaign.ending import ending
 from ls_partial_al._campaign.followed_documents import SOURCE_NOTICE, asks_no_questions
 from ls_partial_al._campaign.hours import hours
@@ -17,24 +17,22 @@ from ls_partial_al._campaign.signals import is_running
 from ls_partial_al._campaign.versions import held_back_notice, versions
 from ls_partial_al._campaign.withdrawals import unconfirmed_notice, withdrawals
 from ls_partial_al._config.settings import SERVE_PORT
-from ls_partial_al._data.sentence import count_tokens
-from ls_partial_al._ledger.bodies import digest
-from ls_partial_al._ledger.history import Round
+from ls_partial_al._ledger.history import ModelRecord, Round
 from ls_partial_al._reporting.advice import advice, latest_estimate
 from ls_partial_al._runtime.job_errors import DEVICE_NOTICE, lack_of_space, last_error
-from ls_partial_al._tasks.base import answered_parts
 
 
 def status(campaign: Campaign) -> dict[str, Any]:
-    ledger, task = campaign.ledger, campaign.task
-    knowledge, rounds, waiting = campaign.knowledge(), ledger.rounds.all(), campaign.open_requests()
+    """The fields of `status --json`, from counts that are kept up to date."""
+    ledger, task, merger = campaign.ledger, campaign.task, campaign.merger
+    counts, rounds, waiting = merger.counts(), ledger.rounds.all(), campaign.open_requests()
     latest = rounds[-1] if rounds else Round(0)
     teacher, best = ledger.models.in_use(), ledger.models.best()
-    counts = task.label_counts(knowledge.train)
-    state, reason = _state(campaign, knowledge)
+    examples, models = merger.label_counts(), {m.version: m for m in ledger.models.all()}
+    state, reason = _state(campaign)
     least = campaign.settings.rounds.rare_label_count
-    rare = [label for label in task.schema.all_labels if counts[label] < least]
-    gone, asked = withdrawals(ledger), ledger.requests.texts_asked()
+    rare = [label for label in task.schema.all_labels if examples[label] < least]
+    gone = withdrawals(ledger)
     vanished = unconfirmed_notice(campaign.folder, gone)
     return {
         "round": latest.number,
@@ -42,72 +40,71 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "reason": reason,
         "open_questions": sum(1 if r.in_full else len(r.questions) for r in waiting),
         "open_sentences": len(waiting),
-        "answers": knowledge.answers,
-        "parts_answered": sum(answered_parts(task, sentence) for sentence in knowledge.train),
+        "answers": counts["answers"],
+        "parts_answered": counts["parts_answered"],
         "skipped": ledger.requests.count("skipped"),
         "withdrawn": sum(each.state == "withdrawn" for each in gone),
         "unconfirmed": sum(each.state == "unconfirmed" for each in gone),
-        "tokens_read": count_tokens(knowledge.train),
-        "dev_tokens": count_tokens(knowledge.dev),
-        "tokens_imported": count_tokens(
-            [s for s in (*knowledge.train, *knowledge.dev) if digest(s.text) not in asked]
-        ),
-        "tokens_asked": ledger.requests.tokens_asked(),
+        "tokens_read": counts["train_tokens"],
+        "dev_tokens": counts["dev_tokens"],
+        "tokens_imported": counts["tokens_imported"],
+        "tokens_asked": counts["tokens_asked"],
         "budget_tokens": campaign.settings.rounds.budget_tokens or None,
-        "sentences_left": ledger.sentences.count(untaken_only=True),
+        "sentences_left": ledger.texts.sizes().untaken,
         "ratio": _headline_ratio(latest),
         "dev_score": teacher and teacher.dev_score,
         "model_version": teacher and teacher.version,
         "best_model": best and str(campaign.model_folder(best.version)),
         "best_model_version": best and best.version,
-        "label_counts": {label: counts[label] for label in task.schema.all_labels},
+        "label_counts": {label: examples[label] for label in task.schema.all_labels},
         "rare_labels": rare,
         "label_scores": (teacher and ledger.notes.get(f"label_scores/{teacher.version}")) or {},
         "corpus_estimate": latest_estimate(campaign),
         "advice": advice(campaign, rare),
         "hours": hours(campaign),
-        "clashes": knowledge.clashes,
+        "clashes": merger.clashes(),
         "caveats": [
             *([" ".join(vanished)] if vanished else []),
-            *task.caveats([*knowledge.train, *knowledge.dev]),
+            *merger.caveats(),
             *filter(None, map(ledger.notes.get, ("notice", SOURCE_NOTICE, DEVICE_NOTICE))),
             *filter(None, (held_back_notice(campaign), lack_of_space(campaign.folder))),
         ],
         "models": versions(campaign),
-        "rounds": [_describe(campaign, each) for each in rounds],
+        "rounds": [_describe(each, models.get(each.model or 0)) for each in rounds],
         "last_error": last_error(ledger),
     }
 
 
 def serve_command(campaign: Campaign) -> str:
-    """With the port at which Label Studio looks for it."""
+    """The command that serves the campaign, on the port at which Label Studio looks for it."""
     port = campaign.ledger.notes.get("port") or SERVE_PORT
-    return f"ls-partial-al serve {campaign.folder}" + f" --port {port}" * (port != SERVE_PORT)
+    return f"ls-partial-al serve {campaign.folder}" + (
+        "" if port == SERVE_PORT else f" --port {port}"
+    )
 
 
 def _headline_ratio(described: Round) -> float | None:
-    """That of the last stage, as the headline score is."""
+    """The ratio of the last stage, which the headline score is of too."""
     return next(reversed(described.ratios.values()), None)
 
 
-def _describe(campaign: Campaign, described: Round) -> dict[str, Any]:
-    model = next((m for m in campaign.ledger.models.all() if m.version == described.model), None)
+def _describe(described: Round, model: ModelRecord | None) -> dict[str, Any]:
     return {
         "round": described.number,
         "sentences": described.size,
         "ratios": described.ratios,
         "model_version": described.model,
         "dev_score": model and model.dev_score,
-        "previous_model_dev_score": model and model.rival_dev_score,
+        "previous_model_dev_score": model and model.baseline_dev_score,
         "dev_tokens": model and model.dev_tokens,
         "note": described.note,
     }
 
 
-def _state(campaign: Campaign, knowledge: MergedAnswers) -> tuple[str, str]:
+def _state(campaign: Campaign) -> tuple[str, str]:
     ledger, folder = campaign.ledger, campaign.folder
     is_plain = asks_no_questions(folder)
-    if not is_plain and not ledger.sentences.count():
+    if not is_plain and not ledger.texts.sizes().texts:
         return "empty", f"There is no text. Add some: ls-partial-al import {folder} FILE"
     if not is_running(folder, "worker"):
         return "stopped", f"The backend is not running. Start it: {serve_command(campaign)}"
@@ -122,7 +119,7 @@ def _state(campaign: Campaign, knowledge: MergedAnswers) -> tuple[str, str]:
     if last_error(ledger):
         return "error", "It is tried again by itself once the cause is gone."
     if is_plain:
-        return "waiting", _wait_without_rounds(campaign, knowledge) + aside
+        return "waiting", _wait_without_rounds(campaign) + aside
     if not (folder / CONNECTION_FILE).exists():
         return "unconnected", (
             f"No project has the questions. Run: ls-partial-al connect {folder} --url URL"
@@ -130,7 +127,7 @@ def _state(campaign: Campaign, knowledge: MergedAnswers) -> tuple[str, str]:
     more_to_ask, to_go = anything_to_ask(campaign), sentences_to_go(campaign)
     if more_to_ask and not to_go:
         return "selecting", "The next round is being prepared."
-    if lack := lack_for_training(campaign, knowledge, insist=True):
+    if lack := lack_for_training(campaign, insist=True):
         aside += f" Training cannot start: {lack}."
     if more_to_ask:
         return "waiting", f"Waiting for answers: the round ends after {to_go} more.{aside}"
@@ -142,9 +139,9 @@ def _state(campaign: Campaign, knowledge: MergedAnswers) -> tuple[str, str]:
     return "done", why + aside
 
 
-def _wait_without_rounds(campaign: Campaign, knowledge: MergedAnswers) -> str:
-    if lack := lack_for_training(campaign, knowledge):
+def _wait_without_rounds(campaign: Campaign) -> str:
+    if lack := lack_for_training(campaign):
         return f"Waiting for annotations. Training cannot start: {lack}."
-    if model_is_stale(campaign, knowledge):
+    if model_is_stale(campaign):
         return "The next training will learn the new annotations. Start Training begins it now."
     return "Waiting for annotations: the model has learnt all that there are."

@@ -5,6 +5,7 @@ from typing import Any
 
 
 def models_summary(facts: Mapping[str, Any]) -> str:
+    """Says which models are in use."""
     asking, completing = facts["model_version"], facts["best_model_version"]
     if asking is None:
         return "none yet"
@@ -14,6 +15,7 @@ def models_summary(facts: Mapping[str, Any]) -> str:
 
 
 def read_summary(facts: Mapping[str, Any]) -> str:
+    """Says how many tokens were read."""
     text = f"{facts['tokens_read']:,}, and {facts['dev_tokens']:,} in the dev set"
     if imported := facts["tokens_imported"]:
         text += f"; of all these, {imported:,} came with imported answers"
@@ -21,5 +23,6 @@ def read_summary(facts: Mapping[str, Any]) -> str:
 
 
 def asked_summary(facts: Mapping[str, Any]) -> str:
+    """Says how many tokens were asked, against the budget."""
     budget = f" of a budget of {facts['budget_tokens']:,}" if facts["budget_tokens"] else ""
     return f"{facts['tokens_asked']:,}{budget}, with the dev set and without imported answers"

@@ -34,7 +34,7 @@ class DeviceWatch:
         self._logged: str | None = None
 
     def look(self) -> None:
-        """Raises `GpuFailure` if a GPU that worked no longer does: a new process may get it."""
+        """Checks the device. Raises `GpuFailure` if a GPU that worked no longer does."""
         settings = self._campaign.settings
         fault = gpu_fault(settings.training.device)
         if fault and self._had_gpu:

@@ -23,6 +23,8 @@ _NEEDED_BYTES = 2 * 2**30
 
 
 class JobErrors:
+    """Keeps one job's current error in the ledger."""
+
     def __init__(self, ledger: Ledger, job: str) -> None:
         assert job in _JOBS
         self._notes, self._name = ledger.notes, f"error/{job}"
@@ -47,6 +49,7 @@ class JobErrors:
             self.report(None)
 
     def report(self, message: str | None, unexpected: Exception | None = None) -> None:
+        """Logs and stores an error, unless it is the last one again. None clears it."""
         message = message and without_secrets(message)
         if message and message != self.present:
             log.error("%s", message, exc_info=unexpected)
@@ -59,18 +62,19 @@ class JobErrors:
 
 
 def lack_of_space(folder: Path) -> str | None:
-    """Looked at afresh, since a full disk takes no note of an error."""
+    """A warning if the disk is nearly full. Not stored, since a full disk takes no note."""
     if (free := shutil.disk_usage(folder).free) >= _NEEDED_BYTES:
         return None
     return f"Only {free / 2**30:.1f} GB of the disk are free, and a training may need 2. Free some."
 
 
 def last_error(ledger: Ledger, *jobs: str) -> str | None:
+    """The current errors of these jobs, or of all."""
     errors = (ledger.notes.get(f"error/{job}") for job in jobs or _JOBS)
     return "\n".join(filter(None, errors)) or None
 
 
 def clear_errors(ledger: Ledger) -> None:
-    """Those of an earlier run say nothing about the next."""
+    """Forgets the errors of an earlier run."""
     for job in _JOBS:
         ledger.notes.set(f"error/{job}", None)

@@ -22,18 +22,20 @@ _ALL = -1
 
 
 class Prefiller:
+    """Pre-fills the documents of an existing project with the best model."""
+
     def __init__(self, campaign: Campaign, learner: Learner) -> None:
         self._campaign, self._learner = campaign, learner
         self._opened: Prefills | None = None
         self._caught_up_at: object = None
 
     def keep_ahead(self) -> None:
-        """What Label Studio has asked for, and the open documents that come next."""
+        """Reads what Label Studio has asked for, and the open documents that come next."""
         while self._read_some(_AHEAD):
             pass
 
     def catch_up(self) -> bool:
-        """A few more of the open documents. False if none is left."""
+        """Reads a few more of the open documents. False if none is left."""
         return self._read_some(_ALL)
 
     def _read_some(self, among_next: int) -> bool:

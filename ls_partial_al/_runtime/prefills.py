@@ -22,6 +22,8 @@ CREATE TABLE IF NOT EXISTS documents (key TEXT PRIMARY KEY, model INTEGER, prefi
 
 @dataclass(frozen=True)
 class Prefill:
+    """One model's labels for a whole document."""
+
     model: int
     # Each is start, end, text, label and confidence.
     spans: Sequence[tuple[int, int, str, str, float | None]]
@@ -36,10 +38,13 @@ def key_of(value: str) -> str:
 
 
 def are_wanted(folder: Path) -> bool:
+    """Whether anyone has asked this campaign for pre-fills."""
     return (folder / _FILE).exists()
 
 
 class Prefills:
+    """The store of pre-fills, and of the tasks that wait for them."""
+
     def __init__(self, folder: Path, patience: float = 60) -> None:
         run_folder(folder)
         self._db = sqlite3.connect(folder / _FILE, timeout=patience)
@@ -47,31 +52,36 @@ class Prefills:
         self.close = self._db.close
 
     def find(self, key: str) -> Prefill | None:
+        """The document's pre-fill, if it has one."""
         query = "SELECT prefill FROM documents WHERE key = ? AND prefill NOT NULL"
         found = self._db.execute(query, [key]).fetchall()
         return Prefill(*json.loads(found[0][0])) if found else None
 
     def text(self, key: str) -> str | None:
+        """The document's text, if it is known."""
         found = self._db.execute("SELECT text FROM documents WHERE key = ?", [key]).fetchall()
         return found[0][0] if found else None
 
     def store(self, key: str, text: str, prefill: Prefill) -> None:
+        """Stores a document's pre-fill, in place of an older one."""
         with self._db:
             row = key, prefill.model, json.dumps(astuple(prefill)), text
             self._db.execute("REPLACE INTO documents VALUES (?, ?, ?, ?)", row)
 
     def note_task(self, task: int, key: str, text: str, is_open: bool) -> None:
+        """Notes which document a task shows, and whether it is still to be annotated."""
         with self._db:
             self._db.execute("REPLACE INTO tasks VALUES (?, ?, ?)", [task, key, is_open])
             if self.text(key) != text:
                 self._db.execute("REPLACE INTO documents VALUES (?, 0, NULL, ?)", [key, text])
 
     def forget_task(self, task: int) -> None:
+        """Forgets a task that was deleted."""
         with self._db:
             self._db.execute("DELETE FROM tasks WHERE task = ?", [task])
 
     def start_over(self) -> None:
-        """Before all tasks are noted again. The pre-fills of those noted last time stay."""
+        """Forgets all tasks, which are about to be noted again. Their pre-fills stay."""
         with self._db:
             self._db.execute("DELETE FROM documents WHERE key NOT IN (SELECT key FROM tasks)")
             self._db.execute("DELETE FROM tasks")
@@ -97,6 +107,7 @@ def wish_for(folder: Path, key: str, text: str) -> None:
 
 
 def take_wishes(folder: Path) -> Iterator[tuple[str, str]]:
+    """Removes and yields the key and text of each document that was wished for."""
     for path in sorted((folder / _WISHES).glob("[!.]*")):
         text = path.read_text(encoding="utf-8")
         path.unlink()

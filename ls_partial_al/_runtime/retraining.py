@@ -12,6 +12,8 @@ _LEAST_REST_SECONDS = 30
 
 
 class Retraining:
+    """Retrains the model of a campaign that only pre-fills an existing project."""
+
     def __init__(self, campaign: Campaign, learner: Learner) -> None:
         self._campaign, self._learner = campaign, learner
         self._rested_at = 0.0
@@ -19,19 +21,22 @@ class Retraining:
         self._judged: int | None = None
 
     def is_due(self) -> bool:
+        """Whether there are new answers to learn, and the last training is long enough ago."""
         campaign = self._campaign
         if time.monotonic() < self._rested_at or campaign.ledger.answers.last_id() == self._judged:
             return False
-        knowledge, teacher = campaign.knowledge(), campaign.ledger.models.latest_teacher()
-        is_current = (
-            teacher and self._learner.has(teacher) and not model_is_stale(campaign, knowledge)
+        last_answer, teacher = (
+            campaign.ledger.answers.last_id(),
+            campaign.ledger.models.latest_teacher(),
         )
-        if is_current or lack_for_training(campaign, knowledge):
-            self._judged = knowledge.last_answer
+        is_current = teacher and self._learner.has(teacher) and not model_is_stale(campaign)
+        if is_current or lack_for_training(campaign):
+            self._judged = last_answer
             return False
         return True
 
     def train(self, progress: Progress) -> None:
+        """Trains on all answers, and then rests."""
         started, previous = time.monotonic(), self._campaign.ledger.models.latest_teacher()
         trained = self._learner.teacher(progress)
         if trained == previous:

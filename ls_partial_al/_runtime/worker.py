@@ -1,18 +1,17 @@
-"""The worker's loop: rounds when they are due, pre-fills and self-training in between."""
+"""Drives the loop in the background: rounds when due, pre-fills and self-training in between."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.ending import ending
 from ls_partial_al._campaign.estimate import lacks_estimate, note_estimate
-from ls_partial_al._campaign.follow_ups import second_stage
 from ls_partial_al._campaign.followed_documents import asks_no_questions
-from ls_partial_al._campaign.learner import Learner
+from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._campaign.queue import anything_to_ask
 from ls_partial_al._campaign.retrain_policy import is_due, lack_for_training
-from ls_partial_al._campaign.rounds import advance
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import log
@@ -26,9 +25,13 @@ from ls_partial_al._runtime.retraining import Retraining
 
 _IDLE_SECONDS = 0.5
 _RETRY_SECONDS = 30
+# The note that a model is trained, and its round has yet to open.
+_SELECTING = "selecting_with"
 
 
 class Worker:
+    """Does one campaign's model work, a job at a time. `on_requests` is told of new requests."""
+
     def __init__(
         self,
         campaign: Campaign,
@@ -36,7 +39,8 @@ class Worker:
         device_lock: DeviceLock | None = None,
     ) -> None:
         self._campaign, self._on_requests, self._device_lock = campaign, on_requests, device_lock
-        self._learner = Learner(campaign)
+        self._loop = Loop(campaign)
+        self._learner = self._loop.learner
         self._device = DeviceWatch(campaign)
         self._prefiller = Prefiller(campaign, self._learner)
         self._retraining = Retraining(campaign, self._learner)
@@ -44,7 +48,7 @@ class Worker:
         self._idle_at: object = None
 
     def run_forever(self) -> None:
-        """Ends only with a `GpuFailure`, which no retry in this process would get past."""
+        """Works until a `GpuFailure`, which no retry in this process would get past."""
         job_errors = JobErrors(self._campaign.ledger, "training")
         self._device.look()
         while True:
@@ -55,7 +59,7 @@ class Worker:
                 time.sleep(_RETRY_SECONDS)
 
     def step(self) -> bool:
-        """Do the most pressing job. False if there is none."""
+        """Does the most pressing job. False if there is none."""
         campaign = self._campaign
         self._prefiller.keep_ahead()
         insist = self._start_training.take() is not None and self._may_insist()
@@ -64,8 +68,8 @@ class Worker:
             return self._prefiller.catch_up()
         self._follow_up()
         if insist or self._is_due():
-            with self._in_turn(), self._reporting(yields_to_rounds=False) as progress:
-                self._move_on(progress, insist)
+            with self._holding_device():
+                self._move_on(insist)
         elif self._prefiller.catch_up():
             return True
         elif best := self._without_estimate():
@@ -74,7 +78,7 @@ class Worker:
             if self._device_lock and self._device_lock.is_taken():
                 return False
             try:
-                with self._in_turn(), self._reporting(yields_to_rounds=True) as progress:
+                with self._holding_device(), self._reporting("self-training") as progress:
                     self._learner.student(teacher, progress)
             except Interrupted:
                 log.info("Self-training makes way for the next round.")
@@ -96,25 +100,33 @@ class Worker:
             return self._retraining.is_due()
         return is_due(self._campaign)
 
-    def _move_on(self, progress: Progress, insist: bool) -> None:
-        if asks_no_questions(self._campaign.folder):
-            self._retraining.train(progress)
-        elif opened := advance(self._campaign, self._learner, progress, insist):
+    def _move_on(self, insist: bool) -> None:
+        campaign, notes = self._campaign, self._campaign.ledger.notes
+        if asks_no_questions(campaign.folder):
+            with self._reporting("training") as progress:
+                self._retraining.train(progress)
+            return
+        # After a kill between training and selecting, a few more answers are no cause to retrain.
+        if not (notes.get(_SELECTING) and self._loop.teacher()):
+            with self._reporting("training") as progress:
+                newest = self._loop.retrain(progress, insist)
+                notes.set(_SELECTING, newest and newest.version)
+        with self._reporting("reading") as progress:
+            opened = self._loop.select(progress, insist)
+            notes.set(_SELECTING, None)
+        if opened:
             log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
             self._on_requests()
         else:
-            _, why = ending(self._campaign) or ("", "Every sentence has been asked.")
+            _, why = ending(campaign) or ("", "Every sentence has been asked.")
             log.info("The model is up to date, and no round opens. %s", why)
 
     def _follow_up(self) -> None:
-        teacher = self._campaign.ledger.models.in_use()
-        if not teacher or not self._learner.has(teacher):
-            return
-        if second_stage(self._campaign, lambda: self._learner.model(teacher)):
+        if self._loop.follow_up():
             self._on_requests()
 
     def _situation(self) -> object:
-        """Changes whenever a job may have come up, and is cheap to get."""
+        """A value that changes whenever a job may have come up, and is cheap to get."""
         campaign = self._campaign
         return (
             campaign.ledger.answers.last_id(),
@@ -125,7 +137,7 @@ class Worker:
         )
 
     def _may_insist(self) -> bool:
-        if lack := lack_for_training(self._campaign, self._campaign.knowledge(), insist=True):
+        if lack := lack_for_training(self._campaign, insist=True):
             log.warning("Start Training was pressed, but %s.", lack)
         return lack is None
 
@@ -134,7 +146,7 @@ class Worker:
         return is_awaited or self._start_training.is_waiting() or self._is_due()
 
     @contextmanager
-    def _in_turn(self) -> Iterator[None]:
+    def _holding_device(self) -> Iterator[None]:
         self._device.look()
         if not self._device_lock:
             yield
@@ -147,23 +159,23 @@ class Worker:
                 self._learner.release()
 
     @contextmanager
-    def _reporting(self, yields_to_rounds: bool) -> Iterator[Progress]:
+    def _reporting(
+        self, job: Literal["training", "reading", "self-training"]
+    ) -> Iterator[Progress]:
+        """Shows a job's progress in `status`. Self-training also makes way for other work."""
         notes = self._campaign.ledger.notes
 
-        def report(job: str, done: float) -> None:
+        def report(_caption: str, done: float) -> None:
             notes.set("activity", {"job": job, "percent": int(done * 20) * 5})
-            if yields_to_rounds and self._is_wanted_elsewhere():
-                raise Interrupted
-            # A student's teacher is in memory anyway. In other jobs there is no room for it.
             if job == "self-training":
+                if self._is_wanted_elsewhere():
+                    raise Interrupted
+                # A student's teacher is in memory anyway. In other jobs there is no room for it.
                 self._follow_up()
                 self._prefiller.keep_ahead()
 
         try:
-            notes.set(
-                "activity",
-                {"job": "self-training" if yields_to_rounds else "training", "percent": 0},
-            )
+            notes.set("activity", {"job": job, "percent": 0})
             yield Progress(shown=True, listener=report)
         finally:
             notes.set("activity", None)

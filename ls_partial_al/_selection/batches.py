@@ -18,6 +18,8 @@ _ESPA_RATIO = 0.5
 
 @dataclass(frozen=True)
 class Batch:
+    """One round's worth of requests, with the predictions that they were made from."""
+
     requests: list[Request]
     predictions: list[Prediction]
     # Both by stage. There are no ratios where sentences are asked in full.
@@ -34,6 +36,7 @@ def plan_batches(
     settings: RoundSettings,
     rng: random.Random,
 ) -> Iterator[Batch]:
+    """Ranks the sentences by uncertainty, and yields them in batches with their questions."""
     ranked = sorted(scored, key=lambda p: -sentence_uncertainty(task, p, settings))
     if settings.strategy == "espa":
         ranked = rng.sample(scored, len(scored))
@@ -48,7 +51,7 @@ def plan_batches(
         ratios: dict[str, float] = {}
         chosen: list[list[Question]] = [[] for _ in batch]
         for stage in task.stages:
-            # Questions on void pairs teach nothing of links, so as many more are asked.
+            # Questions on NIL pairs teach nothing of links, so as many more are asked.
             nil = nil_rates.nil_rate(stage, batch)
             ratios[stage.name] = settings.ratio or nil + (1 - nil) * errors[stage.name]
             chosen = choose_questions(stage, batch, ratios[stage.name], settings, rng, chosen)

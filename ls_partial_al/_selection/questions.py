@@ -24,7 +24,10 @@ def choose_questions(
     earlier: Sequence[Sequence[Question]] = (),
     among: Sequence[Container[int]] = (),
 ) -> list[list[Question]]:
-    """Each sentence's `earlier` questions, then those of one stage: `among` some parts, or all."""
+    """Asks about the most uncertain `ratio` of a stage's parts, and adds a few spot checks.
+
+    Returns each sentence's `earlier` questions, then the new ones. `among` limits the parts.
+    """
     earlier = earlier or [() for _ in batch]
     chosen: list[list[Question]] = [[] for _ in batch]
 
@@ -49,7 +52,7 @@ def choose_questions(
     for row, part in _most_uncertain(uncertainties, ratio):
         ask(row, stage.question(batch[row], part, settings.whole_units))
 
-    # A label that the seed never showed is confidently absent, so doubt alone would never find it.
+    # A label that the seed never showed is confidently absent, so only a spot check finds it.
     share = settings.spot_check_share
     wanted = math.floor(sum(map(len, chosen)) * share / (1 - share) + rng.random())
     confident = [margins(p.marginals[stage.name]) > SAFE_MARGIN for p in batch]
@@ -68,7 +71,7 @@ def choose_questions(
 
 
 def _most_uncertain(uncertainties: dict[_Part, float], ratio: float) -> list[_Part]:
-    """The union of the batch's top share and each sentence's, most doubted first."""
+    """The union of the batch's top share and each sentence's, most uncertain first."""
 
     def top(parts: list[_Part]) -> list[_Part]:
         # The small step keeps 0.3 * 10 from rounding up to 4.

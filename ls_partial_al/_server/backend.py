@@ -128,7 +128,7 @@ class Backend:
         if known:
             return MODEL_VERSION
         with Ledger(self.folder / LEDGER_FILE) as ledger:
-            if not ledger.sentences.count():
+            if not ledger.texts.sizes().texts:
                 raise UserError(
                     "the campaign has no text to ask about.",
                     f"Run: ls-partial-al import {self.folder} FILE",

@@ -80,9 +80,9 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
 def _take_back(folder: Path, studio: Studio, connection: Connection, tasks: int) -> None:
     """A project that we filled before holds its questions and answers. No seed is needed then."""
     with Campaign(folder) as campaign, campaign.ledger.transaction():
-        before = campaign.knowledge().answers
+        before = campaign.merger.counts()["answers"]
         Reconciler(campaign, studio, connection).reconcile(tasks)
-        if gained := campaign.knowledge().answers - before:
+        if gained := campaign.merger.counts()["answers"] - before:
             log.info("The campaign has taken %d answers from the project.", gained)
 
 

@@ -77,7 +77,7 @@ class _Examination:
         if damage := self._campaign.ledger.damage():
             remedy = "Restore a backup, or rebuild the campaign from its project."
             raise UserError(f"it is damaged: {damage}.", remedy)
-        return f"{self._campaign.ledger.sentences.count():,} sentences"
+        return f"{self._campaign.ledger.texts.sizes().texts:,} sentences"
 
     def answers(self) -> str:
         gone = withdrawals(self._campaign.ledger)

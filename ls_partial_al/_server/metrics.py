@@ -31,6 +31,7 @@ _MEANINGS = {
 
 
 def exposition(folders: Mapping[str, Path]) -> bytes:
+    """The gauges of these campaigns, by name."""
     registry = CollectorRegistry()
     gauges = {
         name: Gauge(f"ls_partial_al_{name}", meaning, ["campaign"], registry=registry)

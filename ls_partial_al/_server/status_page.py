@@ -18,6 +18,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 448, 12, 182
 
 
 def status_page(folder: Path, campaigns: Sequence[str]) -> str:
+    """The page's HTML. `campaigns` are the names of the others that it links to."""
     with Campaign(folder) as campaign:
         facts, models = status_with_audit(campaign), campaign.ledger.models.all()
         schema = campaign.settings.schema

@@ -17,17 +17,18 @@ from ls_partial_al._runtime.subprocesses import end_with_parent
 
 
 def main(folder: Path, device_lock: DeviceLock | None) -> None:
+    """Runs a campaign's worker until it is killed."""
     # One worker a campaign. A spare one, as under several web processes, waits here.
     with process_lock(folder, "worker").acquire(poll_interval=0.5), Campaign(folder) as campaign:
         # A full disk is for the jobs to report.
         with suppress(sqlite3.OperationalError):
             campaign.ledger.notes.set("activity", None)
 
-        from ls_partial_al._labelstudio.sync import sync_forever
+        from ls_partial_al._server.exchange import exchange_forever
 
         def sync() -> None:
             try:
-                sync_forever(folder)
+                exchange_forever(folder)
             except Exception:
                 log.exception("The sync with Label Studio failed.")
             # A worker that only trains would look alive. It is started again.

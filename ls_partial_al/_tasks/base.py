@@ -1,7 +1,7 @@
 """What the loop, the losses and the selector may know of a task."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -27,6 +27,8 @@ LabelAxes = Mapping[str, Mapping[int, Sequence[object]]]
 
 @dataclass(frozen=True)
 class Prediction:
+    """What a model makes of one sentence."""
+
     # Completed by the model, around whatever was known.
     sentence: Sentence
     # By stage name.
@@ -45,6 +47,8 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Cost:
+    """What an answer cost a simulated annotator."""
+
     labels: int  # the first paper's labelling cost
     parts: int
 
@@ -70,13 +74,13 @@ class Stage(Protocol):
     is_quadratic: bool = False
 
     def head(self, width: int) -> "nn.Module":
-        """A module from word vectors [sentence, word, width] and sentences to a Structure."""
+        """Makes the module that turns word vectors [sentence, word, width] into a Structure."""
 
     def label_axes(self) -> LabelAxes:
         """The head's weights that go by label, so that a model with other labels can take them."""
 
     def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
-        """For each part of `frame`, the values that agree with the labels in `known`."""
+        """For each part of `decoded`, the values that agree with the labels in `known`."""
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
         """The sentence with its unknown parts set to `values`, marked as the model's."""
@@ -93,7 +97,7 @@ class Stage(Protocol):
         return float(uncertainties.mean())
 
     def supports(self, decoded: Sentence) -> list[list[PartOf]]:
-        """For each part, the earlier parts that it rests on: it is void if one has the value 0."""
+        """For each part, the earlier parts that it rests on: it is NIL if one has the value 0."""
         return []
 
     def new_parts(self, decoded: Sentence, shown: Sentence) -> list[int]:
@@ -102,37 +106,44 @@ class Stage(Protocol):
 
 
 class Task(Protocol):
+    """What is annotated: its stages, and how its answers are merged, asked for and scored."""
+
     schema: Schema
     # The most words in a sentence, where the cost grows too fast to have no limit.
     max_words: int | None = None
 
     @property
-    def stages(self) -> Sequence[Stage]: ...
+    def stages(self) -> Sequence[Stage]:
+        """The structures that a model decodes, in order."""
 
     def label_counts(self, sentences: Iterable[Sentence]) -> Counter[str]:
-        """By the names of `Schema.all_labels`."""
+        """Counts the labels in the sentences, by the names of `Schema.all_labels`."""
 
     def schema_with(self, labels: Sequence[str]) -> Schema:
         """The task's schema, with these labels, named as `label_counts` names them."""
         return Schema(self.schema.task, tuple(labels))
 
-    def caveats(self, sentences: Sequence[Sentence]) -> list[str]:
-        """What training cannot use of these labels, for the user to be told."""
+    def caveats(self, sentence: Sentence) -> Mapping[str, int]:
+        """Each kind of label that training cannot use, in words, and its cases in the sentence.
+
+        A `{}` in the words stands for the number of cases.
+        """
 
     def answers_only(self, sentence: Sentence) -> Sentence:
         """The sentence with all that a model said of it made unknown."""
 
     def merge(self, older: Sentence, newer: Sentence) -> tuple[Sentence, bool]:
-        """Two answers as one, the newer winning; and whether they clashed."""
+        """Merges two answers, the newer winning. Also returns whether they clashed."""
 
     def changes(self, earlier: Sentence, later: Sentence) -> Sentence:
-        """Of an answer that was edited, only what the later version says differently."""
+        """What the later version of an edited answer says differently, and nothing else."""
 
     def reopened(self, sentence: Sentence, questions: Sequence[Question]) -> Sentence:
         """The sentence without the answers that were disputed, and put to these questions."""
         return sentence
 
     def dispute(self, sentence: Sentence) -> Dispute | None:
+        """The answers in the sentence that contradict each other, if there are any."""
         return None
 
     def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
@@ -154,29 +165,42 @@ ROWS = 4
 
 
 def in_rows(questions: Sequence[Question]) -> list[Sequence[Question]]:
+    """Splits questions into screens."""
     return [questions[n : n + ROWS] for n in range(0, max(1, len(questions)), ROWS)]
 
 
 def full_label(span: Span) -> str:
-    """As `Schema.all_labels` names it, where a trigger's label says what it is."""
-    return TRIGGER * (span.kind == "trigger") + span.label
+    """A span's label as `Schema.all_labels` names it: a trigger's has a prefix."""
+    return (TRIGGER if span.kind == "trigger" else "") + span.label
 
 
 def is_complete(task: Task, sentence: Sentence) -> bool:
+    """Whether every part of the sentence has its one value."""
     return all((stage.allowed(sentence, sentence).sum(1) == 1).all() for stage in task.stages)
 
 
 def answered_parts(task: Task, sentence: Sentence) -> int:
-    """The parts of which anything is known."""
+    """Counts the parts of which anything is known."""
     return sum(int((~stage.allowed(sentence, sentence).all(1)).sum()) for stage in task.stages)
 
 
-def count_cases(
-    sentences: Sequence[Sentence], tests: Mapping[str, Callable[[Sentence], object]]
-) -> list[str]:
-    """For each test that some sentences meet: how many do, and where the first is."""
-    return [
-        f"{len(found)} sentence(s) {what} (first: {found[0].place or repr(found[0].text)})."
-        for what, test in tests.items()
-        if (found := [sentence for sentence in sentences if test(sentence)])
-    ]
+def says_anything(task: Task, answer: Sentence) -> bool:
+    """Whether the answer rules on a part, or has a label that the task does not know."""
+    return bool(answered_parts(task, answer) or task.label_counts([answer]))
+
+
+def count_caveats(task: Task, sentences: Iterable[Sentence]) -> list[str]:
+    """For each of the task's caveats: how many sentences have it, and where the first is."""
+    counts, cases, firsts = Counter[str](), Counter[str](), dict[str, str]()
+    for sentence in sentences:
+        own = +Counter(task.caveats(sentence))
+        counts.update(own.keys())
+        cases.update(own)
+        firsts = dict.fromkeys(own, sentence.place or repr(sentence.text)) | firsts
+    in_order = (what for what in task.caveats(Sentence("", ())) if counts[what])
+    return [caveat_message(what, counts[what], cases[what], firsts[what]) for what in in_order]
+
+
+def caveat_message(what: str, sentences: int, cases: int, first: str) -> str:
+    """A caveat in words."""
+    return f"{sentences} sentence(s) {what.format(cases)} (first: {first})."

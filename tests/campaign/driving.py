@@ -1,7 +1,5 @@
-from ls_partial_al._campaign.learner import Learner
-from ls_partial_al._campaign.rounds import advance
+from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._data.request import Answer
-from ls_partial_al._progress import Progress
 
 
 def answer_from_gold(campaign, gold, requests=None):
@@ -11,5 +9,7 @@ def answer_from_gold(campaign, gold, requests=None):
         campaign.submit(Answer(request.key, answer), request)
 
 
-def next_round(campaign):
-    return advance(campaign, Learner(campaign), Progress())
+def next_round(campaign, loop=None):
+    loop = loop or Loop(campaign)
+    loop.retrain()
+    return loop.select()

@@ -43,7 +43,7 @@ def test_a_file_with_one_bad_label_adds_nothing(new_campaign):
     bad = replace(sentence("[Monday|DATE]"), place="a.conll, line 3")
     with pytest.raises(UserError, match=r"a\.conll, line 3: the label 'DATE'"):
         import_sentences(campaign, [ADA, bad], "answers")
-    assert campaign.ledger.sentences.count() == 0
+    assert campaign.ledger.texts.sizes().texts == 0
 
 
 def test_a_repeated_sentence_is_asked_once_and_the_answer_covers_all_copies(new_campaign):
@@ -57,7 +57,7 @@ def test_a_repeated_sentence_is_asked_once_and_the_answer_covers_all_copies(new_
 
 def test_the_dev_reserve_does_not_depend_on_the_order_of_import(new_campaign, gold):
     reserves = [
-        {s.text for s in new_campaign(pool, name).ledger.sentences.untaken(["reserved"])}
+        {s.text for s in new_campaign(pool, name).ledger.texts.untaken(["reserved"])}
         for pool, name in ((gold, "a"), (gold[::-1] * 2, "b"))
     ]
     assert reserves[0] == reserves[1] and 20 < len(reserves[0]) < 60
@@ -69,7 +69,7 @@ def test_the_reserve_is_released_once_the_dev_set_is_complete(new_campaign, gold
     while campaign.open_requests():
         answer_from_gold(campaign, gold)
         top_up(campaign)
-    assert len(campaign.knowledge().dev) <= 3 and len(campaign.knowledge().train) >= 97
+    assert len(campaign.merger.dev()) <= 3 and len(campaign.merger.answers().train) >= 97
 
 
 def test_two_people_who_differ_are_both_kept_and_the_later_counts(new_campaign):
@@ -89,8 +89,8 @@ def test_an_answer_that_comes_twice_counts_once_and_none_is_ever_erased(new_camp
     campaign = new_campaign([ADA])
     assert [campaign.submit(Answer("a", ADA)) for _ in range(2)] == [True, False]
     campaign.retract("a")
-    assert campaign.knowledge().answers == 0
-    assert campaign.knowledge(last_answer=1).answers == 1
+    assert campaign.merger.counts()["answers"] == 0
+    assert len(campaign.merger.answers(last_answer=1).train) == 1
     with pytest.raises(sqlite3.IntegrityError, match="append only"):
         sqlite3.connect(campaign.folder / "ledger.sqlite").execute("DELETE FROM answers")
 
@@ -98,10 +98,10 @@ def test_an_answer_that_comes_twice_counts_once_and_none_is_ever_erased(new_camp
 def test_an_added_label_is_not_ruled_out_by_older_answers(new_campaign):
     campaign = new_campaign([])
     import_sentences(campaign, [ADA], "answers")
-    assert campaign.knowledge().train[0].labels_seen is None
+    assert campaign.merger.answers().train[0].labels_seen is None
     edit_settings(campaign, '"EVENT"', '"EVENT", "DATE"')
     with Campaign(campaign.folder) as grown:
-        (answer,) = grown.knowledge().train
+        (answer,) = grown.merger.answers().train
         assert grown.task.stages[0].allowed(answer, answer)[1].nonzero()[0].tolist() == [0, 9, 10]
 
 

@@ -41,8 +41,9 @@ def test_an_edit_of_one_entity_leaves_a_later_correction_of_another(answered):
         ("first", "[Ada|ORG] met [Bo|PER] in [Oslo|LOC]"),
         ("later", "[Ada|PER] _met [Bo|ORG] _in _Oslo"),
         ("first", "[Ada|ORG] met [Bo|LOC] in Oslo"),
-    ).knowledge()
-    assert markup(*known.train) == "[Ada|PER] met [Bo|LOC] in Oslo" and known.answers == 2
+    ).merger
+    assert markup(*known.answers().train) == "[Ada|PER] met [Bo|LOC] in Oslo"
+    assert known.counts()["answers"] == 2
 
 
 def test_an_edit_of_one_link_leaves_a_later_correction_of_another(answered):
@@ -52,7 +53,7 @@ def test_an_edit_of_one_link_leaves_a_later_correction_of_another(answered):
         ("first", line + "1 works_for 3; 3 based_in 4"),
         ("later", line + "2 works_for 3; 3 based_in 4"),
         ("first", line + "1 works_for 3; 1 lives_in 4"),
-    ).knowledge()
+    ).merger.answers()
     assert links(*known.train) == ["Ada lives_in Oslo", "Bo works_for Acme"]
     assert known.train[0].links_complete and not known.train[0].unknown_tokens
 
@@ -64,7 +65,7 @@ def test_each_edit_counts_from_when_it_was_made(answered):
         ("first", "Birds/2/obl sing/0/root songs/2/obj"),
         ("later", "Birds/2/nsubj sing/0/root songs/2/nmod"),
         ("first", "Birds/2/obl sing/0/root songs/2/obl"),
-    ).knowledge()
+    ).merger.answers()
     assert arcs(*known.train) == ["Birds/2/nsubj", "sing/0/root", "songs/2/obl"]
 
 
@@ -72,7 +73,7 @@ def test_cant_tell_of_every_disputed_word_ends_the_dispute(answered):
     campaign = answered("parse", ("first", "Stop/0/root go/0/root now/2/advmod"))
     (again,) = ask_again(campaign)
     campaign.submit(Answer("again", again.sentence.unlabelled(), given_at=9), again)
-    assert arcs(*campaign.knowledge().train) == ["now/2/advmod"] and not ask_again(campaign)
+    assert arcs(*campaign.merger.answers().train) == ["now/2/advmod"] and not ask_again(campaign)
 
 
 def test_a_slip_in_an_audit_is_asked_once_and_its_answer_stays_in_the_audit(answered):
@@ -84,18 +85,18 @@ def test_a_slip_in_an_audit_is_asked_once_and_its_answer_stays_in_the_audit(answ
     _, again = campaign.open_requests()
     campaign.submit(Answer("again", auditors, given_at=9), again)
     assert list(map(arcs, ledger.answers.to_request(audit.key))) == [arcs(auditors)]
-    assert arcs(*campaign.knowledge().train) == ["Birds/2/nsubj", "sing/0/root"]
+    assert arcs(*campaign.merger.answers().train) == ["Birds/2/nsubj", "sing/0/root"]
 
 
 def test_a_dispute_that_is_mended_during_a_pass_is_not_asked_again(answered, monkeypatch):
     campaign = answered("parse", ("first", "Birds/2/nsubj sing/1/acl"))
-    mended, knowledge = written("parse", "Birds/2/nsubj sing/0/root"), campaign.knowledge
+    mended, merged = written("parse", "Birds/2/nsubj sing/0/root"), campaign.merger.answers_about
     second = campaign.ledger.requests.add(blank(campaign.task, mended), 1)
 
     def overtaken(*arguments, **options):
-        known = knowledge(*arguments, **options)
+        known = merged(*arguments, **options)
         campaign.submit(Answer("second", mended, given_at=9), second)
         return known
 
-    monkeypatch.setattr(campaign, "knowledge", overtaken)
+    monkeypatch.setattr(campaign.merger, "answers_about", overtaken)
     assert ask_again(campaign) == []

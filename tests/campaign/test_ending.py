@@ -79,7 +79,7 @@ def test_a_budget_of_tokens_is_kept_and_the_last_answers_are_still_learnt(new_ca
     facts = status(campaign)
     assert 450 <= facts["tokens_read"] + facts["dev_tokens"] < 480
     assert (facts["advice"]["action"], facts["advice"]["why"]) == ("stop", "budget")
-    assert not model_is_stale(campaign, campaign.knowledge()) and not is_due(campaign)
+    assert not model_is_stale(campaign) and not is_due(campaign)
     campaign.settings = replace(
         campaign.settings, rounds=replace(campaign.settings.rounds, budget_tokens=600)
     )
@@ -106,7 +106,7 @@ def test_the_target_is_about_the_completed_corpus_and_ends_the_campaign(new_camp
 
 
 def test_the_estimates_sample_is_not_the_dev_reserve_or_the_seed(new_campaign):
-    stored = new_campaign(dev_share=0.3).ledger.sentences
+    stored = new_campaign(dev_share=0.3).ledger.texts
     roles = [stored.role(sentence.text) for sentence in list(stored.in_no_order())[:100]]
     assert 15 < roles.count("reserved") < 45
 

@@ -6,12 +6,11 @@ from dataclasses import replace
 import pytest
 
 from ls_partial_al._campaign.intake import import_sentences
-from ls_partial_al._campaign.learner import Learner
-from ls_partial_al._campaign.rounds import advance
+from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._data.sentence import count_tokens
 from ls_partial_al._learning.model import Model
 from ls_partial_al._progress import Progress
-from tests.campaign.driving import answer_from_gold
+from tests.campaign.driving import answer_from_gold, next_round
 from tests.support import sentence
 
 
@@ -40,12 +39,12 @@ def test_twenty_times_the_pool_is_no_more_work(new_campaign, gold, read, cap):
         training = replace(campaign.settings.training, distil_tokens=500, steps=2)
         campaign.settings = replace(campaign.settings, training=training)
         import_sentences(campaign, gold[:20], "answers")
-        counts, learner = Counter(), Learner(campaign)
-        database = campaign.ledger.sentences._db._connection
+        counts, loop = Counter(), Loop(campaign)
+        database = campaign.ledger.texts._db._connection
         database.set_progress_handler(lambda counts=counts: counts.update(["steps"]), 100)
         read.clear()
-        advance(campaign, learner, Progress())
-        learner.student(campaign.ledger.models.latest_teacher(), Progress())
+        next_round(campaign, loop)
+        loop.learner.student(campaign.ledger.models.latest_teacher(), Progress())
         work.append((counts["steps"], sum(map(count_tokens, read))))
     (few_steps, few_tokens), (steps, tokens) = work
     assert steps < 1.5 * few_steps and tokens == few_tokens == 600
@@ -55,12 +54,12 @@ def test_candidates_are_the_last_rounds_most_doubted_and_fresh_ones(new_campaign
     pool = made_up(2000)
     campaign = new_campaign(pool, candidate_tokens=600, dev_tokens_per_round=0)
     import_sentences(campaign, gold[:20], "answers")
-    learner = Learner(campaign)
-    advance(campaign, learner, Progress())
+    loop = Loop(campaign)
+    next_round(campaign, loop)
     first = {s.text for s in read[-1]}
     doubted = {spare.sentence.text for spare in campaign.ledger.requests.spares(30)}
     answer_from_gold(campaign, pool)
-    advance(campaign, learner, Progress())
+    next_round(campaign, loop)
     second = {s.text for s in read[-1]}
     assert len(doubted) == 30 and doubted <= second and len(second - first) > len(second) / 2
 
@@ -69,10 +68,10 @@ def test_a_model_reads_each_dev_sentence_once(new_campaign, gold, read):
     campaign = new_campaign(gold[40:], dev_tokens_per_round=0)
     import_sentences(campaign, gold[:20], "dev")
     import_sentences(campaign, gold[20:40], "answers")
-    learner = Learner(campaign)
+    loop = Loop(campaign)
     for _ in range(2):
-        advance(campaign, learner, Progress())
+        next_round(campaign, loop)
         answer_from_gold(campaign, gold)
     first, second = campaign.ledger.models.all()
-    assert second.rival_dev_score == first.dev_score
+    assert second.baseline_dev_score == first.dev_score
     assert sum(s.text == gold[0].text for call in read for s in call) == 2

@@ -73,7 +73,7 @@ def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name, tmp_pat
     assert (judged == errors[task.stages[-1].name]) == (name == "parse")
 
     answer_on_screen(campaign, gold)
-    known = [answer for answer in campaign.knowledge().train if answer.text in by_text]
+    known = [answer for answer in campaign.merger.answers().train if answer.text in by_text]
     assert known and not all(is_complete(task, answer) for answer in known)
     for answer in known:
         truth = by_text[answer.text]
@@ -84,7 +84,7 @@ def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name, tmp_pat
     teacher = learner.teacher(Progress())
     student = learner.student(teacher, Progress())
     assert teacher.dev_score > 0, "even a toy encoder finds some"
-    assert student.rival_dev_score == teacher.dev_score, "a stored model predicts as it did"
+    assert student.baseline_dev_score == teacher.dev_score, "a stored model predicts as it did"
     completed = list(completed_corpus(campaign, "cpu", Progress()))
     assert len(completed) == len(gold) and all(is_complete(task, s) for s in completed)
     if name == "parse":
@@ -110,7 +110,7 @@ def test_a_cycle_is_kept_explained_and_asked_again_but_not_for_ever(campaign_of,
         ]
     campaign.submit(Answer(again.key, cycle), again)
     assert ask_again(campaign) == []
-    assert arcs(campaign.knowledge().train[0]) == arcs(cycle)
+    assert arcs(campaign.merger.answers().train[0]) == arcs(cycle)
     assert "a cycle or a second root" in status(campaign)["caveats"][0]
     assert arcs(answered_corpus(campaign)[0]) == ["songs/2/obj"] and "circle" in caplog.text
 
@@ -140,4 +140,7 @@ def test_a_new_mention_brings_a_second_stage_about_its_pairs_alone(campaign_of):
     assert (second.purpose, asked) == ("second", [["Ada", "Bo"], ["Bo", "Acme"]])
     campaign.submit(Answer("second", campaign.task.reveal(truth, second)[0]), second)
     assert second_stage(campaign, lambda: learner.model(teacher)) == []
-    assert links(campaign.knowledge().by_text()[truth.text]) == ["Ada - Bo", "Bo works_for Acme"]
+    assert links(campaign.merger.answers().by_text()[truth.text]) == [
+        "Ada - Bo",
+        "Bo works_for Acme",
+    ]

@@ -9,7 +9,7 @@ from ls_partial_al._campaign.export import completed_corpus
 from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.queue import queue_matches, top_up
 from ls_partial_al._campaign.retrain_policy import is_due
-from ls_partial_al._campaign.rounds import advance, batch_tokens
+from ls_partial_al._campaign.rounds import batch_tokens
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._config.settings import RoundSettings
 from ls_partial_al._data.request import Answer
@@ -71,7 +71,7 @@ def test_later_rounds_ask_about_parts_and_never_train_on_dev(seeded, gold, train
         asked += [r.sentence.text for r in requests]
         answer_from_gold(seeded, gold)
     assert len(asked) == len(set(asked))
-    dev = {s.text for s in seeded.knowledge().dev}
+    dev = {s.text for s in seeded.merger.dev()}
     assert dev and dev.isdisjoint(s.text for s in trainings[-1])
     assert not all(is_complete(seeded.task, s) for s in trainings[-1])
 
@@ -91,7 +91,7 @@ def test_a_round_ends_on_a_share_and_a_skip_counts_but_is_no_answer(new_campaign
     assert not is_due(campaign)
     campaign.submit(Answer("skip", None), requests[-1])
     assert is_due(campaign)
-    assert campaign.knowledge().answers == needed - 1
+    assert campaign.merger.counts()["answers"] == needed - 1
 
 
 def test_changed_and_deleted_answers_reach_the_next_training(seeded, trainings):
@@ -162,24 +162,29 @@ def test_top_ups_reach_every_sentence_without_any_training(new_campaign, gold):
     while campaign.open_requests():
         answer_from_gold(campaign, gold)
         top_up(campaign)
-    assert len(campaign.knowledge().by_text()) == 60
+    assert len(campaign.merger.answers().by_text()) == 60
 
 
 def test_a_restart_resumes_the_training_that_was_cut_off(seeded, gold, trainings, monkeypatch):
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
 
     def cut_off(job):
-        def listener(name, done):
-            if name == job and done > 0.5:
-                raise Interrupted
-
         with pytest.raises(Interrupted), Campaign(seeded.folder) as campaign:
-            advance(campaign, learner.Learner(campaign), Progress(listener=listener))
+            note = campaign.ledger.notes.set
+
+            def killing(name, value):
+                if name == "activity" and value and value["job"] == job and value["percent"] > 50:
+                    raise Interrupted
+                note(name, value)
+
+            campaign.ledger.notes.set = killing
+            Worker(campaign).step()
         answer_from_gold(seeded, gold, top_up(seeded))
 
     cut_off("training")
     cut_off("reading")
-    assert next_round(seeded).round.model == 1
+    Worker(seeded).step()
+    assert seeded.ledger.rounds.latest().model == 1
     assert len(trainings) == 2 and trainings[0] == trainings[1]
 
 
@@ -188,7 +193,7 @@ def test_the_worker_runs_a_small_pool_to_its_end(new_campaign, gold):
     worker = Worker(campaign)
     while worker.step():
         answer_from_gold(campaign, gold)
-    assert len(campaign.knowledge().by_text()) == 45
+    assert len(campaign.merger.answers().by_text()) == 45
     teacher = campaign.ledger.models.latest_teacher()
     assert teacher.last_answer == campaign.ledger.answers.last_id()
     assert campaign.ledger.models.student_of(teacher)
@@ -235,19 +240,19 @@ def test_status_names_rare_labels_and_a_search_queues_sentences(new_campaign):
 def test_an_export_is_of_one_moment_while_the_corpus_changes(seeded, gold, monkeypatch):
     monkeypatch.setattr("ls_partial_al._learning.completion._SHARD_WORDS", 50)
     next_round(seeded)
-    seeded.ledger.documents.place("story", [replace(gold[-1], id="first")])
+    seeded.ledger.sentences.replace("story", [replace(gold[-1], id="first")], None)
     expected = list(completed_corpus(seeded, "cpu", Progress()))
     stream = completed_corpus(seeded, "cpu", Progress())
     first = next(stream)
     with Campaign(seeded.folder) as other:
-        other.ledger.documents.place("story", [replace(gold[-2], id="second")])
+        other.ledger.sentences.replace("story", [replace(gold[-2], id="second")], None)
     assert [first, *stream] == expected and expected[-1].id == "first"
 
 
 def test_the_completed_corpus_keeps_every_answer_and_marks_the_rest(seeded, gold):
     next_round(seeded)
     answer_from_gold(seeded, gold)
-    known = seeded.knowledge().by_text()
+    known = seeded.merger.answers().by_text()
     corpus = list(completed_corpus(seeded, "cpu", Progress()))
     assert [s.text for s in corpus] == [s.text for s in gold]
     for completed in corpus:

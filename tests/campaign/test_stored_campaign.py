@@ -53,9 +53,13 @@ def test_the_migrations_end_in_the_schema_of_a_new_ledger(stored):
 
 def test_a_migration_that_fails_changes_nothing(stored, cli, monkeypatch):
     before, files = contents("campaign/ledger.sqlite"), set(stored.glob("campaign/*"))
-    monkeypatch.setitem(
-        migrations.STEPS, migrations.FORMAT_VERSION - 1, ("DROP TABLE spares", "nonsense")
-    )
+    last_step = migrations.STEPS[migrations.FORMAT_VERSION - 1]
+
+    def failing(connection):
+        last_step(connection)
+        connection.execute("nonsense")
+
+    monkeypatch.setitem(migrations.STEPS, migrations.FORMAT_VERSION - 1, failing)
     assert "It is unchanged" in cli("status", "campaign", expect=2).err
     assert contents("campaign/ledger.sqlite") == before
     assert {p for p in stored.glob("campaign/*") if not p.name.endswith(("-wal", "-shm"))} == files

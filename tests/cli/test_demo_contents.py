@@ -48,7 +48,7 @@ def test_a_corpuss_labels_are_answers_and_the_rest_is_left_to_ask(demo, exported
     assert [s.text for s in exported()] == [s.text for s in gold[::2]]
     with Campaign(tmp_path / "demo") as campaign:
         assert campaign.task.score(gold[::2], exported())["score"] == 100
-        assert campaign.ledger.sentences.count(untaken_only=True) == 30
+        assert campaign.ledger.texts.sizes().untaken == 30
     assert "30 of its 60 sentences were taken as answers" in told
 
 
@@ -82,7 +82,7 @@ def test_the_samples_labels_are_learnt_but_export_as_a_models(demo, exported, tm
     demo(task)
     with Campaign(tmp_path / "demo") as campaign:
         own, back = campaign.task, exported()
-        assert len(campaign.knowledge().train) == 80 and len(back) == 110
+        assert len(campaign.merger.answers().train) == 80 and len(back) == 110
     assert all(is_complete(own, s) for s in back)
     assert not any(answered_parts(own, own.answers_only(s)) for s in back)
 

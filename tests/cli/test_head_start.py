@@ -50,7 +50,8 @@ def test_terms_are_guesses_in_the_seed_but_not_in_the_dev_set_and_never_answers(
         seed = campaign.open_requests()
         assert {r.purpose for r in seed if r.sentence.spans} == {"random"}
         assert (
-            any(request.purpose == "dev" for request in seed) and not campaign.knowledge().answers
+            any(request.purpose == "dev" for request in seed)
+            and not campaign.merger.counts()["answers"]
         )
         answer_from_gold(campaign, gold)
         assert any(request.sentence.spans for request in top_up(campaign))
@@ -146,7 +147,9 @@ def test_another_campaigns_model_asks_the_first_questions(init, trained, tmp_pat
         while worker.step():
             pass
         assert all(r.questions for r in campaign.open_requests() if r.purpose != "dev")
-        assert campaign.ledger.rounds.latest().number == 1 and not campaign.knowledge().answers
+        assert (
+            campaign.ledger.rounds.latest().number == 1 and not campaign.merger.counts()["answers"]
+        )
         answer_from_gold(campaign, gold)
         assert next_round(campaign).round.model == 2
 
@@ -180,4 +183,4 @@ def test_predict_serves_a_text_that_the_campaign_has_never_seen(trained, gold):
     assert values and all(
         v["labels"][0][0] == "~" and v["text"] == text[v["start"] : v["end"]] for v in values
     )
-    assert not trained.ledger.sentences.find(text)
+    assert not trained.ledger.texts.find(text)

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from ls_partial_al._campaign import intake
 from tests.formats.test_label_studio import TEXT, region, task
 
 
@@ -21,14 +20,13 @@ def test_import_ends_with_counts_and_is_safe_to_repeat(cli, campaign, tmp_path):
     assert second == "a.csv: 0 sentences added, 4 already there, 1 left out.\n"
 
 
-def test_long_import_shows_progress_and_a_late_fault_undoes_it(
+def test_long_import_shows_progress_and_a_late_fault_adds_nothing(
     cli, campaign, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("ls_partial_al._cli.importing._QUIET_SENTENCES", 5)
-    monkeypatch.setattr(intake, "_BATCH_TOKENS", 2)
     (tmp_path / "a.jsonl").write_text("".join(f'{{"text": "{n}"}}\n' for n in range(20)) + "{")
     error = cli("import", campaign, "a.jsonl", expect=2).err
-    assert "importing: 6 sentences" in error and "line 21" in error
+    assert "reading: 6 sentences" in error and "line 21" in error
     assert json.loads(cli("status", campaign, "--json").out)["state"] == "empty"
 
 
@@ -54,8 +52,7 @@ def test_annotators_who_differ_are_both_kept_and_the_clash_is_listed(cli, campai
     assert " 0 new answers" in cli("import", campaign, "a.json", "--as=answers").out
 
 
-def test_nested_spans_are_kept_and_told_once(cli, campaign, tmp_path, monkeypatch):
-    monkeypatch.setattr(intake, "_BATCH_TOKENS", 1)
+def test_nested_spans_are_kept_and_told_once(cli, campaign, tmp_path):
     spans = [{"start": 0, "end": 12, "label": "ORG"}, {"start": 8, "end": 12, "label": "LOC"}]
     lines = (json.dumps({"text": f"Bank of Oslo {n}", "spans": spans}) for n in range(3))
     (tmp_path / "a.jsonl").write_text("\n".join(lines))

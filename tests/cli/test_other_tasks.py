@@ -141,6 +141,6 @@ def test_every_demo_can_train_at_once_and_has_text_for_more_rounds(
     monkeypatch.setattr("ls_partial_al._runtime.subprocesses.until_stopped", nullcontext)
     cli("demo", "--task", name, "--dir", tmp_path / "d", "--encoder", tiny_encoder)
     with Campaign(tmp_path / "d") as campaign:
-        assert lack_for_training(campaign, campaign.knowledge()) is None
-        pool = count_tokens(campaign.ledger.sentences.untaken(["pool"]))
+        assert lack_for_training(campaign) is None
+        pool = count_tokens(campaign.ledger.texts.untaken(["pool"]))
         assert pool > 3 * campaign.settings.rounds.batch_tokens

@@ -33,7 +33,7 @@ def imported(tmp_path, settings, cli):
                 file.writelines(json.dumps(record) + "\n" for record in records)
         cli("import", tmp_path / "c", tmp_path / name, "--as", use, expect=expect)
         with Campaign(tmp_path / "c") as campaign:
-            return list(campaign.knowledge().by_text().values())
+            return list(campaign.merger.answers().by_text().values())
 
     return run
 

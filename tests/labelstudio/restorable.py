@@ -5,6 +5,7 @@ import json
 import threading
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import flask
 from werkzeug.serving import make_server
@@ -12,6 +13,7 @@ from werkzeug.serving import make_server
 from ls_partial_al._labelstudio.connection import Connection, save_connection
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._labelstudio.sync import Sync
+from ls_partial_al._server.exchange import exchange
 
 _CREATED_AT = 1_700_000_000
 
@@ -116,4 +118,4 @@ def connect_to(studio, campaign):
     """Gives the project the campaign's interface. Returns what runs one pass of the sync."""
     studio.project["label_config"] = make_screen(campaign.settings.schema).label_config()
     save_connection(campaign.folder, studio.connection())
-    return Sync(campaign, studio.connection()).run
+    return partial(exchange, Sync(campaign, studio.connection()))

@@ -17,7 +17,7 @@ def test_neighbours_stop_at_the_ends_of_a_document(new_campaign):
     import_sentences(
         campaign, [replace(sentence(t), id=t, extra={"doc_id": named[t]}) for t in named], "pool"
     )
-    assert [campaign.ledger.documents.neighbours(text) for text in ("Alone", *named)] == [
+    assert [campaign.ledger.sentences.neighbours(text) for text in ("Alone", *named)] == [
         (None, None),
         (None, "Two"),
         ("One", "Three"),
@@ -29,7 +29,7 @@ def test_neighbours_stop_at_the_ends_of_a_document(new_campaign):
 
 def test_a_sentence_beyond_a_gap_is_no_neighbour(new_campaign):
     first, second, _, last = split_document(sentence("Ada came. Bo left. Cy sang. Di slept."))
-    neighbours = new_campaign([first, second, last]).ledger.documents.neighbours
+    neighbours = new_campaign([first, second, last]).ledger.sentences.neighbours
     assert (neighbours(second.text), neighbours(last.text)) == (("Ada came.", None), (None, None))
 
 

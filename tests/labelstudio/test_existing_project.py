@@ -159,11 +159,13 @@ def test_text_by_reference_comes_from_label_studio_or_is_refused(files, monkeypa
     assert len(asked) == 6
 
 
-def test_a_sentence_that_is_marked_in_one_of_its_two_places_keeps_its_label():
+def test_a_sentence_has_its_own_answer_in_each_of_its_two_places():
     text = "Ada left. Rain fell. Ada left."
     value = {"start": 0, "end": 3, "labels": ["PER"]}
     region = {"type": "labels", "from_name": "who", "to_name": "body", "value": value}
     annotations = [{"id": 1, "result": [region], "created_at": "2026-01-01T00:00:00Z"}]
     task = {"id": 1, "data": {"story": {"body": text}}, "annotations": annotations}
     (answers,) = read_document(task, text, read_config(CONFIG, SCHEMA), "source/").annotations
-    assert [markup(answer.sentence) for answer in answers] == ["[Ada|PER] left .", "Rain fell ."]
+    said = [answer.sentence for answer in answers]
+    assert list(map(markup, said)) == ["[Ada|PER] left .", "Rain fell .", "Ada left ."]
+    assert len({sentence.uid for sentence in said}) == 3

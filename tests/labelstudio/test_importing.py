@@ -11,6 +11,7 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._labelstudio.connection import load_connection
 from ls_partial_al._labelstudio.sync import Sync
+from ls_partial_al._server.exchange import exchange
 from tests.campaign.driving import next_round
 from tests.labelstudio.stand_in import MOMENT
 
@@ -38,7 +39,7 @@ def campaign(new_campaign):
 def sync(campaign, stand_in, cli):
     """One pass, by a worker that has just started."""
     stand_in.connect(cli, campaign)
-    return lambda: Sync(campaign, load_connection(campaign.folder)).run()
+    return lambda: exchange(Sync(campaign, load_connection(campaign.folder)))
 
 
 def open_keys(campaign):
@@ -120,7 +121,7 @@ def test_every_call_of_connect_and_the_sync_waits_out_a_rate_limit(
 
     stand_in.intercept = limit
     stand_in.connect(cli, campaign)
-    Sync(campaign, load_connection(campaign.folder)).run()
+    exchange(Sync(campaign, load_connection(campaign.folder)))
     assert stand_in.keys() == open_keys(campaign)
     assert len(pauses) > 10 and (form == "none" or min(pauses) > 1)
 

@@ -267,7 +267,7 @@ def test_a_restored_database_costs_no_answer_though_its_ids_are_used_again(
     project.sync()
     assert sorted(project.exported()) == [*up_to(11), 13, 14, 21, 22, 23]
     assert counts(project) == (16, 3, 0) and "restored" in caplog.text
-    assert "Ada left at 15" in [copy.text for copy in project.campaign.ledger.sentences.copies()]
+    assert "Ada left at 15" in [copy.text for copy in project.campaign.ledger.sentences.all()]
     if type(project) is Questions:
         assert studio.open_texts() == [numbered(n).text for n in (11, 12, 15)]
 

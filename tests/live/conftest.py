@@ -19,6 +19,7 @@ from ls_partial_al._campaign.queue import open_round
 from ls_partial_al._config.settings import preset_settings
 from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._ledger.history import Round
+from ls_partial_al._server.exchange import exchange
 from tests.live.syncing import connected, in_a_document
 from tests.support import SMALL_ENCODER, eventually
 
@@ -134,18 +135,18 @@ def working(demo, stream_of, tmp_path, with_key, cli):
             document = in_a_document(first, neighbours) if neighbours else [first]
             import_sentences(campaign, [*document, *others], "pool")
             for neighbour in neighbours:
-                campaign.ledger.sentences.take(neighbour)
+                campaign.ledger.texts.take(neighbour)
             open_round(campaign, Round(1), requests)
             with connected(campaign, demo) as sync:
 
                 def exported():
                     # Twice: a busy Label Studio can drop an import's predictions, to be mended.
-                    sync.run()
-                    sync.run()
+                    exchange(sync)
+                    exchange(sync)
                     lines = cli("export", folder, "--to", "jsonl").out.splitlines()
                     return [sentence_from_json(json.loads(line)) for line in lines]
 
-                sync.run()
+                exchange(sync)
                 with stream_of(sync.connection.project_id) as stream:
                     stream.campaign = campaign
                     yield stream, exported

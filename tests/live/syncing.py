@@ -13,6 +13,7 @@ from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._labelstudio.sync import Sync
 from ls_partial_al._server.backend import Backend
 from ls_partial_al._server.connect import connect
+from ls_partial_al._server.exchange import exchange
 from ls_partial_al._server.web import listening
 from tests.support import eventually
 
@@ -31,7 +32,7 @@ def connected(campaign, demo):
         backend_url = f"http://127.0.0.1:{port}"
         sync = Sync(campaign, connect(campaign.folder, studio, None, backend_url))
         sync.backend_url = backend_url
-        sync.run()
+        exchange(sync)
         yield sync
 
 

@@ -12,6 +12,7 @@ from ls_partial_al._campaign.queue import open_round
 from ls_partial_al._data.request import Request
 from ls_partial_al._ledger.history import Round
 from ls_partial_al._progress import Progress
+from ls_partial_al._server.exchange import exchange
 from tests.live.syncing import connected
 from tests.support import SCHEMA, guessed, markup, sentence
 
@@ -34,7 +35,7 @@ def test_guesses_an_audit_and_the_status_page(
             stream.finish()
             stream.press("a")
             stream.finish()
-            sync.run()
+            exchange(sync)
             assert [markup(s) for s in answered_corpus(campaign)[-2:]] == [
                 "[Ada|PER] met _Bo in _Rome",
                 "[Cy|PER] left [Acme|ORG]",
@@ -42,7 +43,7 @@ def test_guesses_an_audit_and_the_status_page(
 
             Learner(campaign).teacher(Progress())
             cli("audit", campaign.folder, "--size=10")
-            sync.run()
+            exchange(sync)
             stream.reload()
             assert stream.says("Mark every entity") and not stream.guesses
             assert not stream.says("counts only once") and not stream.says("All of this is right")
@@ -54,11 +55,11 @@ def test_guesses_an_audit_and_the_status_page(
             annotator = annotator_for(sync.connection.project_id, SEED)
             for task in annotator.open_tasks():
                 annotator.answer(task)
-            sync.run()
+            exchange(sync)
             agreed = json.loads(cli("audit", campaign.folder, "--adjudicate", "--json").out)
             assert agreed["result_is"] == "agreement" and agreed["measures"]["f1"]["value"] < 100
 
-            sync.run()
+            exchange(sync)
             stream.reload()
             assert stream.text == first.text and stream.questions
             for start, end in stream.questions:
@@ -68,7 +69,7 @@ def test_guesses_an_audit_and_the_status_page(
             stream.finish()
             for task in annotator.open_tasks():
                 annotator.answer(task)
-            sync.run()
+            exchange(sync)
             settled = json.loads(cli("audit", campaign.folder, "--json").out)
             assert settled["measures"]["recall"]["value"] >= agreed["measures"]["recall"]["value"]
             assert settled["measures"]["f1"]["value"] > agreed["measures"]["f1"]["value"]

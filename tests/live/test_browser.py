@@ -11,6 +11,7 @@ from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._ledger.history import Round
+from ls_partial_al._server.exchange import exchange
 from tests.live.syncing import connected, in_a_document
 from tests.support import eventually, markup
 
@@ -137,7 +138,7 @@ def test_many_odd_labels_emoji_and_every_kind_of_answer(demo, stream_of, tmp_pat
                 stream.mark(bare.index(words), bare.index(words) + len(words))
             stream.photograph("in-full")
             stream.finish()
-            sync.run()
+            exchange(sync)
         assert [markup(s) for s in answered_corpus(campaign)] == [
             '👩‍🔬 [Ada|TYPE 9] met < b > _Bo < / b > in [北 京|R&D <b>"x"] on [Friday|cost $text]',
             "👩‍🔬 Dr [Ng|TYPE 0] joined a [Paris|TYPE 1] -based firm",

@@ -131,7 +131,7 @@ def test_connected_by_hand_it_says_what_it_lacks_then_runs_and_survives_kills(
         (worker,) = server.children()
         worker.kill()
         annotator.answer(seed[0])
-        eventually(lambda: campaign.knowledge().answers == 1)
+        eventually(lambda: campaign.merger.counts()["answers"] == 1)
         assert httpx.get(f"{url}/health").json()["status"] == "UP"
 
     for task in seed[1:]:

@@ -23,6 +23,7 @@ from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._labelstudio.connection import load_connection
 from ls_partial_al._labelstudio.sync import Sync
 from ls_partial_al._server.backend import Backend
+from ls_partial_al._server.exchange import exchange
 from ls_partial_al._server.web import listening
 from tests.campaign.driving import next_round
 from tests.labelstudio.stand_in import on_loopback, recording
@@ -185,7 +186,7 @@ def test_background_imports_deliver_each_question_once(
     connection = connect().connection
     sync, client = Sync(campaign, connection), Studio(studio.url, demo.token)
     for _ in range(2):
-        sync.run()
+        exchange(sync)
     tasks = client.tasks(connection.project_id, list(client.stamps(connection.project_id)))
     assert [task["data"]["pal_key"] for task in tasks] == [r.key for r in campaign.open_requests()]
     address = f"projects/{connection.project_id}"

@@ -11,6 +11,7 @@ from ls_partial_al._labelstudio.connection import load_connection, load_source
 from ls_partial_al._labelstudio.existing_project.follower import Follower
 from ls_partial_al._labelstudio.sync import Sync
 from ls_partial_al._reporting.status import status
+from ls_partial_al._server.exchange import exchange
 from tests.live.syncing import served
 from tests.support import eventually, markup
 
@@ -66,7 +67,7 @@ def connect(cli, demo, with_key):
 
 
 def answers(campaign):
-    return sorted(markup(s) for s in campaign.knowledge().train)
+    return sorted(markup(s) for s in campaign.merger.answers().train)
 
 
 def test_connect_leaves_it_unchanged_asks_in_a_companion_and_follows_its_annotations(
@@ -104,30 +105,30 @@ def test_connect_leaves_it_unchanged_asks_in_a_companion_and_follows_its_annotat
     assert connect(campaign, theirs).out == told.out and companion.project_id != theirs.id
     assert campaign.ledger.answers.last_id() == rows
     assert not queue_matches(campaign, "rained", 9) and queue_matches(campaign, "He", 9)
-    Sync(campaign, companion).run()
+    exchange(Sync(campaign, companion))
     (asked,) = annotator_for(companion.project_id).tasks()
     assert asked["data"]["text"] == "He left." and asked["data"]["pal_before"].endswith("there.")
     assert theirs.state() == before
 
     follower = Follower(campaign, Studio(demo.url, demo.token), load_source(campaign.folder))
-    follower.run()
+    exchange(follower)
     made = [each["annotations"] for each in annotator_for(theirs.id).tasks()]
     api.patch(f"annotations/{made[0][0]['id']}/", json=marks(first, ("Acme", "LOC")))
     api.delete(f"annotations/{made[1][0]['id']}/")
     # Two people differ, and one of them marks across what was the end of a sentence.
     for marked in (("Bo", "PER"), ("there. He", "ORG")):
         api.post(f"tasks/{theirs.tasks[3]}/annotations/", json=marks(unread, marked))
-    follower.run()
+    exchange(follower)
     crossing = "Bo met Yahoo ! Labs [there . He|ORG] left ."
     assert answers(campaign)[1:] == ["It rained .", "👩‍🔬 Ada left [Acme|LOC] today ."]
     (clash,) = status(campaign)["clashes"]
-    assert crossing.endswith(markup(campaign.knowledge().by_text()[clash]))
-    assert "He left." not in [copy.text for copy in campaign.ledger.sentences.copies()]
+    assert crossing.endswith(markup(campaign.merger.answers().by_text()[clash]))
+    assert "He left." not in [copy.text for copy in campaign.ledger.sentences.all()]
     assert queue_matches(campaign, "Nobody", 9), "its answer is gone, so it can be asked"
 
     for number in (theirs.tasks[0], *theirs.tasks[3:]):
         api.delete(f"tasks/{number}/")
-    follower.run()
+    exchange(follower)
     assert answers(campaign) == status(campaign)["caveats"] == []
 
 
@@ -151,7 +152,7 @@ def test_text_by_reference_is_read_through_label_studio(new_campaign, connect, a
     grown = config.replace("</Labels>", '<Label value="EVENT"/></Labels>')
     api.patch(f"projects/{theirs.id}/", json={"label_config": grown}).raise_for_status()
     connect(campaign, theirs)
-    assert {s.labels_seen for s in campaign.knowledge().train} == {("PER", "ORG", "LOC")}
+    assert {s.labels_seen for s in campaign.merger.answers().train} == {("PER", "ORG", "LOC")}
 
 
 def test_connected_by_hand_it_gets_prefills_and_its_annotations_are_learnt(

@@ -1,5 +1,6 @@
 import pytest
 
+from ls_partial_al._server.exchange import exchange
 from tests.campaign.driving import next_round
 from tests.live.syncing import connected
 
@@ -16,11 +17,11 @@ def test_an_older_releases_tasks_keep_their_places_and_the_owner_has_the_last_wo
         for task in annotator.tasks():
             api.patch(f"predictions/{task['predictions'][0]['id']}/", json={"score": None})
         api.patch(project, json={"sampling": "Sequential sampling"}).raise_for_status()
-        sync.run()
+        exchange(sync)
         assert api.get(project).json()["sampling"] == "Sequential sampling"
 
         campaign.ledger.notes.set(f"queue_ordered/{sync.connection.project}", None)
-        sync.run()
+        exchange(sync)
         assert api.get(project).json()["sampling"] == "Uncertainty sampling"
         scores = [task["predictions"][0]["score"] for task in annotator.tasks()]
         assert len(scores) > 1 and scores == sorted(set(scores))

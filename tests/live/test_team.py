@@ -18,6 +18,7 @@ from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._labelstudio.sync import Sync
 from ls_partial_al._server.backend import Backend
 from ls_partial_al._server.connect import connect
+from ls_partial_al._server.exchange import exchange
 from ls_partial_al._server.web import listening
 from ls_partial_al._tasks import schema_of
 from tests.campaign.driving import next_round
@@ -51,15 +52,15 @@ def test_an_old_backup_and_a_new_campaign_both_get_every_answer_back(
             )
             for number in range(2):
                 next_round(campaign)
-                sync.run()
+                exchange(sync)
                 for task in annotator.open_tasks()[number:]:
                     annotator.answer(task)
                 if not number:
                     cli("backup", campaign.folder, tmp_path / "backup")
-                sync.run()
+                exchange(sync)
 
             def contents(of):
-                dev = {sentence.text for sentence in of.knowledge().dev}
+                dev = {sentence.text for sentence in of.merger.dev()}
                 return answered_corpus(of), dev, [r.key for r in of.open_requests()]
 
             wanted, tasks = contents(campaign), len(annotator.tasks())
@@ -68,7 +69,7 @@ def test_an_old_backup_and_a_new_campaign_both_get_every_answer_back(
 
     cli("restore", tmp_path / "backup", tmp_path / "restored")
     with Campaign(tmp_path / "restored") as restored:
-        Sync(restored, connection).run()
+        exchange(Sync(restored, connection))
         assert contents(restored) == wanted
     with Campaign.creating(tmp_path / "rebuilt", own) as rebuilt:
         import_sentences(rebuilt, gold, "pool")
@@ -78,7 +79,7 @@ def test_an_old_backup_and_a_new_campaign_both_get_every_answer_back(
         )
         assert "has taken" in cli("connect", rebuilt.folder, "--url", demo.url, *options).err
         assert contents(rebuilt) == wanted
-        Sync(rebuilt, connection).run()
+        exchange(Sync(rebuilt, connection))
     assert len(annotator.tasks()) == tasks
 
 
@@ -110,7 +111,7 @@ def test_two_projects_on_one_backend_and_what_doctor_says_of_them(
             assert failures(expect=0) == {} and ours.project_id != other.project_id
             next_round(names)
             sync = Sync(names, ours)
-            sync.run()
+            exchange(sync)
             tasks = api.get("tasks", params={"project": ours.project_id}).json()["tasks"]
             assert {task["overlap"] for task in tasks} == {2}
 

@@ -5,6 +5,7 @@ import pytest
 from ls_partial_al._campaign.export import answered_corpus
 from ls_partial_al._campaign.queue import queue_matches
 from ls_partial_al._reporting.status import status
+from ls_partial_al._server.exchange import exchange
 from tests.live.syncing import connected
 
 pytestmark = pytest.mark.studio
@@ -20,7 +21,7 @@ def test_answers_outlive_a_bulk_deletion_of_annotations_and_of_tasks(
         tasks = annotator.tasks()
         for task in tasks[:10]:
             annotator.answer(task)
-        sync.run()
+        exchange(sync)
         before = answered_corpus(campaign)
         for action, chosen in (
             ("delete_tasks_annotations", tasks[:5]),
@@ -31,12 +32,12 @@ def test_answers_outlive_a_bulk_deletion_of_annotations_and_of_tasks(
                 params={"id": action, "project": annotator.project},
                 json={"selectedItems": {"all": False, "included": [t["id"] for t in chosen]}},
             ).raise_for_status()
-            sync.run()
+            exchange(sync)
             assert answered_corpus(campaign) == before and len(before) == 10
         assert status(campaign)["unconfirmed"] == 10
 
         cli("withdrawals", campaign.folder, "--confirm", "--yes")
-        sync.run()
+        exchange(sync)
         assert not answered_corpus(campaign)
         keys = [task["data"]["pal_key"] for task in annotator.tasks()]
         assert keys == [request.key for request in campaign.open_requests()] and len(keys) == 7

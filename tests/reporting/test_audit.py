@@ -65,7 +65,7 @@ def test_an_audit_shows_no_guess_and_its_answers_reach_no_model_and_no_export(ca
 
     campaign.submit(Answer("skip", None), sample[0])
     answer_from_gold(campaign, gold, sample[1:])
-    assert not model_is_stale(campaign, campaign.knowledge()) and sentences_to_go(campaign) == to_go
+    assert not model_is_stale(campaign) and sentences_to_go(campaign) == to_go
     assert cli("export", campaign.folder, "--to=jsonl").out == exported
     told = cli("audit", campaign.folder).out
     assert "1 more were skipped" in told and "agreement, 95% interval" in told

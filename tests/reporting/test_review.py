@@ -25,7 +25,7 @@ def test_where_annotators_differ_is_listed_asked_and_settled(campaign_of, cli, t
             campaign.submit(Answer(f"{who}/{n}", answer, annotator=who, given_at=when - 2))
 
     def score():
-        known = campaign.knowledge().by_text()
+        known = campaign.merger.answers().by_text()
         return campaign.task.score(gold, [known[s.text] for s in gold])["score"]
 
     before, found = score(), review(cli, campaign, "--no-model", "--limit=999", "--send")
@@ -39,9 +39,9 @@ def test_where_annotators_differ_is_listed_asked_and_settled(campaign_of, cli, t
     )
     assert all(make_screen(schema).data(request) for request in campaign.open_requests())
     assert review(cli, campaign, "--no-model")["items"] == []
-    clashes = campaign.knowledge().clashes
+    clashes = campaign.merger.clashes()
     answer_from_gold(campaign, gold)
-    assert score() > before and len(campaign.knowledge().clashes) < len(clashes) / 2
+    assert score() > before and len(campaign.merger.clashes()) < len(clashes) / 2
     assert task not in ("ner", "parse") or score() == 100
 
 

@@ -102,7 +102,7 @@ def test_a_webhooks_body_is_never_an_answer(campaign, web, gold):
     }
     assert web.post("/webhook", json={"action": "ANNOTATION_CREATED", **body}).status_code == 201
     eventually(Signal(campaign.folder, "sync").take)
-    assert campaign.knowledge().answers == 30
+    assert campaign.merger.counts()["answers"] == 30
 
 
 def test_a_huge_body_is_refused_before_it_is_sent(campaign):

@@ -16,7 +16,7 @@ from ls_partial_al._selection.batches import plan_batches
 from ls_partial_al._selection.ratio import ErrorEstimator, NilRateEstimator
 from ls_partial_al._selection.uncertainty import sentence_uncertainty
 from ls_partial_al._tasks import make_task
-from ls_partial_al._tasks.base import Cost, Prediction, is_complete
+from ls_partial_al._tasks.base import Cost, Prediction, count_caveats, is_complete
 from ls_partial_al._tasks.links.rules import Rules
 from tests.support import guessed, links, markup, request_on, written
 
@@ -65,7 +65,7 @@ def test_a_link_against_the_schema_is_kept_and_reported_but_not_learnt():
     odd = relations("[Ada|PER] and [Acme|ORG]\t1 lives_in 2")
     assert links(TASK.answers_only(odd)) == ["Ada lives_in Acme"]
     assert LINKS.allowed(odd, odd).all()
-    assert "the schema rules out" in TASK.caveats([odd])[0]
+    assert "the schema rules out" in count_caveats(TASK, [odd])[0]
 
 
 def test_no_link_does_not_rule_out_a_label_added_later():
@@ -81,7 +81,10 @@ def test_overlapping_mentions_are_counted_and_keep_their_links():
         spans=(*bank.spans, Span(8, 12, "LOC", id="s2")),
         links=(Link("s1", "s2", "based_in"),),
     )
-    assert "1 sentence(s) have mentions that overlap, 2 in all" in TASK.caveats([nested, GOLD])[0]
+    assert (
+        "1 sentence(s) have mentions that overlap, 2 in all"
+        in count_caveats(TASK, [nested, GOLD])[0]
+    )
     assert TASK.answers_only(nested) == nested
     assert LINKS.allowed(nested, nested).sum(1).tolist() == [1]
 

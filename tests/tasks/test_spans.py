@@ -8,7 +8,7 @@ import pytest
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Span
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._tasks.base import Prediction
+from ls_partial_al._tasks.base import Prediction, count_caveats
 from tests.support import SCHEMA, TASK, corpus_file, markup, sentence
 
 STAGE = TASK.stages[0]
@@ -57,7 +57,7 @@ def test_nested_spans_train_on_the_outer_and_both_survive_completion():
     completed = STAGE.fill(nested, [3, 4, 4, 0], np.ones((4, len(TAGS))))
     assert markup(completed) == "[Bank of [England|LOC]|ORG] said"
     assert completed.model_tokens == {3}
-    assert "overlap" in TASK.caveats([nested])[0]
+    assert "overlap" in count_caveats(TASK, [nested])[0]
 
 
 def test_a_label_outside_the_schema_is_kept_but_not_learnt():

@@ -141,7 +141,7 @@ def test_second_holder_of_a_role_is_explained_and_asked_again(campaign, caplog):
         "“flew” can have only one Person, but has “Ada” and “Bo”." in screen.data(again)["heading"]
     )
     assert [gold.text[slice(*q.extents[1])] for q in again.questions] == ["Ada", "Bo"]
-    assert repeats(campaign.knowledge().train) == 1
+    assert repeats(campaign.merger.answers().train) == 1
     assert "a unique link twice" in status(campaign)["caveats"][0]
     assert links(*answered_corpus(campaign)) == ["flew - Li"] and "only one Person" in caplog.text
 

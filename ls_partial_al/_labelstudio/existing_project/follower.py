@@ -15,7 +15,11 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.client import Project, Refused, Studio, Unreachable
 from ls_partial_al._labelstudio.connection import Source
 from ls_partial_al._labelstudio.existing_project.config import PlainConfig, source_config
-from ls_partial_al._labelstudio.existing_project.tasks import Document, read_document, text_of
+from ls_partial_al._labelstudio.existing_project.tasks import (
+    AnnotatedDocument,
+    read_document,
+    text_of,
+)
 from ls_partial_al._labelstudio.watcher import Watcher
 from ls_partial_al._progress import Progress
 from ls_partial_al._runtime.prefills import Prefills, key_of
@@ -25,6 +29,8 @@ _PASSING_STATUSES = (401, 429, 502, 503, 504)
 
 
 class Follower(Watcher):
+    """Reads an existing project's changed tasks into the campaign."""
+
     def __init__(self, campaign: Campaign, studio: Studio, source: Source) -> None:
         super().__init__(campaign, studio, source.project_id)
         self.source = source
@@ -41,10 +47,12 @@ class Follower(Watcher):
         self.problems: dict[int, str] = {}
 
     def run(self) -> None:
+        """Makes one pass, and reports the tasks that cannot be read."""
         self.read(Progress())
         self.tell_of_problems()
 
     def read(self, progress: Progress) -> None:
+        """Reads the tasks that changed or went."""
         project = self._project()
         config = source_config(project.label_config, self._campaign.settings.schema)
         if config != self._config:
@@ -53,7 +61,7 @@ class Follower(Watcher):
         with progress.bar("reading", project.tasks, "task") as self._advance:
             any_lost = self.reconcile(project.tasks)
         if self._may_release or any_lost:
-            self._campaign.ledger.documents.release_unanswered()
+            self._campaign.ledger.texts.release_unanswered()
             self._may_release = False
 
     def _project(self) -> Project:
@@ -94,10 +102,10 @@ class Follower(Watcher):
             key = key_of(config.value_in(task["data"]) or "")
             self._prefills.note_task(number, key, text, is_open=not document.annotations)
 
-    def _store(self, task: dict[str, Any], document: Document) -> None:
+    def _store(self, task: dict[str, Any], document: AnnotatedDocument) -> None:
         campaign, vanished, name = self._campaign, self._vanished, self._name(task["id"])
         # A restored database gives the ids of the tasks that it lost to new ones.
-        if campaign.ledger.documents.hand_over(name, task.get("created_at")):
+        if campaign.ledger.sentences.hand_over(name, task.get("created_at")):
             vanished.displace(campaign.ledger.answers.standing(name))
         self._may_release |= set_text(campaign, name, document.sentences)
         given = {f"{name}{each['id']}": each for each in task["annotations"] or ()}
@@ -114,7 +122,7 @@ class Follower(Watcher):
         return {int(origin.removeprefix(self._prefix).partition("/")[0]) for origin in origins}
 
     def _drop(self, deleted: set[int]) -> None:
-        """The text stays: it may have been asked about in the companion project."""
+        """Forgets deleted tasks. Their text stays: it may have been asked about."""
         for number in deleted:
             self._vanished.task_is_gone(self._name(number))
             self.counts.pop(number, None)
@@ -126,7 +134,7 @@ class Follower(Watcher):
         return f"{self._prefix}{task}/"
 
     def tell_of_problems(self) -> None:
-        """No error, since the project may be someone else's to mend."""
+        """Notes the unreadable tasks for `status`. No error: they may be someone else's to mend."""
         notes, notice = self._campaign.ledger.notes, None
         if problems := [problem for _, problem in sorted(self.problems.items())]:
             head = f"{len(problems)} task(s) of project {self._project_id} are not read in full."

@@ -1,11 +1,11 @@
 """One task of the user's own project, as sentences and complete answers."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ls_partial_al._data.document import uid_of
 from ls_partial_al._data.request import Answer
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
@@ -18,7 +18,9 @@ from ls_partial_al._labelstudio.references import is_reference, referenced_text
 from ls_partial_al._labelstudio.watcher import blank_answer
 
 
-class Document(NamedTuple):
+class AnnotatedDocument(NamedTuple):
+    """A task's sentences, and its annotations as answers."""
+
     sentences: list[Sentence]
     # Without skips. Each has an answer for every sentence.
     annotations: list[list[Answer]]
@@ -27,6 +29,7 @@ class Document(NamedTuple):
 
 
 def text_of(task: Mapping[str, Any], config: PlainConfig, studio: Studio) -> str:
+    """The task's text, fetched if the task holds only its address."""
     value = config.value_in(task["data"])
     if value is None:
         raise UserError(f"it has no text in its field `{config.field}`.", "Fill in the field.")
@@ -40,8 +43,10 @@ def text_of(task: Mapping[str, Any], config: PlainConfig, studio: Studio) -> str
     return value
 
 
-def read_document(task: Mapping[str, Any], text: str, config: PlainConfig, name: str) -> Document:
-    """The origins of its answers begin with `name`."""
+def read_document(
+    task: Mapping[str, Any], text: str, config: PlainConfig, name: str
+) -> AnnotatedDocument:
+    """Splits a task into sentences and answers, whose origins begin with `name`."""
     data = config.beside_text(task["data"]) | {config.field: text}
 
     def read(annotations: Sequence[Mapping[str, Any]]) -> Task:
@@ -73,11 +78,11 @@ def read_document(task: Mapping[str, Any], text: str, config: PlainConfig, name:
         list(_answers(annotation.raw, version, config, name))
         for annotation, version in zip(whole.annotations, versions, strict=True)
     ]
-    return Document(sentences, annotations, problem)
+    return AnnotatedDocument(sentences, annotations, problem)
 
 
 def _labels_only(annotation: Mapping[str, Any], config: PlainConfig) -> dict[str, Any]:
-    """Choices, relations and what is about other fields are not the campaign's to learn."""
+    """The annotation without choices, relations and what is about other fields."""
     result = annotation["result"] or []
     if isinstance(result, list):
         result = [
@@ -94,19 +99,15 @@ def _answers(
     annotation: Mapping[str, Any], sentences: Sequence[Sentence], config: PlainConfig, name: str
 ) -> Iterator[Answer]:
     blank = blank_answer(f"{name}{annotation['id']}", annotation)
-    marked = [[(s.start, s.end, s.label) for s in sentence.spans or ()] for sentence in sentences]
-    by_text = defaultdict(list)
-    for sentence, spans in zip(sentences, marked, strict=True):
-        by_text[sentence.text].append(set(spans))
-    for number, (sentence, spans) in enumerate(zip(sentences, marked, strict=True)):
-        # Copies of a text share one answer. Whoever marks only one of them denies nothing.
-        if any(set(spans) < other for other in by_text[sentence.text]):
-            continue
+    for number, sentence in enumerate(sentences):
+        spans = [(span.start, span.end, span.label) for span in sentence.spans or ()]
         offered = dict.fromkeys([*config.controls, *(label for _, _, label in spans)])
         yield replace(
             blank,
             origin=f"{blank.origin}/{number}",
-            sentence=replace(sentence, id=None, extra={}, labels_seen=tuple(offered)),
+            sentence=replace(
+                sentence, id=None, uid=uid_of(sentence), extra={}, labels_seen=tuple(offered)
+            ),
             seconds=None if number else blank.seconds,
             # While this is the same the answer stands, with the labels that were on offer then.
             raw=json.dumps([sentence.text, sorted(spans), sorted(sentence.unknown_tokens)]),

@@ -14,6 +14,8 @@ from ls_partial_al._tasks.base import Prediction
 
 
 class Annotator:
+    """Answers requests from gold, with the errors, skips and acceptances of the conditions."""
+
     def __init__(
         self, campaign: Campaign, pool: Sequence[Sentence], conditions: Conditions
     ) -> None:
@@ -22,18 +24,18 @@ class Annotator:
         self.gold = {sentence.text: sentence for sentence in reversed(pool)}
 
     def notice(self, predictions: Sequence[Prediction]) -> None:
-        """Keep the guesses that it is going to accept: their model may be gone by then."""
+        """Keeps the guesses that it is going to accept: their model may be gone by then."""
         for guess in (prediction.sentence for prediction in predictions):
             if self._rng("accept", guess).random() < self._conditions.accept_rate:
                 believed = sentence_to_json(_as_answer(guess))
                 self._campaign.ledger.notes.set(f"accepted/{guess.text}", believed)
 
     def answer(self, last_round: int) -> None:
-        """The open requests of the rounds up to that one, and their second stages."""
+        """Answers the open requests of the rounds up to that one, and all follow-ups."""
         # All or none, or a run that was killed here would choose its second stage on half a round.
         with self._campaign.ledger.transaction():
             for request in self._campaign.open_requests():
-                if request.round <= last_round or request.purpose == "second":
+                if request.round <= last_round or request.is_follow_up:
                     answer = Answer(f"gold/{request.key}", self._said(request))
                     self._campaign.submit(answer, request)
 

@@ -50,7 +50,7 @@ def selection(campaign: Campaign, opened: Opened, gold: Mapping[str, Sentence]) 
 
 
 def costs_so_far(campaign: Campaign, gold: Mapping[str, Sentence], dev: Sequence[Sentence]) -> Row:
-    """A sentence that was skipped has been read, but costs no label."""
+    """The cost fields of a row. A sentence that was skipped has been read, but costs no label."""
     requests = campaign.ledger.requests
     answered = _without_pages(requests.in_state("answered"))
     skipped = [gold[r.sentence.text] for r in _without_pages(requests.in_state("skipped"))]
@@ -63,8 +63,9 @@ def costs(
     dev: Sequence[Sentence],
     skipped: Sequence[Sentence] = (),
 ) -> Row:
+    """The tokens read and the labelling cost of these requests, each given with its gold."""
     each = [task.reveal(gold, request)[1] for gold, request in asked]
-    tokens = count_tokens([*(gold for gold, r in asked if r.purpose != "second"), *skipped])
+    tokens = count_tokens([*(gold for gold, r in asked if not r.is_follow_up), *skipped])
     return {
         "tokens_read": tokens,
         "tokens_read_with_dev": tokens + count_tokens(dev),
@@ -74,7 +75,7 @@ def costs(
 
 
 def _without_pages(requests: Sequence[Request]) -> list[Request]:
-    """A mention is repaired once, however many screens its pairs take."""
+    """Joins each sentence's screens: a mention is repaired once, however many its pairs take."""
     joined: list[Request] = []
     for request in requests:
         if request.page[0] > 1:

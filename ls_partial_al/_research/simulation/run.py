@@ -5,15 +5,11 @@ import shutil
 import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from ls_partial_al._campaign.campaign import LEDGER_FILE, SETTINGS_FILE, Campaign
-from ls_partial_al._campaign.follow_ups import second_stage
 from ls_partial_al._campaign.intake import import_sentences
-from ls_partial_al._campaign.learner import Learner
-from ls_partial_al._campaign.retrain_policy import lack_for_training
-from ls_partial_al._campaign.rounds import advance, advance_at_random
+from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._config.campaign_file import write_settings
 from ls_partial_al._config.settings import Schema, Settings, TrainingSettings
 from ls_partial_al._data.request import Request
@@ -42,7 +38,7 @@ def run_job(
     source: Path | None,
     progress: Progress,
 ) -> Iterator[Row]:
-    """The missing rows, in the order of their rounds. Round 0 is the seed."""
+    """Plays a job, and yields its missing rows, round by round. Round 0 is the seed."""
     settings = job.settings
     if source:
         training = replace(settings.training, start_from=str(source.resolve()))
@@ -64,6 +60,7 @@ def trained_on_all(
     sentences: Sequence[Sentence],
     run: Run,
 ) -> Model:
+    """Trains a model on fully labelled sentences, or loads it if the folder has it."""
     if is_model(folder):
         return load_model(folder, training.device)
     run = replace(run, checkpoints=folder / CHECKPOINTS)
@@ -74,12 +71,12 @@ def trained_on_all(
 
 
 def train_source(folder: Path, corpus: Corpus, job: Job, progress: Progress) -> None:
-    """The model that the job transfers from."""
+    """Trains the model that the job transfers from."""
     trained_on_all(folder, *source_settings(corpus, job), corpus.source, Run(progress=progress))
 
 
 def source_settings(corpus: Corpus, job: Job) -> tuple[Schema, TrainingSettings]:
-    """All seeds share them."""
+    """The schema and settings of the model to transfer from, which all seeds share."""
     schema = schema_of(job.settings.schema.task, corpus.source)
     return schema, replace(job.settings.training, seed=0, self_training="off")
 
@@ -111,7 +108,7 @@ def _prepare(folder: Path, settings: Settings, first_missing: int) -> None:
         with Campaign(folder) as campaign:
             answered = campaign.ledger.requests.in_state("answered")
         # Answers cannot be taken back, so a round that they have passed is played again.
-        is_usable = all(r.round <= first_missing or r.purpose == "second" for r in answered)
+        is_usable = all(r.round <= first_missing or r.is_follow_up for r in answered)
     if not is_usable:
         shutil.rmtree(folder, ignore_errors=True)
         with Campaign.creating(folder, settings):
@@ -126,38 +123,35 @@ def _dev_sample(corpus: Corpus, settings: Settings) -> list[Sentence]:
 class _Simulation:
     def __init__(self, campaign: Campaign, corpus: Corpus, job: Job, progress: Progress) -> None:
         self._campaign, self._corpus, self._job, self._progress = campaign, corpus, job, progress
-        self._learner = Learner(campaign)
+        self._loop = Loop(campaign)
         self._annotator = Annotator(campaign, corpus.train, job.variant.conditions)
-        import_sentences(campaign, _dev_sample(corpus, campaign.settings), "dev")
+        # A sample of sentences, cut loose from their documents.
+        dev = [replace(each, extra={}) for each in _dev_sample(corpus, campaign.settings)]
+        import_sentences(campaign, dev, "dev")
         import_sentences(campaign, corpus.train, "pool")
 
     def rows(self, missing: Missing) -> Iterator[Row]:
-        campaign, lag = self._campaign, self._job.variant.conditions.model_lag
+        lag = self._job.variant.conditions.model_lag
         for number in range(max(number for _, number in missing) + 1):
             started = time.monotonic()
             # With a lag, the next round is chosen before this one is answered.
             if self._open_rounds(number + lag if number else 0) < number:
                 return
             self._annotator.answer(number)
-            if teacher := campaign.ledger.models.latest_teacher():
-                second_stage(campaign, partial(self._learner.model, teacher))
+            while self._loop.follow_up():
                 self._annotator.answer(number)
             if wanted := [name for name in self._job.strategies if (name, number) in missing]:
                 yield from self._measure(number, wanted, time.monotonic() - started)
 
     def _open_rounds(self, last: int) -> int:
-        """As far as the pool goes. Returns the latest round's number."""
+        """Opens the rounds up to `last`, as far as the pool goes. Returns the latest's number."""
         campaign, ledger = self._campaign, self._campaign.ledger
         while not (latest := ledger.rounds.latest()) or latest.number < last:
-            if (has_model := self._can_train()) and campaign.settings.rounds.strategy != "rand":
+            if campaign.settings.rounds.strategy != "rand":
                 # Outside the transaction, so that a kill does not undo it.
-                self._learner.teacher(self._progress)
+                self._loop.retrain(self._progress, insist=True)
             with ledger.transaction():
-                if has_model and campaign.settings.rounds.strategy == "rand":
-                    opened = advance_at_random(campaign)
-                else:
-                    opened = advance(campaign, self._learner, self._progress, insist=True)
-                if opened:
+                if opened := self._loop.select(self._progress, insist=True):
                     aim = selection(campaign, opened, self._annotator.gold)
                     ledger.notes.set(f"selection/{opened.round.number}", aim)
                     self._annotator.notice(opened.predictions)
@@ -170,17 +164,14 @@ class _Simulation:
                     )
         return latest.number if latest else 0
 
-    def _can_train(self) -> bool:
-        return not lack_for_training(self._campaign, self._campaign.knowledge(), insist=True)
-
     def _measure(self, number: int, strategies: Sequence[str], seconds: float) -> Iterator[Row]:
         campaign, notes = self._campaign, self._campaign.ledger.notes
         # A pool that is used up makes this the last round.
-        is_last = not (campaign.ledger.sentences.any_untaken(["pool"]) or campaign.open_requests())
+        is_last = not (campaign.ledger.texts.sizes().untaken or campaign.open_requests())
         is_scored = is_last or self._job.variant.extent.is_scored(number)
         shared = {
             "round": number,
-            **costs_so_far(campaign, self._annotator.gold, campaign.knowledge().dev),
+            **costs_so_far(campaign, self._annotator.gold, campaign.merger.dev()),
             **NO_SELECTION,
             # An earlier release kept the latest round's alone.
             **(notes.get(f"selection/{number}") or notes.get("selection") or {}),
@@ -189,10 +180,9 @@ class _Simulation:
         }
         for strategy in strategies:
             started = time.monotonic()
-            # With no example of any label there is no model, and so no score.
-            record = self._train(strategy, is_scored) if self._can_train() else None
+            record = self._train(strategy, is_scored)
             seconds += time.monotonic() - started
-            model = self._learner.model(record) if record and is_scored else None
+            model = self._loop.learner.model(record) if record and is_scored else None
             yield {
                 "strategy": strategy,
                 **shared,
@@ -204,7 +194,12 @@ class _Simulation:
     def _train(self, strategy: str, is_scored: bool) -> ModelRecord | None:
         if not is_scored and strategy.startswith("rand"):
             return None
-        teacher = self._learner.teacher(self._progress)
-        if not strategy.endswith("+st") or self._campaign.settings.training.self_training == "off":
+        # With no example of any label there is no model, and so no score.
+        teacher = self._loop.retrain(self._progress, insist=True)
+        if (
+            not teacher
+            or not strategy.endswith("+st")
+            or self._campaign.training.self_training == "off"
+        ):
             return teacher
-        return self._learner.student(teacher, self._progress) if is_scored else None
+        return self._loop.learner.student(teacher, self._progress) if is_scored else None

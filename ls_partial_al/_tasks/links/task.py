@@ -9,7 +9,7 @@ from typing import Any
 from ls_partial_al._config.settings import LINK, TRIGGER, Schema
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence, overlap
-from ls_partial_al._tasks.base import Cost, Dispute, Stage, Task, count_cases, full_label, in_rows
+from ls_partial_al._tasks.base import Cost, Dispute, Stage, Task, full_label, in_rows
 from ls_partial_al._tasks.links.graph import (
     Edge,
     Pair,
@@ -29,6 +29,8 @@ from ls_partial_al._tasks.spans.task import SpanTask
 
 
 class LinkTask(Task):
+    """Relations between entities, or events: triggers with entities as their arguments."""
+
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._rules, self._spans = Rules(schema), SpanTask(schema)
@@ -59,42 +61,38 @@ class LinkTask(Task):
         entities = tuple(label for label in labels if not label.startswith((TRIGGER, LINK)))
         return replace(self.schema, labels=entities, trigger_labels=triggers, link_labels=links)
 
-    def caveats(self, sentences: Sequence[Sentence]) -> list[str]:
-        def links(sentence: Sentence) -> list[Edge]:
-            return [self._rules.turned(edge) for edge in self._edges(sentence) if edge.link]
-
-        tests = {
-            "have a pair with several links. All are kept; training uses the first": lambda s: (
-                len({edge.pair for edge in links(s)})
-                < len({(edge.pair, edge.link and edge.link.label) for edge in links(s)})
+    def caveats(self, sentence: Sentence) -> dict[str, int]:
+        rules, spans = self._rules, sentence.spans or ()
+        links = [rules.turned(edge) for edge in self._edges(sentence) if edge.link]
+        return {
+            "have mentions that overlap, {} in all. All are kept with their links; the model "
+            "learns to find the outer one": self._overlapping(sentence),
+            "have a pair with several links. All are kept; training uses the first": sum(
+                len(labels) > 1 for labels in self._labels(links).values()
             ),
-            "have a link that the schema rules out. It is kept, but not learnt": lambda s: any(
-                link and link.label not in self._rules.permitted(source, target)
-                for source, target, link in links(s)
+            "have a link that the schema rules out. It is kept, but not learnt": any(
+                link and link.label not in rules.permitted(source, target)
+                for source, target, link in links
             ),
-            "give one source a unique link twice. Those pairs are taken as unknown": self.dispute,
-            "have labels whose source is `model`. Those are taken as unknown": lambda s: (
-                s.model_tokens
-                or s.model_no_links
-                or any(link.source == "model" for link in s.links or ())
-                or any(p.source == "model" and not s.is_unconfirmed(p) for p in s.spans or ())
+            "give one source a unique link twice. Those pairs are taken as unknown": bool(
+                self.dispute(sentence)
+            ),
+            "have labels whose source is `model`. Those are taken as unknown": (
+                bool(sentence.model_tokens or sentence.model_no_links)
+                or any(link.source == "model" for link in sentence.links or ())
+                or any(s.source == "model" and not sentence.is_unconfirmed(s) for s in spans)
             ),
             "have a mention that is Untyped, or whose type is not among the labels. It is kept, "
-            "but not learnt": lambda s: (
-                self.label_counts([replace(s, links=None)]).keys() - self.schema.all_labels
+            "but not learnt": len(
+                self.label_counts([replace(sentence, links=None)]).keys() - self.schema.all_labels
             ),
             "have labels of another task. Those are kept for the export, but not learnt; the other "
-            "pairs of a complete sentence count as having no link": lambda s: (
-                s.heads
-                or len(links(s)) < len(s.links or ())
-                or any(span.kind not in self._rules.types for span in s.spans or ())
+            "pairs of a complete sentence count as having no link": (
+                bool(sentence.heads)
+                or len(links) < len(sentence.links or ())
+                or any(span.kind not in rules.types for span in spans)
             ),
         }
-        overlaps = (
-            f"have mentions that overlap, {sum(map(self._overlapping, sentences))} in all. All are "
-            "kept with their links; the model learns to find the outer one"
-        )
-        return count_cases(sentences, {overlaps: self._overlapping, **tests})
 
     def answers_only(self, sentence: Sentence) -> Sentence:
         if sentence.spans is None:
@@ -111,7 +109,7 @@ class LinkTask(Task):
         return with_ends(replace(mentions, labels_seen=sentence.labels_seen), edges)
 
     def merge(self, older: Sentence, newer: Sentence) -> tuple[Sentence, bool]:
-        """A link follows a mention that was corrected, and goes with one that was deleted."""
+        """Merges mentions, then links. A link moves or goes with its mention."""
         mentions, clash = self._spans.merge(*map(self._spans.answers_only, (older, newer)))
         seen = [answer.labels_seen for answer in (older, newer) if answer.labels_seen]
         mentions = replace(mentions, labels_seen=min(seen, key=len, default=None))
@@ -149,7 +147,7 @@ class LinkTask(Task):
         return dispute_of(self._rules, sentence, LinkStage.name)
 
     def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
-        """Every mention stays, asked about or not: a question on a link needs its two ends."""
+        """Keeps every mention, asked about or not: a question on a link needs its two ends."""
         asked = {question.extents for question in questions}
         guesses = [
             edge

@@ -1,14 +1,14 @@
 """The `ner` task: one stage of flat spans."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence, Span, in_text_order, outermost, overlap
-from ls_partial_al._tasks.base import Cost, Task, count_cases, full_label
+from ls_partial_al._tasks.base import Cost, Task, full_label
 from ls_partial_al._tasks.spans.scores import tally_spans
 from ls_partial_al._tasks.spans.stage import SpanStage
 
@@ -17,6 +17,8 @@ _NAME_LIKE_TAGS = ("PROPN", "ADJ", "NNP", "JJ")
 
 
 class SpanTask(Task):
+    """Named entities, or any other spans."""
+
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._stage = SpanStage(schema.labels)
@@ -28,23 +30,22 @@ class SpanTask(Task):
     def label_counts(self, sentences: Iterable[Sentence]) -> Counter[str]:
         return Counter(span.label for sentence in sentences for span in sentence.spans or ())
 
-    def caveats(self, sentences: Sequence[Sentence]) -> list[str]:
-        tests: dict[str, Callable[[Sentence], object]] = {
-            "have spans that overlap. All are kept; training uses the outer one": lambda s: (
-                s.spans and len(outermost(s.spans)) < len(s.spans)
+    def caveats(self, sentence: Sentence) -> dict[str, int]:
+        spans = sentence.spans or ()
+        return {
+            "have spans that overlap. All are kept; training uses the outer one": (
+                len(spans) - len(outermost(spans))
             ),
-            "have labels whose source is `model`. Those are taken as unknown": lambda s: (
-                s.model_tokens or any(span.source == "model" for span in s.spans or ())
+            "have labels whose source is `model`. Those are taken as unknown": (
+                len(sentence.model_tokens) + sum(span.source == "model" for span in spans)
             ),
-            "have a label that is not among the labels. It is kept, but not learnt": lambda s: any(
-                span.label not in self.schema.labels and span.source == "human"
-                for span in s.spans or ()
+            "have a label that is not among the labels. It is kept, but not learnt": sum(
+                span.label not in self.schema.labels and span.source == "human" for span in spans
             ),
-            "have links or a tree. Those are kept for the export, but not learnt": lambda s: (
-                s.links or s.heads
+            "have links or a tree. Those are kept for the export, but not learnt": bool(
+                sentence.links or sentence.heads
             ),
         }
-        return count_cases(sentences, tests)
 
     def answers_only(self, sentence: Sentence) -> Sentence:
         if sentence.spans is None:
@@ -73,14 +74,15 @@ class SpanTask(Task):
                 kept.append(span)
         clash |= any(
             (span.extent, span.label) not in old_spans
-            and _speaks_against(older, old_known - covered(older, overruled), span)
+            and _speaks_against(older, old_known - covered(older, overruled + kept), span)
             for span in newer.spans
         )
         known = new_known | (old_known - covered(older, overruled))
         # Where an older O survives, so does its ignorance of the labels added since.
         old_outside = old_known - covered(older, older.spans) - new_known
         seen = [s.labels_seen for s in (newer, older)[: 2 if old_outside else 1] if s.labels_seen]
-        merged = partly_known(newer, [*newer.spans, *_without_taken_ids(kept, newer.spans)], known)
+        added = [span for span in newer.spans if not _is_piece_of_any(span, kept)]
+        merged = partly_known(newer, [*added, *_without_taken_ids(kept, added)], known)
         return replace(merged, labels_seen=min(seen, key=len, default=None)), clash
 
     def changes(self, earlier: Sentence, later: Sentence) -> Sentence:
@@ -130,10 +132,12 @@ def _full_cost(gold: Sentence) -> int:
 
 
 def covered(sentence: Sentence, spans: Iterable[Span]) -> set[int]:
+    """The tokens that these spans lie on."""
     return {n for span in spans for n in sentence.tokens_in(span.extent)}
 
 
 def known_tokens(sentence: Sentence) -> set[int]:
+    """The tokens that an answer covers: it has every mention on them."""
     if sentence.spans is None:
         return set()
     return set(range(len(sentence.tokens))) - sentence.unknown_tokens
@@ -157,7 +161,20 @@ def _speaks_against(answer: Sentence, known: set[int], span: Span) -> bool:
     names = {span.label, full_label(span)}
     if answer.labels_seen is not None and names.isdisjoint(answer.labels_seen):
         known = known & covered(answer, answer.spans or ())
-    return not known.isdisjoint(tokens)
+    # A mention says nothing against one around it that the answer does not cover, nor against
+    # one inside it if its inside is unasked.
+    compatible = [
+        other
+        for other in answer.spans or ()
+        if (_nests(other, span) and not tokens <= known)
+        or (_nests(span, other) and other.open_inside)
+    ]
+    others = (other for other in answer.spans or () if other not in compatible)
+    return not tokens.isdisjoint(known - (covered(answer, compatible) - covered(answer, others)))
+
+
+def _nests(inner: Span, outer: Span) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end and inner.extent != outer.extent
 
 
 def _is_piece_of_any(piece: Span, spans: Iterable[Span]) -> bool:

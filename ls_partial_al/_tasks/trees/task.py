@@ -8,13 +8,15 @@ from typing import Any
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._tasks.base import Cost, Dispute, Task, count_cases, in_rows
+from ls_partial_al._tasks.base import Cost, Dispute, Task, in_rows
 from ls_partial_al._tasks.trees.arcs import UNKNOWN, Arc, arcs_of, faults, with_arcs, without
 from ls_partial_al._tasks.trees.scores import score_trees
 from ls_partial_al._tasks.trees.stage import TreeStage
 
 
 class TreeTask(Task):
+    """Dependency parsing. A part is one word's head and relation."""
+
     # Time and memory grow with the cube of the length.
     max_words = 250
 
@@ -29,21 +31,20 @@ class TreeTask(Task):
     def label_counts(self, sentences: Iterable[Sentence]) -> Counter[str]:
         return Counter(r for sentence in sentences for r in sentence.deprels or () if r)
 
-    def caveats(self, sentences: Sequence[Sentence]) -> list[str]:
-        tests = {
+    def caveats(self, sentence: Sentence) -> dict[str, int]:
+        return {
             "have arcs that no one tree can hold, such as a cycle or a second root. "
-            "Those words are taken as unknown": self.dispute,
-            "have arcs whose source is `model`. Those are taken as unknown": lambda s: (
-                "model" in (s.head_sources or ())
+            "Those words are taken as unknown": bool(self.dispute(sentence)),
+            "have arcs whose source is `model`. Those are taken as unknown": (
+                "model" in (sentence.head_sources or ())
             ),
-            "have a relation that is not among the labels. It is kept, but not learnt": lambda s: (
-                self.label_counts([s]).keys() - self.schema.labels
+            "have a relation that is not among the labels. It is kept, but not learnt": len(
+                self.label_counts([sentence]).keys() - self.schema.labels
             ),
-            "have spans or links. Those are kept for the export, but not learnt": lambda s: (
-                s.spans or s.links
+            "have spans or links. Those are kept for the export, but not learnt": bool(
+                sentence.spans or sentence.links
             ),
         }
-        return count_cases(sentences, tests)
 
     def answers_only(self, sentence: Sentence) -> Sentence:
         arcs = [UNKNOWN if arc.source == "model" else arc for arc in arcs_of(sentence)]

@@ -46,7 +46,7 @@ def play(tmp_path_factory, settings):
             return (
                 rows,
                 asked,
-                campaign.knowledge().by_text(),
+                campaign.merger.answers().by_text(),
                 weights,
                 campaign.ledger.rounds.all(),
             )
