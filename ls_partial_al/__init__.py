@@ -7,14 +7,16 @@ and `ls_partial_al.ml_backend`. Every module whose name starts with `_` may chan
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ls_partial_al._api import load
+from ls_partial_al._api.model import load
 from ls_partial_al._errors import UserError
 from ls_partial_al._version import __version__
 
 __all__ = [
     "Assignment",
+    "Campaign",
     "IndependentLabels",
     "LinearChainCRF",
+    "Request",
     "SpanningTreeCRF",
     "Structure",
     "UserError",
@@ -22,20 +24,29 @@ __all__ = [
     "distillation_loss",
     "load",
     "marginal_nll",
+    "read",
+    "write",
 ]
 
 # Each name's module, imported at the name's first use: most commands need no torch or numpy.
 _LAZY = {
     "Assignment": "_structures.assignment",
+    "Campaign": "_api.campaign",
     "IndependentLabels": "_structures.pairs",
     "LinearChainCRF": "_structures.linear_chain",
+    "Request": "_api.requests",
     "SpanningTreeCRF": "_structures.spanning_tree",
     "Structure": "_structures.base",
     "distillation_loss": "_structures.losses",
     "marginal_nll": "_structures.losses",
+    "read": "_api.records",
+    "write": "_api.records",
 }
 
 if TYPE_CHECKING:
+    from ls_partial_al._api.campaign import Campaign
+    from ls_partial_al._api.records import read, write
+    from ls_partial_al._api.requests import Request
     from ls_partial_al._structures.assignment import Assignment
     from ls_partial_al._structures.base import Structure
     from ls_partial_al._structures.linear_chain import LinearChainCRF

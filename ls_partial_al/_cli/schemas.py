@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ls_partial_al._config.schema import with_root
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
@@ -44,11 +45,7 @@ def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Sc
         cause = f"--schema gives rules for links, and the task {arguments.task} has none."
         raise UserError(cause, "Leave it out, or use --task relations or events.")
     given = {name: labels for name in LABEL_OPTIONS if (labels := getattr(arguments, name, None))}
-    if arguments.task == "parse" and "labels" in given:
-        # Every tree needs it, and it is easily forgotten.
-        has_root = any(label.lower() == "root" for label in given["labels"])
-        given["labels"] += ("root",) * (not has_root)
-    return replace(schema, **given)
+    return with_root(replace(schema, **given)) if "labels" in given else replace(schema, **given)
 
 
 def check_learnable(arguments: argparse.Namespace, schema: Schema, corpus: Path) -> None:

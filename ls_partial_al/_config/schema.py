@@ -1,6 +1,7 @@
 """Checks that a schema's task, labels and link rules make sense together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import get_args
 
@@ -17,6 +18,13 @@ def check_schema(schema: Schema) -> None:
     if schema.link_labels and any(label.startswith((TRIGGER, LINK)) for label in schema.labels):
         cause = f"a label begins with {TRIGGER} or {LINK}, which are taken."
         raise SettingError("labels", cause, "Rename it.")
+
+
+def with_root(schema: Schema) -> Schema:
+    """Adds the relation `root` to a tree's labels: every tree needs it, and people forget it."""
+    if schema.task != "parse" or not schema.labels or "root" in map(str.lower, schema.labels):
+        return schema
+    return replace(schema, labels=(*schema.labels, "root"))
 
 
 def check_task_name(task: str) -> None:

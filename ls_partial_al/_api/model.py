@@ -9,6 +9,8 @@ from ls_partial_al._errors import UserError
 
 
 class LoadedModel:
+    """A trained model, as `load` returns it."""
+
     def __init__(self, folder: Path, device: str) -> None:
         # Not at the top: every command imports this package, and most need no torch.
         from ls_partial_al._campaign.export import model_in
@@ -17,7 +19,7 @@ class LoadedModel:
         self._model = load_model(model_in(folder), device)
 
     def annotate(self, texts: Iterable[str | dict[str, Any]]) -> list[dict[str, Any]]:
-        """One record of the `jsonl` format for each sentence, in order.
+        """Labels sentences, and returns one record of the `jsonl` format for each, in order.
 
         A sentence is a string, or such a record, whose tokens and labels are then kept.
         """
@@ -36,7 +38,7 @@ class LoadedModel:
 
 
 def load(path: str | PathLike[str], device: str = "auto") -> LoadedModel:
-    """The model in a folder that `train` wrote, or a campaign's best.
+    """Loads the model in a folder that `train` wrote, or a campaign's best.
 
     >>> from ls_partial_al import load
     >>> [record["text"] for record in load("model").annotate(["Ada left Oslo."])]
