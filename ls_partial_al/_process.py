@@ -60,7 +60,7 @@ def stamp_log(name: str = "") -> None:
     """For a process that runs for months: each line gets its time, and whose it is."""
     whose = f"[{name}] ".replace("%", "%%") if name else ""
     for handler in log.handlers:
-        handler.setFormatter(_Plain(stamp="%Y-%m-%d %H:%M:%S " + whose))
+        handler.setFormatter(_Plain(datefmt="%Y-%m-%d %H:%M:%S " + whose))
 
 
 def keep_secret(secret: str | None) -> None:
@@ -76,12 +76,9 @@ def without_secrets(text: str) -> str:
 
 
 class _Plain(logging.Formatter):
-    def __init__(self, stamp: str = "") -> None:
-        super().__init__()
-        self._stamp = stamp
-
     def format(self, record: logging.LogRecord) -> str:
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         # On a terminal, first wipe the line: a progress bar may be on it, even another process's.
         wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
-        return wipe + time.strftime(self._stamp) + prefix + without_secrets(super().format(record))
+        stamp = time.strftime(self.datefmt or "")
+        return wipe + stamp + prefix + without_secrets(super().format(record))

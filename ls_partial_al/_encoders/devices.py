@@ -1,7 +1,7 @@
 """The device that a model runs on, and what it can do."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 
@@ -14,12 +14,7 @@ from ls_partial_al._process import collect_garbage
 
 def find_device(name: str) -> torch.device:
     """`auto` is the GPU if it works, and else the CPU. A GPU asked for by name has to work."""
-    gpus = torch.cuda.device_count()
-    available = ["auto", "cpu", *(["cuda"] if gpus else []), *(f"cuda:{n}" for n in range(gpus))]
-    if name not in available:
-        raise UserError(
-            f"there is no device '{name}' on this machine.", f"Use one of: {', '.join(available)}."
-        )
+    check_device(name, gpus := _gpu_names(), "this machine")
     fault = gpu_fault(name)
     if name == "auto":
         warn_of_fallback("The GPU", fault)
@@ -32,13 +27,24 @@ def find_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def check_device(name: str, gpus: Sequence[str], where: str) -> None:
+    """Refuses a device that is not auto, cpu or one of `gpus`."""
+    if name not in (known := ["auto", "cpu", *gpus]):
+        remedy = f"Use one of: {', '.join(known)}."
+        raise UserError(f"there is no device '{name}' on {where}.", remedy)
+
+
+def _gpu_names() -> list[str]:
+    numbered = [f"cuda:{n}" for n in range(torch.cuda.device_count())]
+    return ["cuda", *numbered] if numbered else []
+
+
 def gpu_fault(name: str) -> str | None:
     """Why the GPU that a device's name stands for cannot compute, if there is one and it cannot.
 
     PyTorch counts a GPU even if its driver or the card is too old, so only trying it tells.
     """
-    gpus = [f"cuda:{n}" for n in range(torch.cuda.device_count())]
-    if not gpus or name not in ("auto", "cuda", *gpus):
+    if not (gpus := _gpu_names()) or name not in ("auto", *gpus):
         return None
     try:
         ones = torch.ones(2, 2, device="cuda" if name == "auto" else name)

@@ -1,4 +1,4 @@
-"""Errors of CUDA itself, after which a process may never get to use its GPU again."""
+"""Turns the errors of a GPU into failures that name a remedy."""
 
 import re
 from collections.abc import Iterator
@@ -21,11 +21,22 @@ class GpuFailure(Failure):
         )
 
 
+def too_little_memory() -> Failure:
+    """The failure for a GPU whose memory ran out where no smaller batch can help."""
+    return Failure(
+        "the GPU has too little free memory for this model, even with one sentence at a time.\n"
+        "Stop what else uses it, or use fewer --layers, a smaller --encoder or --device cpu."
+    )
+
+
 @contextmanager
 def gpu_errors_explained() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
+        # By its name, since the worker imports this module before it may import torch.
+        if type(error).__name__ == "OutOfMemoryError":
+            raise too_little_memory() from None
         if _OF_THE_GPU.search(str(error)):
             raise GpuFailure(reason_of(error)) from error
         raise

@@ -1,12 +1,10 @@
 """A second copy of an encoder's top layers, over bottom layers that are computed once."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
 
-from torch import nn
-
-_Output = TypeVar("_Output")
+from torch import Tensor, nn
 
 
 def layers_of(transformer: Any) -> list[nn.Module]:
@@ -16,31 +14,21 @@ def layers_of(transformer: Any) -> list[nn.Module]:
     return list(next(stacks, ()))
 
 
-class PrivateLayers(nn.ModuleList):
-    def both(self, transformer: Any, run: Callable[[], _Output]) -> list[_Output]:
-        """What `run` gives with the transformer's own top layers, and with these.
+def run_both(transformer: Any, private: nn.ModuleList, run: Callable[[], Tensor]) -> list[Tensor]:
+    """What `run` gives with the transformer's own top layers, and with the `private` ones.
 
-        Each architecture calls its layers in its own way, so the second pass is the transformer's
-        own too: its shared layers repeat their first output, and its top ones defer to ours.
-        """
-        layers = layers_of(transformer)
-        shared = layers[: len(layers) - len(self)]
-        outputs: list[Any] = []
-        with ExitStack() as hooks:
-            for layer in shared:
-                hooks.enter_context(layer.register_forward_hook(lambda *a: outputs.append(a[2])))
-            first = run()
-        repeats = [lambda *_, output=output, **__: output for output in outputs]
-        with _standing_in(layers, [*repeats, *self]):
-            return [first, run()]
-
-
-@contextmanager
-def _standing_in(layers: Sequence[nn.Module], others: Sequence[Any]) -> Iterator[None]:
-    for layer, other in zip(layers, others, strict=True):
-        vars(layer)["forward"] = other
-    try:
-        yield
-    finally:
-        for layer in layers:
-            del vars(layer)["forward"]
+    Each architecture calls its layers in its own way, so the second pass is the transformer's
+    own too: its shared layers repeat their first output, and its top ones defer to ours.
+    """
+    layers = layers_of(transformer)
+    outputs: list[Any] = []
+    with ExitStack() as hooks:
+        for layer in layers[: len(layers) - len(private)]:
+            hooks.enter_context(layer.register_forward_hook(lambda *a: outputs.append(a[2])))
+        first = run()
+    repeats = [lambda *_, output=output, **__: output for output in outputs]
+    with ExitStack() as undo:
+        for layer, stand_in in zip(layers, [*repeats, *private], strict=True):
+            vars(layer)["forward"] = stand_in
+            undo.callback(vars(layer).pop, "forward")
+        return [first, run()]

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._encoders.devices import has_fast_bfloat16
 from ls_partial_al._encoders.packing import Layout, lay_out
 from ls_partial_al._encoders.pieces import pieces_of
 from ls_partial_al._encoders.pretrained import load_transformer, quietly
-from ls_partial_al._encoders.private_layers import PrivateLayers, layers_of
+from ls_partial_al._encoders.private_layers import layers_of, run_both
 from ls_partial_al._encoders.unpadded import MODEL_TYPES, read_unpadded
 from ls_partial_al._encoders.windows import cut_windows
 
@@ -26,27 +28,19 @@ class Route(NamedTuple):
 
 class WordEncoder(nn.Module):
     @quietly()
-    def __init__(
-        self,
-        name: str,
-        layers: int,
-        window: int,
-        mixed_precision: bool,
-        shared_layers: int | None = None,
-    ) -> None:
-        """Above `shared_layers` there is a second stack of layers, for the second level."""
+    def __init__(self, name: str, settings: TrainingSettings, two_levels: bool = False) -> None:
+        """With `two_levels`, the layers above `settings.shared_layers` get a second copy."""
         super().__init__()
         self._pieces = pieces = pieces_of(name)
         self.tokenizer = pieces.tokenizer
-        self.transformer = load_transformer(name, layers).eval()
-        top = [] if shared_layers is None else layers_of(self.transformer)[shared_layers:]
-        self.private = PrivateLayers(deepcopy(top))
-        self._mixed_precision = mixed_precision
+        self.transformer = load_transformer(name, settings.layers).eval()
+        top = layers_of(self.transformer)[settings.shared_layers :] if two_levels else []
+        self.private = nn.ModuleList(deepcopy(top))
+        self._mixed_precision = settings.mixed_precision
         # RoBERTa spends two of its positions on padding.
         positions = getattr(self.transformer.config, "max_position_embeddings", 0) - 2
-        window = min(
-            window, self.tokenizer.model_max_length, positions if positions > 0 else window
-        )
+        window = min(settings.window, positions) if positions > 0 else settings.window
+        window = min(window, self.tokenizer.model_max_length)
         self._room: int = window - len(pieces.opening) - len(pieces.closing)
         with torch.no_grad():
             probe = list(map(pieces.wrap, pieces.split(["abcabcabc", "de", "f"], 1)))
@@ -65,13 +59,11 @@ class WordEncoder(nn.Module):
         first_pieces: list[int] = []
         offset = 0
         for pieces in self._pieces.split(sentences, self._room):
-            for window in cut_windows([len(word) for word in pieces], self._room):
-                at = offset + len(self._pieces.opening)
-                for word in window.reads:
-                    if word in window.owns:
-                        first_pieces.append(at)
-                    at += len(pieces[word])
-                sequences.append(self._pieces.wrap(pieces[window.reads.start : window.reads.stop]))
+            for reads, owns in cut_windows([len(word) for word in pieces], self._room):
+                read = pieces[reads.start : reads.stop]
+                starts = [*accumulate(map(len, read), initial=offset + len(self._pieces.opening))]
+                first_pieces += starts[owns.start - reads.start : owns.stop - reads.start]
+                sequences.append(self._pieces.wrap(read))
                 offset += len(sequences[-1])
 
         in_bfloat16 = self._mixed_precision and has_fast_bfloat16(self.device)
@@ -104,7 +96,7 @@ class WordEncoder(nn.Module):
             states: Tensor = self.transformer(**inputs).last_hidden_state
             return states.flatten(0, 1)[layout.cells[wanted]]
 
-        return self.private.both(self.transformer, read) if self.private else [read()]
+        return run_both(self.transformer, self.private, read) if self.private else [read()]
 
     def _inputs(self, route: Route, layout: Layout) -> dict[str, Tensor]:
         ids = layout.in_rows(layout.ids, self._pieces.pad_id)

@@ -4,10 +4,9 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
 
 from ls_partial_al._config.settings import TrainingSettings
-from ls_partial_al._data.sentence import Sentence, token_batches
+from ls_partial_al._data.sentence import Sentence
 
 _SHORT = 12
 
@@ -30,12 +29,11 @@ def schedule_for(settings: TrainingSettings, answered_words: int, factor: float 
     return Schedule(math.ceil(steps * factor), max(1, math.ceil(words / steps)))
 
 
-def endless_batches(
-    sentences: Sequence[Sentence], words: int, seed: str
-) -> Iterator[list[Sentence]]:
+def endless_epochs(sentences: Sequence[Sentence], seed: str) -> Iterator[Sentence]:
+    """Yields the sentences over and over, shuffled anew for each epoch."""
     rng = random.Random(seed)
-    epochs = (rng.sample(sentences, len(sentences)) for _ in count())
-    return token_batches(chain.from_iterable(epochs), words, lambda sentence: sentence)
+    while True:
+        yield from rng.sample(sentences, len(sentences))
 
 
 def similar_lengths(batch: Sequence[Sentence]) -> list[list[int]]:

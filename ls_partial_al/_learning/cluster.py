@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._encoders.devices import gpu_fault, warn_of_fallback
+from ls_partial_al._encoders.devices import check_device, gpu_fault, warn_of_fallback
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import PackedModel, load_model, pack_model, unpack_model
@@ -92,11 +92,7 @@ def cluster_has_gpus(address: str, device: str) -> bool:
 
 
 def wants_gpus(device: str, resources: Mapping[str, float]) -> bool:
-    available = ["auto", "cpu", *(["cuda"] if "GPU" in resources else [])]
-    if device not in available:
-        raise UserError(
-            f"there is no device '{device}' on the cluster.", f"Use one of: {', '.join(available)}."
-        )
+    check_device(device, ["cuda"] if "GPU" in resources else [], "the cluster")
     return device != "cpu" and "GPU" in resources
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ls_partial_al._data.sentence import Sentence, token_batches
+from ls_partial_al._learning.cluster import on_cluster
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import load_model
 from ls_partial_al._progress import Progress
@@ -16,7 +17,7 @@ _SHARD_WORDS = 8000
 
 @dataclass(frozen=True)
 class Completer:
-    model_folder: Path
+    folder: Path
     device: str
     ray_address: str | None = None
 
@@ -26,14 +27,10 @@ class Completer:
         """In their order. `count` is for the progress bar."""
         shards = token_batches(sentences, _SHARD_WORDS, lambda sentence: sentence)
         if self.ray_address is None:
-            model = load_model(self.model_folder, self.device)
+            model = load_model(self.folder, self.device)
             done = (complete_shard(model, shard) for shard in shards)
         else:
-            from ls_partial_al._learning.cluster import on_cluster
-
-            done = on_cluster(
-                self.ray_address, self.model_folder, self.device, complete_shard, shards
-            )
+            done = on_cluster(self.ray_address, self.folder, self.device, complete_shard, shards)
         with closing(done), progress.bar("completing", count, "sentence") as advance:
             for shard in done:
                 advance(len(shard))

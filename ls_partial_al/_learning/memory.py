@@ -6,7 +6,8 @@ from typing import TypeVar
 import torch
 
 from ls_partial_al._data.sentence import Sentence, count_tokens, token_batches
-from ls_partial_al._errors import Failure, log
+from ls_partial_al._encoders.gpu_errors import too_little_memory
+from ls_partial_al._errors import log
 
 _Result = TypeVar("_Result")
 
@@ -33,10 +34,3 @@ class Splitter:
                 raise too_little_memory()
             self._words = max(1, min(self._words, count_tokens(batch)) // 2)
             log.warning("The GPU is out of memory. Going on with %d words at once.", self._words)
-
-
-def too_little_memory() -> Failure:
-    return Failure(
-        "the GPU has too little free memory for this model, even with one sentence at a time.\n"
-        "Stop what else uses it, or use fewer --layers, a smaller --encoder or --device cpu."
-    )

@@ -15,7 +15,7 @@ from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._learning.batches import similar_lengths
 from ls_partial_al._learning.disagreement import DROPOUT_PASSES, Disagreement
-from ls_partial_al._learning.memory import Splitter, too_little_memory
+from ls_partial_al._learning.memory import Splitter
 from ls_partial_al._process import collect_garbage
 from ls_partial_al._progress import Progress
 from ls_partial_al._structures.base import Structure
@@ -48,24 +48,20 @@ class _StageInput(NamedTuple):
 
 class Model(nn.Module):
     @gpu_errors_explained()
-    def __init__(self, task: Task, settings: TrainingSettings) -> None:
+    def __init__(self, task: Task, settings: TrainingSettings, stored_encoder: str = "") -> None:
+        """`stored_encoder` is a folder whose weights replace those of `settings.encoder`."""
         super().__init__()
         self.task, self.settings = task, settings
         # An earlier model may linger in a reference cycle, and there is no room for both.
         collect_garbage()
-        shared = settings.shared_layers if any(stage.level for stage in task.stages) else None
+        two_levels = any(stage.level for stage in task.stages)
         with seeded(settings.seed):
-            self.encoder = WordEncoder(
-                settings.encoder, settings.layers, settings.window, settings.mixed_precision, shared
-            )
+            self.encoder = WordEncoder(stored_encoder or settings.encoder, settings, two_levels)
             self.heads = nn.ModuleDict({s.name: s.head(self.encoder.width) for s in task.stages})
         if settings.freeze_embeddings:
             self.encoder.transformer.get_input_embeddings().requires_grad_(False)
         self._splitter = Splitter()
-        try:
-            self.to(find_device(settings.device))
-        except torch.OutOfMemoryError:
-            raise too_little_memory() from None
+        self.to(find_device(settings.device))
 
     def likelihood_loss(self, batch: Sequence[Sentence]) -> Tensor:
         """Summed over the batch, as is the other loss."""

@@ -73,12 +73,10 @@ def load_model(folder: Path, device: str) -> Model:
         # Without it, transformers would go on to look for a pickle.
         if not any((folder / _ENCODER).glob("model.safetensors*")):
             raise FileNotFoundError(f"{_ENCODER}/model.safetensors is missing")
-        settings = replace(trained_with, encoder=encoder_of(folder), device=device)
-        model = Model(make_task(schema), settings)
+        model = Model(make_task(schema), replace(trained_with, device=device), encoder_of(folder))
         model.heads.load_state_dict(load_file(folder / _HEADS))
         if model.encoder.private:
             model.encoder.private.load_state_dict(load_file(folder / _ENCODER / _PRIVATE))
-    model.settings = replace(trained_with, device=device)
     return model.eval()
 
 

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -10,13 +11,13 @@ import torch
 
 from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._data.fingerprint import fingerprint
-from ls_partial_al._data.sentence import Sentence, count_tokens
+from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._encoders.devices import seeded
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import UserError
-from ls_partial_al._learning.batches import Schedule, endless_batches
+from ls_partial_al._learning.batches import Schedule, endless_epochs
 from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, trainable
-from ls_partial_al._learning.memory import Splitter, too_little_memory
+from ls_partial_al._learning.memory import Splitter
 from ls_partial_al._learning.model import Model
 from ls_partial_al._progress import Progress
 
@@ -71,7 +72,8 @@ def fit(
                 group["lr"] = peak * _rate_factor(state.step, schedule.steps, settings)
             # Seeded by the step, so that a resumed training drops out the same units.
             with seeded(settings.seed * 1_000_003 + state.step, model.encoder.device):
-                _step(model, optimizer, splitter, batch, teacher)
+                splitter.run(batch, partial(_find_gradients, model, teacher))
+            optimizer.step()
             state.step += 1
             is_last = state.step == schedule.steps
             due = checks and (state.step % checks == 0 or is_last)
@@ -87,44 +89,28 @@ def fit(
     return model.eval()
 
 
-def _step(
-    model: Model,
-    optimizer: torch.optim.Optimizer,
-    splitter: Splitter,
-    batch: list[Sentence],
-    teacher: Model | None,
-) -> None:
-    def find_gradients(pieces: list[list[Sentence]]) -> None:
-        optimizer.zero_grad()
-        for piece in pieces:
-            loss = (
-                model.distillation_loss(piece, teacher) if teacher else model.likelihood_loss(piece)
-            )
-            (loss / count_tokens(batch)).backward()
-
-    model.train()
-    splitter.run(batch, find_gradients)
+def _find_gradients(model: Model, teacher: Model | None, pieces: list[list[Sentence]]) -> None:
+    """Sets the gradients of a batch's loss per word, clipped. The batch comes in pieces."""
+    model.train().zero_grad()
+    words = sum(map(count_tokens, pieces))
+    for piece in pieces:
+        loss = model.distillation_loss(piece, teacher) if teacher else model.likelihood_loss(piece)
+        (loss / words).backward()
     if not torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True).isfinite():
         raise UserError(
             "the training diverged: its loss is not a number.", "Lower the learning rate."
         )
-    try:
-        optimizer.step()
-    except torch.OutOfMemoryError:
-        raise too_little_memory() from None
 
 
 def draw_batches(
     sources: Sequence[TrainingSource], words: int, seed: int
 ) -> Iterator[tuple[list[Sentence], Model | None]]:
-    streams = [
-        (endless_batches(source.sentences, words, f"{seed}/{n}"), source.teacher)
-        for n, source in enumerate(sources)
-    ]
-    coin = random.Random(seed)
+    """Yields batches without end, each of a source drawn at random, with that source's teacher."""
+    streams = [(endless_epochs(s.sentences, f"{seed}/{n}"), s) for n, s in enumerate(sources)]
+    rng = random.Random(seed)
     while True:
-        batches, teacher = coin.choice(streams)
-        yield next(batches), teacher
+        sentences, source = rng.choice(streams)
+        yield first_tokens(sentences, words), source.teacher
 
 
 def _optimizer(model: Model) -> torch.optim.Optimizer:

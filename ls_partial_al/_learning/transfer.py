@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import torch
+import numpy as np
 from torch import Tensor
 
 from ls_partial_al._config.settings import TrainingSettings
@@ -12,6 +12,9 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import encoder_of, load_model, read_card
 from ls_partial_al._tasks.base import Task
+
+# By a weight's dimension: the label that each index there stands for.
+_Axes = Mapping[int, Sequence[object]]
 
 
 def starting_model(task: Task, settings: TrainingSettings) -> Model:
@@ -26,8 +29,7 @@ def starting_model(task: Task, settings: TrainingSettings) -> Model:
     settings = replace(
         settings, encoder=theirs.encoder, layers=theirs.layers, shared_layers=theirs.shared_layers
     )
-    model = Model(task, replace(settings, encoder=encoder_of(folder)))
-    model.settings = settings
+    model = Model(task, settings, encoder_of(folder))
     model.encoder.private.load_state_dict(source.encoder.private.state_dict())
     for stage, old_stage in zip(task.stages, source.task.stages, strict=True):
         old = source.heads[stage.name].state_dict()
@@ -37,17 +39,10 @@ def starting_model(task: Task, settings: TrainingSettings) -> Model:
     return model
 
 
-def _copy_by_label(
-    old: Tensor,
-    old_axes: Mapping[int, Sequence[object]],
-    new: Tensor,
-    new_axes: Mapping[int, Sequence[object]],
-) -> None:
-    """A label that the old model lacks keeps its fresh weights."""
-    places = [list(range(size)) for size in new.shape]
+def _copy_by_label(old: Tensor, old_axes: _Axes, new: Tensor, new_axes: _Axes) -> None:
+    """Copies weights label by label. A label that the old model lacks keeps its fresh ones."""
+    theirs, ours = ([list(range(size)) for size in weight.shape] for weight in (old, new))
     for dim, labels in new_axes.items():
-        places[dim] = [n for n, label in enumerate(labels) if label in old_axes[dim]]
-        old_places = [old_axes[dim].index(labels[n]) for n in places[dim]]
-        old = old.index_select(dim, torch.tensor(old_places, dtype=torch.long))
-    indices = (torch.tensor(own, dtype=torch.long, device=new.device) for own in places)
-    new[torch.meshgrid(*indices, indexing="ij")] = old.to(new.device)
+        ours[dim] = [n for n, label in enumerate(labels) if label in old_axes[dim]]
+        theirs[dim] = [old_axes[dim].index(labels[n]) for n in ours[dim]]
+    new[np.ix_(*ours)] = old[np.ix_(*theirs)].to(new.device)

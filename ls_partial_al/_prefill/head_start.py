@@ -28,9 +28,7 @@ class HeadStart:
 
     def guessed(self, sentences: Sequence[Sentence], device: str) -> list[Sentence]:
         """Where guesses overlap the longer wins, and a term wins over the tagger."""
-        by_words: dict[tuple[str, ...], str] = {}
-        for term, label in self.terms.items():
-            by_words[tuple(term[start:end] for start, end in tokenize(term))] = label
+        by_words = {tuple(t[a:b] for a, b in tokenize(t)): label for t, label in self.terms.items()}
         found = [list(_matches(sentence, by_words)) for sentence in sentences]
         if self.tagger:
             from ls_partial_al._encoders.tagger import Tagger

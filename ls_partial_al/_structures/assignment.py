@@ -7,7 +7,8 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from ls_partial_al._structures.base import IMPOSSIBLE
-from ls_partial_al._structures.scored import Distribution, boolean, check_tensor
+from ls_partial_al._structures.checks import check_mask, check_tensor
+from ls_partial_al._structures.scored import Distribution
 
 PADDING = -1
 # The partition is a permanent, and its cost doubles with each unique value. Past this many, the
@@ -36,7 +37,7 @@ class Assignment(Distribution):
     def __init__(self, scores: Tensor, groups: Tensor, unique: Tensor) -> None:
         self.scores = check_tensor("scores", scores, "batch, part, value", [None] * 3).double()
         self.groups = check_tensor("groups", groups, "batch, part", scores.shape[:2])
-        self.unique = boolean("unique", check_tensor("unique", unique, "value", scores.shape[2:]))
+        self.unique = check_mask("unique", unique, "value", scores.shape[2:])
 
     def log_partition(self) -> Tensor:
         members = self._members()

@@ -6,15 +6,9 @@ import torch
 from torch import Tensor
 
 from ls_partial_al._structures.base import IMPOSSIBLE
+from ls_partial_al._structures.checks import Lengths, check_mask, check_tensor, checked_lengths
 from ls_partial_al._structures.products import by_columns, by_rows, log_matmul, log_products
-from ls_partial_al._structures.scored import (
-    Distribution,
-    Lengths,
-    boolean,
-    check_tensor,
-    checked_lengths,
-    gradients,
-)
+from ls_partial_al._structures.scored import Distribution, gradients
 
 # A product of matrices costs the cube of the tags; a step of the forward pass, their square.
 # A GPU has the arithmetic to spare, and pays for each step that it has to launch.
@@ -56,11 +50,11 @@ class LinearChainCRF(Distribution):
         square = [scores.shape[2]] * 2
         transitions = check_tensor("transitions", transitions, "from tag, to tag", square).double()
         if can_start is not None:
-            barred = ~boolean("can_start", check_tensor("can_start", can_start, "tag", square[:1]))
+            barred = ~check_mask("can_start", can_start, "tag", square[:1])
             scores = torch.cat([scores[:, :1].masked_fill(barred, IMPOSSIBLE), scores[:, 1:]], 1)
         if can_follow is not None:
-            check_tensor("can_follow", can_follow, "from tag, to tag", square)
-            transitions = transitions.masked_fill(~boolean("can_follow", can_follow), IMPOSSIBLE)
+            barred = ~check_mask("can_follow", can_follow, "from tag, to tag", square)
+            transitions = transitions.masked_fill(barred, IMPOSSIBLE)
         self.scores, self.transitions = scores, transitions.expand(len(scores), -1, -1)
         self.lengths = checked_lengths(lengths, scores)
 

@@ -8,7 +8,7 @@ than" can be transitive: it is then part of a partial order with ties.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import torch
@@ -38,14 +38,9 @@ class EventGraph:
             facts[one, other], facts[other, one] = 2 * n, 2 * n + 1
         self.size_with_chords = len(facts) // 2
         # [triangle, rule, 3]: of three facts, the first two together force the third.
-        self.rules = np.array(
-            [
-                (facts[a, b], facts[b, c], facts[a, c])
-                for x, y, z in triangles
-                for a, b, c in ((x, y, z), (x, z, y), (y, x, z), (y, z, x), (z, x, y), (z, y, x))
-            ],
-            dtype=np.intp,
-        ).reshape(-1, 6, 3)
+        orders = (order for triangle in triangles for order in permutations(triangle))
+        rules = [(facts[a, b], facts[b, c], facts[a, c]) for a, b, c in orders]
+        self.rules = np.array(rules, dtype=np.intp).reshape(-1, 6, 3)
 
 
 @dataclass

@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from ls_partial_al._structures.scored import Distribution, Lengths, check_tensor, checked_lengths
+from ls_partial_al._structures.checks import Lengths, check_tensor, checked_lengths
+from ls_partial_al._structures.scored import Distribution
 
 
 class IndependentLabels(Distribution):

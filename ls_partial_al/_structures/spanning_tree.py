@@ -8,14 +8,9 @@ from torch import Tensor
 from ls_partial_al._errors import UserError
 from ls_partial_al._structures import matrix_tree
 from ls_partial_al._structures.base import IMPOSSIBLE
+from ls_partial_al._structures.checks import Lengths, check_tensor, checked_lengths
 from ls_partial_al._structures.chu_liu_edmonds import best_heads
-from ls_partial_al._structures.scored import (
-    Distribution,
-    Lengths,
-    check_tensor,
-    checked_lengths,
-    gradients,
-)
+from ls_partial_al._structures.scored import Distribution, gradients
 
 
 class SpanningTreeCRF(Distribution):

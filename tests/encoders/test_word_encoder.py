@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
+from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._encoders.dropout import dropout
 from ls_partial_al._encoders.packing import lay_out
@@ -13,6 +16,8 @@ from ls_partial_al._encoders.windows import cut_windows
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._errors import UserError
 from tests.support import SMALL_ENCODER
+
+TWO_LAYERS = TrainingSettings(layers=2, window=128, mixed_precision=False)
 
 
 @settings(derandomize=True, max_examples=200)
@@ -33,7 +38,7 @@ def test_words_have_context_on_both_sides_of_a_cut():
 
 @torch.no_grad()
 def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder):
-    encoder = WordEncoder(tiny_encoder, 0, 256, False)
+    encoder = WordEncoder(tiny_encoder, TrainingSettings(mixed_precision=False))
     words = ["the"] * 300
     plain = encoder([words])[0][0]
     assert len(plain) == 300
@@ -53,7 +58,7 @@ def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder):
 )
 @torch.no_grad()
 def test_real_encoders_give_each_word_its_first_sub_word(name, route):
-    encoder = WordEncoder(name, 2, 128, False)
+    encoder = WordEncoder(name, TWO_LAYERS)
     sentences = [["Ada", "joined", "Halvorsen-Quist", "."], ["Zoë", "left"], ["a", "b", "c"] * 9]
     vectors, _ = encoder(sentences)
     assert encoder.route.name == route
@@ -68,7 +73,7 @@ def test_real_encoders_give_each_word_its_first_sub_word(name, route):
 
 @pytest.mark.parametrize("name", [SMALL_ENCODER, "distilbert/distilgpt2", "google-t5/t5-small"])
 def test_each_level_has_its_own_top_layers_over_shared_ones(name):
-    encoder = WordEncoder(name, 3, 128, False, shared_layers=1)
+    encoder = WordEncoder(name, replace(TWO_LAYERS, layers=3, shared_layers=1), two_levels=True)
     shared, *top = layers_of(encoder.transformer)
     mentions, links = encoder([["Ada", "joined", "Acme"], ["Zoë", "left"]])
     assert_close(mentions, links, msg="both start from the pretrained weights")
@@ -88,8 +93,8 @@ def test_each_level_has_its_own_top_layers_over_shared_ones(name):
 def test_bfloat16_gives_about_the_same_vectors_and_can_be_trained(monkeypatch):
     monkeypatch.setattr("ls_partial_al._encoders.words.has_fast_bfloat16", lambda _: True)
     sentences = [["Ada", "joined", "Acme"], ["Zoë", "left"]]
-    exact, _ = WordEncoder(SMALL_ENCODER, 2, 128, False)(sentences)
-    encoder = WordEncoder(SMALL_ENCODER, 2, 128, True)
+    exact, _ = WordEncoder(SMALL_ENCODER, TWO_LAYERS)(sentences)
+    encoder = WordEncoder(SMALL_ENCODER, replace(TWO_LAYERS, mixed_precision=True))
     assert 0 < (encoder(sentences)[0] - exact).norm() / exact.norm() < 0.05
     encoder.train()(sentences)[0].square().sum().backward()
     gradients = [p.grad for p in encoder.parameters() if p.grad is not None]

@@ -51,22 +51,20 @@ def run_on_ray(
             if not ready:
                 log.warning("No round has ended for half an hour. `ray status` shows what is free.")
                 continue
-            job = running[stream := ready[0]]
+            job = running.pop(stream := ready[0])
             try:
-                sent = ray.get(next(stream))
+                row, ledger, fault, refusal = ray.get(next(stream))
             except StopIteration:
-                del running[stream]
                 continue
             except ray.exceptions.RayError as error:
                 deaths[job] += 1
                 if isinstance(error, ray.exceptions.RayTaskError) or deaths[job] > RETRIES:
                     raise
                 log.warning("The worker of %s died. Another goes on from its last round.", job.name)
-                del running[stream]
                 if missing(job):
                     running[start(job)] = job
                 continue
-            row, ledger, fault, refusal = sent
+            running[stream] = job
             warn_of_fallback(CLUSTER_GPU, fault)
             if refusal:
                 raise UserError(refusal[0], refusal[1], place=refusal[2])

@@ -6,6 +6,7 @@ from itertools import count, permutations
 from typing import NamedTuple
 
 from ls_partial_al._data.sentence import Extent, Link, Sentence, Span, in_text_order
+from ls_partial_al._tasks.spans.task import known_tokens
 
 # A mention's extent and kind. Its type may be corrected, and it is still the same mention.
 Place = tuple[Extent, str]
@@ -103,9 +104,7 @@ def repaired(end: Span, mentions: Iterable[Span], sentence: Sentence) -> Span | 
 def with_ends(answer: Sentence, edges: Iterable[Edge]) -> Sentence:
     """Adds the edges. An end that the answer lacks is added too, unconfirmed, if it may be one."""
     edges, spans = list(edges), list(answer.spans or ())
-    unknown = answer.unknown_tokens
-    if answer.spans is None:
-        unknown = frozenset(range(len(answer.tokens)))
+    unknown = frozenset(range(len(answer.tokens))) - known_tokens(answer)
 
     def settled(end: Span) -> Span | None:
         confirmed = [span for span in spans if span.source == "human"]

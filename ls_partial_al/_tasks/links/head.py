@@ -22,14 +22,13 @@ class LinkHead(nn.Module):
     def __init__(self, width: int, rules: Rules) -> None:
         super().__init__()
         self._rules = rules
-        typed = [(kind, label) for kind, labels in rules.types.items() for label in labels]
-        self._types = {name: n for n, name in enumerate(typed)}
+        self._types = {name: n for n, name in enumerate(rules.typed)}
         values = len(rules.labels) + 1
         self.ends = nn.ModuleList(projection(width, _SIZE) for _ in range(2))
         self.between = projection(width, _SIZE)
         self.biaffine = Biaffine(_SIZE, values)
         # The two types, and the two distances.
-        sizes = len(typed), len(typed), 2 * _FARTHEST + 1, 2 * _FARTHEST + 1
+        sizes = len(rules.typed), len(rules.typed), 2 * _FARTHEST + 1, 2 * _FARTHEST + 1
         self.features = nn.ModuleList(nn.Embedding(size, _SIZE) for size in sizes)
         for weight in self.features.parameters():
             nn.init.normal_(weight, std=0.3)

@@ -10,7 +10,7 @@ from ls_partial_al._tasks.base import Allowed, Marginals, Prediction
 from ls_partial_al._tasks.links.graph import Edge, edges_of, repaired, with_edges
 from ls_partial_al._tasks.links.rules import Kind
 from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
-from ls_partial_al._tasks.spans.task import covered
+from ls_partial_al._tasks.spans.task import covered, known_tokens
 
 STAGE_OF: dict[Kind, str] = {"entity": "entities", "trigger": "triggers"}
 
@@ -52,9 +52,7 @@ class MentionStage(SpanStage):
         own = super().fill(layer(sentence, self._kind), values, marginals).spans or ()
         spans = [replace(span, kind=self._kind) for span in own]
         spans += [span for span in sentence.spans or () if span.kind != self._kind]
-        unknown = sentence.unknown_tokens
-        if sentence.spans is None:
-            unknown = frozenset(range(len(sentence.tokens)))
+        unknown = frozenset(range(len(sentence.tokens))) - known_tokens(sentence)
         filled = replace(sentence, spans=in_text_order(spans), unknown_tokens=unknown)
         # A token stays unknown until every kind of mention has had its turn.
         if self._is_last:

@@ -46,13 +46,12 @@ class LinkStage(Stage):
 
     def label_axes(self) -> LabelAxes:
         values = [None, *self._rules.labels]
-        types = [(kind, label) for kind, labels in self._rules.types.items() for label in labels]
         return {
             "biaffine.weight": {1: values},
             "context.3.weight": {0: values},
             "context.3.bias": {0: values},
-            "features.0.weight": {0: types},
-            "features.1.weight": {0: types},
+            "features.0.weight": {0: self._rules.typed},
+            "features.1.weight": {0: self._rules.typed},
         }
 
     def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
@@ -106,11 +105,9 @@ class LinkStage(Stage):
     def pooled(self, decoded: Sentence, uncertainties: PerPart) -> float:
         """Most pairs are plainly unlinked, so each mention counts with its most doubted one."""
         worst: dict[Span, float] = {}
-        for ends, uncertainty in zip(
-            self._rules.pairs(decoded), uncertainties.tolist(), strict=True
-        ):
+        for part, ends in enumerate(self._rules.pairs(decoded)):
             for mention in ends:
-                worst[mention] = max(uncertainty, worst.get(mention, 0.0))
+                worst[mention] = max(float(uncertainties[part]), worst.get(mention, 0.0))
         return float(np.mean(list(worst.values())))
 
     def supports(self, decoded: Sentence) -> list[list[PartOf]]:

@@ -80,7 +80,8 @@ class SpanStage(Stage):
         for tokens, label in self._mentions(values):
             extent = sentence.extent_of(tokens)
             if known := by_place.get((extent, label)):
-                spans += [replace(known, open_start=False, open_end=False)] * (known in flat)
+                if known in flat:
+                    spans.append(replace(known, open_start=False, open_end=False))
                 continue
             if any(overlap(s.extent, extent) for s in given if s.label not in self._begin):
                 continue
