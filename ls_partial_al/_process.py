@@ -57,18 +57,22 @@ def collect_garbage() -> None:
 
 
 def stamp_log(name: str = "") -> None:
-    """For a process that runs for months: each line gets its time, and whose it is."""
+    """Begins each line of the log with its time and `name`, for a process that runs for months."""
     whose = f"[{name}] ".replace("%", "%%") if name else ""
     for handler in log.handlers:
         handler.setFormatter(_Plain(datefmt="%Y-%m-%d %H:%M:%S " + whose))
 
 
 def keep_secret(secret: str | None) -> None:
+    """Adds a secret to those that `without_secrets` blanks."""
     _secrets.add(secret or "")
 
 
 def without_secrets(text: str) -> str:
-    """Label Studio's errors quote what it was sent. To blank a short one would garble any text."""
+    """Blanks the secrets in a text, since Label Studio's errors quote what it was sent.
+
+    Very short ones stay: to blank them would garble any text.
+    """
     for secret in (*_secrets, *(os.environ.get(name, "").strip() for name in _SECRET_VARIABLES)):
         if len(secret) >= 6:
             text = text.replace(secret, "***")
@@ -76,7 +80,10 @@ def without_secrets(text: str) -> str:
 
 
 class _Plain(logging.Formatter):
+    """The log's format: the bare message, with its level from a warning up."""
+
     def format(self, record: logging.LogRecord) -> str:
+        """The record as a line, without secrets. `datefmt` is what each line begins with."""
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         # On a terminal, first wipe the line: a progress bar may be on it, even another process's.
         wipe = "\r\x1b[K" if sys.stderr.isatty() else ""

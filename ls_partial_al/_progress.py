@@ -14,6 +14,8 @@ class Interrupted(BaseException):
 
 @dataclass(frozen=True)
 class Progress:
+    """Where a job reports its progress: to a bar, to a listener, to both or nowhere."""
+
     shown: bool = False
     # Told the job's name and the share done, after each piece of work.
     listener: Callable[[str, float], None] | None = None
@@ -22,6 +24,7 @@ class Progress:
     def bar(
         self, name: str, total: int, unit: str, done: int = 0
     ) -> Iterator[Callable[[int], None]]:
+        """Opens a bar for a job, and gives the function that advances it by so many units."""
         terminal = sys.stderr.isatty()
         # In a log file every redraw stays, so there are few, each on a line of its own.
         as_log = {"mininterval": 30, "bar_format": "{l_bar} {r_bar}\n"}

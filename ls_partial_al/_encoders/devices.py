@@ -13,7 +13,7 @@ from ls_partial_al._process import collect_garbage
 
 
 def find_device(name: str) -> torch.device:
-    """`auto` is the GPU if it works, and else the CPU. A GPU asked for by name has to work."""
+    """The device of this name. `auto` is the GPU if it works; a GPU named outright has to work."""
     check_device(name, gpus := _gpu_names(), "this machine")
     fault = gpu_fault(name)
     if name == "auto":
@@ -78,21 +78,21 @@ def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
-    """Emulated bfloat16 is several times slower than float32."""
+    """Whether the hardware has bfloat16. Emulated, it is several times slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
 def leave_a_core() -> None:
-    """For the web process, unless the user has set the number of threads."""
+    """Keeps torch off one core, for the web process, unless the user has set the threads."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(max(1, min(torch.get_num_threads(), (cores or 1) - 1)))
 
 
 def release_device() -> None:
-    """PyTorch keeps a GPU's freed memory for itself."""
+    """Gives back the memory of models that are gone, which PyTorch would keep on a GPU."""
     collect_garbage()
     if torch.cuda.is_initialized():
         torch.cuda.empty_cache()

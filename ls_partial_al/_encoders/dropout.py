@@ -1,9 +1,14 @@
+"""Dropout that is cheap on a CPU."""
+
 import torch
 from torch import Tensor, nn
 
 
 def dropout(values: Tensor, rate: float) -> Tensor:
-    """On a CPU, torch draws a number for each unit: a tenth of a step. One serves eight here."""
+    """Zeroes a share `rate` of the values, and scales the others up.
+
+    On a CPU, torch draws a number for each unit, which is a tenth of a step. One serves eight here.
+    """
     if not rate or values.device.type != "cpu":
         return nn.functional.dropout(values, rate)
     draws = torch.empty(-(-values.numel() // 8), dtype=torch.int64).random_(-(2**63), None)

@@ -11,7 +11,7 @@ _OF_THE_GPU = re.compile(r"\b(CUDA|CUDA driver|HIP|cuDNN|cusolver) error\b")
 
 
 class GpuFailure(Failure):
-    """Only a new process mends it."""
+    """An error of CUDA itself, after which only a new process can use the GPU again."""
 
     def __str__(self) -> str:
         return (
@@ -31,6 +31,7 @@ def too_little_memory() -> Failure:
 
 @contextmanager
 def gpu_errors_explained() -> Iterator[None]:
+    """Raises a `Failure` in place of an error of CUDA, or of a GPU whose memory is full."""
     try:
         yield
     except RuntimeError as error:

@@ -24,17 +24,18 @@ class Layout:
     owners: Tensor
 
     def in_rows(self, values: Tensor, filler: int) -> Tensor:
+        """Lays `values` [sub-word] out as [row, column], with `filler` in the empty cells."""
         joined = values.new_full((self.owners.numel(),), filler)
         return joined.index_copy(0, self.cells, values).view_as(self.owners)
 
     def blindness(self, dtype: torch.dtype) -> Tensor:
-        """[row, 1, column, column], to add to attention scores: a sequence sees only itself."""
+        """An additive attention mask, [row, 1, column, column]: a sequence sees only itself."""
         blind = self.owners[:, None, :, None] != self.owners[:, None, None, :]
         return torch.zeros_like(blind, dtype=dtype).masked_fill(blind, -1e9)
 
 
 def lay_out(sequences: Sequence[Sequence[int]], packed: bool, device: torch.device) -> Layout:
-    """Rows are as wide as the longest sequence. Unless `packed`, each holds one."""
+    """Places sequences in rows as wide as the longest. Unless `packed`, each row holds one."""
     lengths = np.array([len(ids) for ids in sequences])
     width = int(lengths.max())
     starts = _packed_starts(lengths, width) if packed else np.arange(len(lengths)) * width
@@ -48,7 +49,7 @@ def lay_out(sequences: Sequence[Sequence[int]], packed: bool, device: torch.devi
 
 
 def _packed_starts(lengths: _Indices, width: int) -> _Indices:
-    """The longest first, each into the first row that has room."""
+    """Each sequence's first cell, by first-fit decreasing."""
     filled, starts = np.zeros_like(lengths), np.zeros_like(lengths)
     for n in np.argsort(-lengths, kind="stable"):
         row = (filled <= width - lengths[n]).argmax()

@@ -13,6 +13,8 @@ _MAX_WORDS_REMEMBERED = 200_000
 
 
 class Pieces:
+    """An encoder's tokenizer, with a cache of each word's sub-words."""
+
     def __init__(self, name: str) -> None:
         self.tokenizer = load_tokenizer(name)
         self.pad_id: int = self.tokenizer.pad_token_id or 0
@@ -23,7 +25,7 @@ class Pieces:
         self._known: dict[str, list[int]] = {}
 
     def split(self, sentences: Sequence[Sequence[str]], most: int) -> list[list[list[int]]]:
-        """[sentence][word][sub-word], with at least one sub-word a word and at most `most`."""
+        """Splits each word into 1 to `most` sub-words: ids by [sentence][word][sub-word]."""
         if len(self._known) > _MAX_WORDS_REMEMBERED:
             self._known = {}
         known = self._known
@@ -41,11 +43,12 @@ class Pieces:
         return [[known[word][:most] for word in words] for words in sentences]
 
     def wrap(self, words: Sequence[Sequence[int]]) -> list[int]:
+        """Joins the words' sub-words into one sequence, between the special tokens."""
         return [*self.opening, *(piece for word in words for piece in word), *self.closing]
 
 
 def pieces_of(name: str) -> Pieces:
-    """Kept from round to round, unless a folder's files have changed."""
+    """An encoder's `Pieces`, kept from round to round unless a folder's files have changed."""
     files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
     return _kept(name, tuple(file.lstat().st_mtime_ns for file in files))
 

@@ -32,12 +32,13 @@ def quietly() -> Iterator[None]:
 
 @seeded(0)  # weights that the files lack, such as a pooler's, are drawn at random
 def check_encoder(name: str) -> int:
-    """Fail now, not in the first training, and fetch the weights. Returns the number of layers."""
+    """Loads an encoder, so that a bad one fails before training. Returns its number of layers."""
     load_tokenizer(name)
     return int(getattr(load_transformer(name, layers=0).config, "num_hidden_layers", 0))
 
 
 def load_tokenizer(name: str) -> Any:
+    """The tokenizer of an encoder, by its name on the hub or its folder."""
     with _explained(name):
         tokenizer = _cache_first(AutoTokenizer.from_pretrained, name, add_prefix_space=True)
         if len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -73,7 +74,7 @@ def load_weights(auto: Any, name: str, **options: Any) -> Any:
 
 @quietly()
 def _cache_first(load: Callable[..., Any], name: str, **options: Any) -> Any:
-    """Every round loads the encoder: none should wait for the hub, or get other weights from it."""
+    """Loads from the disk if it can, so that no round waits for the hub or gets other weights."""
     options["trust_remote_code"] = False
     try:
         loaded = load(name, local_files_only=True, **options)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 
 def layers_of(transformer: Any) -> list[nn.Module]:
-    """None are found in an encoder that repeats one layer, as ALBERT does."""
+    """The transformer's layers, bottom first. None if it repeats one layer, as ALBERT does."""
     count = getattr(transformer.config, "num_hidden_layers", 0)
     stacks = (m for m in transformer.modules() if isinstance(m, nn.ModuleList) and len(m) == count)
     return list(next(stacks, ()))

@@ -17,6 +17,8 @@ _OUTSIDE = "O", ""
 
 
 class Tagger:
+    """A Hugging Face model for token classification, which tags words."""
+
     @gpu_errors_explained()
     @seeded(0)  # a model that is no tagger gets a random head before it is refused
     def __init__(self, name: str, device: str) -> None:

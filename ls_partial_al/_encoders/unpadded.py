@@ -21,7 +21,7 @@ def read_unpadded(
     first_position: int,
     wanted: Tensor,
 ) -> list[Tensor]:
-    """The `wanted` sub-words' vectors: by the own top layers, and by `private` ones if any."""
+    """Encodes the `wanted` sub-words: [wanted, width] by the own top layers, then by `private`."""
     layers = list(transformer.encoder.layer)
     top = len(private) or 1
     stack = _Stack(layout, wanted)
@@ -38,7 +38,7 @@ def read_unpadded(
 
 
 class _Stack:
-    """States are [sub-word, width]. Only attention sees them in rows."""
+    """Runs BERT's layers on states [sub-word, width]. Only attention sees them in rows."""
 
     def __init__(self, layout: Layout, wanted: Tensor) -> None:
         self._layout, self._wanted = layout, wanted
@@ -51,6 +51,7 @@ class _Stack:
         self._sources = layout.in_rows(numbers, 0).flatten()
 
     def embed(self, embeddings: Any, first_position: int) -> Tensor:
+        """The input of the first layer, [sub-word, width]."""
         summed = (
             embeddings.word_embeddings(self._layout.ids)
             + embeddings.position_embeddings(self._layout.positions + first_position)
@@ -59,6 +60,7 @@ class _Stack:
         return dropout(embeddings.LayerNorm(summed), _rate(embeddings.dropout))
 
     def through(self, layer: Any, states: Tensor, is_last: bool) -> Tensor:
+        """Applies a layer to [sub-word, width]. The last gives only the wanted sub-words."""
         attended, cells = self._attend(layer.attention.self, states), self._layout.cells
         # Past the last attention nothing reads the other sub-words, which are a third of all.
         if is_last:
@@ -67,7 +69,7 @@ class _Stack:
         return _added(layer.output, layer.intermediate(states), states)
 
     def _attend(self, attention: Any, states: Tensor) -> Tensor:
-        """[cell, width]"""
+        """Self-attention over the rows, [cell, width]."""
         states = states.to(self._dtype)
         shape = *self._layout.owners.shape, attention.num_attention_heads, -1
         query, key, value = (

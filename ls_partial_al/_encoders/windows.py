@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Window(NamedTuple):
+    """A run of words that the encoder reads at once."""
+
     reads: range
     # The words that take their vector from this window.
     owns: range

@@ -27,6 +27,8 @@ class Route(NamedTuple):
 
 
 class WordEncoder(nn.Module):
+    """A pretrained transformer that gives each word of a sentence of any length a vector."""
+
     @quietly()
     def __init__(self, name: str, settings: TrainingSettings, two_levels: bool = False) -> None:
         """With `two_levels`, the layers above `settings.shared_layers` get a second copy."""
@@ -50,11 +52,12 @@ class WordEncoder(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """The device that the weights are on."""
         return next(self.parameters()).device
 
     @quietly()
     def forward(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
-        """For each of the two levels: [sentence, word, width], 0 on padding."""
+        """Encodes the words, for each of the two levels: [sentence, word, width], 0 on padding."""
         sequences: list[list[int]] = []
         first_pieces: list[int] = []
         offset = 0
@@ -78,6 +81,7 @@ class WordEncoder(nn.Module):
 
     @quietly()
     def save(self, folder: Path) -> None:
+        """Writes the transformer and its tokenizer in Hugging Face's form."""
         self.transformer.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
@@ -112,7 +116,7 @@ class WordEncoder(nn.Module):
         return self._read(route, sequences, range(sum(map(len, sequences))))[0]
 
     def _fastest_route(self, probe: list[list[int]], expected: Tensor) -> Route:
-        """A shortcut is taken only if it gives what the plain path gives."""
+        """The fastest route that gives, on a probe, what the plain path gives."""
         config = self.transformer.config
         # Our mask would override a local one, which a short probe cannot reveal.
         local = ("local_attention", "sliding_window", "attention_window", "block_size")

@@ -13,12 +13,17 @@ _SHORT = 12
 
 @dataclass(frozen=True)
 class Schedule:
+    """A training's length: its number of steps, and the words in each."""
+
     steps: int
     step_words: int
 
 
 def schedule_for(settings: TrainingSettings, answered_words: int, factor: float = 1) -> Schedule:
-    """Little data needs many passes and much data few, so the work grows with its square root."""
+    """The schedule for this many answered words, with `factor` times the steps.
+
+    Little data needs many passes and much data few, so the work grows with its square root.
+    """
     if settings.steps:
         return Schedule(math.ceil(settings.steps * factor), settings.step_words)
     words = max(

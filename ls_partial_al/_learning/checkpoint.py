@@ -17,12 +17,15 @@ SECONDS_BETWEEN_SAVES = 60.0
 
 @dataclass
 class TrainingState:
+    """How far a training has come, and the weights with the best dev score so far."""
+
     step: int = 0
     best_score: float = -1.0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
 
 def trainable(model: nn.Module) -> dict[str, Tensor]:
+    """The weights that training changes, by name."""
     return {name: p.detach() for name, p in model.named_parameters() if p.requires_grad}
 
 
@@ -35,9 +38,11 @@ class Checkpoint:
         self._due_at = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def is_due(self) -> bool:
+        """Whether enough time has passed since the last save."""
         return time.monotonic() >= self._due_at
 
     def save(self, model: nn.Module, optimizer: Optimizer, state: TrainingState) -> None:
+        """Replaces the file at once. If the disk refuses, it warns and the training goes on."""
         started = time.monotonic()
         groups = {"model": trainable(model), "best": state.best_weights}
         groups |= {str(n): moments for n, moments in optimizer.state_dict()["state"].items()}
@@ -61,6 +66,7 @@ class Checkpoint:
         self._due_at = now + max(SECONDS_BETWEEN_SAVES, 30 * (now - started))
 
     def restore(self, model: nn.Module, optimizer: Optimizer) -> TrainingState:
+        """Loads the file into model and optimizer. Without a fitting one, the state is step 0."""
         groups: dict[str, dict[str, Tensor]] = {}
         try:
             with safe_open(self._path, "pt") as file:

@@ -33,7 +33,7 @@ _loaded: dict[str, Model] = {}
 def on_cluster(
     address: str, folder: Path, device: str, work: _Work, shards: Iterable[list[Sentence]]
 ) -> Generator[list[Sentence], None, None]:
-    """The results in order. Ray gives the shard of a worker that dies to another."""
+    """Yields `work`'s result for each shard, in order. A dead worker's shard goes to another."""
     with connected(address, "Nothing was written.") as ray:
         on_gpus = wants_gpus(device, ray.cluster_resources())
         files = ray.put(pack_model(folder))
@@ -92,12 +92,14 @@ def cluster_has_gpus(address: str, device: str) -> bool:
 
 
 def wants_gpus(device: str, resources: Mapping[str, float]) -> bool:
+    """Whether work for this device runs on the GPUs among a cluster's resources."""
     check_device(device, ["cuda"] if "GPU" in resources else [], "the cluster")
     return device != "cpu" and "GPU" in resources
 
 
 @contextmanager
 def connected(address: str, after_failure: str) -> Iterator[Any]:
+    """Connects to a cluster and gives the `ray` module. `after_failure` ends any failure's text."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray
@@ -130,7 +132,7 @@ def connected(address: str, after_failure: str) -> Iterator[Any]:
 
 
 def _check_reachable(address: str) -> None:
-    """Ray would keep trying for minutes."""
+    """Fails at once if nothing listens at the address. Ray would keep trying for minutes."""
     if address in ("auto", "local"):
         return
     parts = urlsplit(address if "://" in address else f"//{address}")

@@ -17,6 +17,8 @@ _SHARD_WORDS = 8000
 
 @dataclass(frozen=True)
 class Completer:
+    """Completes sentences with the model in a folder, in this process or on a Ray cluster."""
+
     folder: Path
     device: str
     ray_address: str | None = None
@@ -24,7 +26,7 @@ class Completer:
     def complete(
         self, sentences: Iterable[Sentence], count: int, progress: Progress
     ) -> Generator[Sentence, None, None]:
-        """In their order. `count` is for the progress bar."""
+        """Yields the sentences completed, in their order. `count` is for the progress bar."""
         shards = token_batches(sentences, _SHARD_WORDS, lambda sentence: sentence)
         if self.ray_address is None:
             model = load_model(self.folder, self.device)
@@ -38,6 +40,7 @@ class Completer:
 
 
 def complete_shard(model: Model, shard: Sequence[Sentence]) -> list[Sentence]:
+    """Completes the sentences. Equal ones are predicted once."""
     distinct = list(dict.fromkeys(shard))
     completed = dict(zip(distinct, model.predict(distinct), strict=True))
     return [completed[sentence].sentence for sentence in shard]

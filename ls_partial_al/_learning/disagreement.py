@@ -1,4 +1,7 @@
-"""BALD's measure: the entropy of the mean of several passes, less the mean of their entropies."""
+"""BALD: the entropy of the mean of several dropout passes, less the mean of their entropies.
+
+Houlsby et al. (2011), "Bayesian active learning for classification and preference learning".
+"""
 
 import math
 
@@ -11,20 +14,20 @@ DROPOUT_PASSES = 10
 
 
 class Disagreement:
-    """Keeps sums only: a tree's marginals are too large to hold for every pass."""
+    """Adds up passes. It keeps sums only, since a tree's marginals are too large to keep."""
 
     def __init__(self) -> None:
         self._passes = 0
         self._marginals = self._entropies = torch.zeros(())
 
     def add(self, marginals: Tensor) -> None:
-        """[sentence, part, value]"""
+        """Adds one pass's marginals, [sentence, part, value]."""
         self._passes += 1
         self._marginals = self._marginals + marginals
         self._entropies = self._entropies + _entropy(marginals)
 
     def by_part(self) -> PerPart:
-        """[sentence, part]. 1 is reached where every pass is sure of another value."""
+        """BALD as [sentence, part], scaled to 1 where every pass is sure of another value."""
         gain = _entropy(self._marginals / self._passes) - self._entropies / self._passes
         return (gain / math.log(self._passes)).clamp(0, 1).cpu().numpy()
 

@@ -13,7 +13,7 @@ _Result = TypeVar("_Result")
 
 
 class Splitter:
-    """Remembers the size that fitted, so that memory runs out once and not at every batch."""
+    """Splits batches that do not fit. It remembers the size, so that memory runs out once."""
 
     def __init__(self) -> None:
         self._words = 2**62
@@ -21,7 +21,7 @@ class Splitter:
     def run(
         self, batch: Sequence[Sentence], work: Callable[[list[list[Sentence]]], _Result]
     ) -> _Result:
-        """`work` gets the batch in pieces, in order. It must bear being begun again."""
+        """Calls `work` on the batch's pieces, and again on smaller ones if memory runs out."""
         while True:
             pieces = list(token_batches(batch, self._words, lambda sentence: sentence))
             try:

@@ -47,9 +47,11 @@ class _StageInput(NamedTuple):
 
 
 class Model(nn.Module):
+    """A task's model: it gives the two losses, and predicts under the constraints of answers."""
+
     @gpu_errors_explained()
     def __init__(self, task: Task, settings: TrainingSettings, stored_encoder: str = "") -> None:
-        """`stored_encoder` is a folder whose weights replace those of `settings.encoder`."""
+        """Builds it from the seed. A `stored_encoder` folder stands in for `settings.encoder`."""
         super().__init__()
         self.task, self.settings = task, settings
         # An earlier model may linger in a reference cycle, and there is no room for both.
@@ -64,7 +66,7 @@ class Model(nn.Module):
         self.to(find_device(settings.device))
 
     def likelihood_loss(self, batch: Sequence[Sentence]) -> Tensor:
-        """Summed over the batch, as is the other loss."""
+        """The negative log marginal likelihood of the answers, summed over batch and stages."""
         losses = [
             marginal_nll(self._structure(stage, words, given), self._allowed(stage, given)[0])
             for _, given, words in self._groups(batch)
@@ -73,6 +75,7 @@ class Model(nn.Module):
         return torch.cat(losses).sum()
 
     def distillation_loss(self, batch: Sequence[Sentence], teacher: "Model") -> Tensor:
+        """The cross-entropy against the teacher held to the answers, summed likewise."""
         with torch.no_grad():
             taught = list(teacher.eval()._groups(batch))
         losses = []
@@ -115,6 +118,7 @@ class Model(nn.Module):
         return predictions
 
     def score(self, gold: Sequence[Sentence], progress: Progress | None = None) -> float:
+        """The task's headline score on gold sentences, from 0 to 100."""
         predictions = self.predict([sentence.unlabelled() for sentence in gold], progress)
         return float(self.task.score(gold, [p.sentence for p in predictions])["score"])
 

@@ -1,4 +1,8 @@
-"""The trainings of a round. Each starts afresh, which beats updating the last model."""
+"""The trainings of a round. Each starts afresh, which beats updating the last model.
+
+Zhang, Strubell and Hovy (2023), "Data-efficient active learning for structured prediction with
+partial annotation and self-training".
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +19,7 @@ from ls_partial_al._tasks.base import Task, is_complete
 def train_teacher(
     task: Task, settings: TrainingSettings, answered: Sequence[Sentence], run: Run
 ) -> Model:
-    """Marginal likelihood on full and partial answers."""
+    """Trains a model on full and partial answers, by marginal likelihood."""
     model = starting_model(task, settings)
     if settings.start_from and not answered:
         return model.eval()
@@ -30,7 +34,10 @@ def train_student(
     unanswered: Sequence[Sentence],
     run: Run,
 ) -> Model:
-    """Half answered batches, half distilled from the teacher over all sentences."""
+    """Self-trains a model: half on the answers, half on the teacher's view of all sentences.
+
+    With `three-stage`, a model distilled on the answered sentences first becomes the teacher.
+    """
     task, words = teacher.task, count_tokens(answered)
     on_answers = TrainingSource(answered)
     if settings.self_training == "three-stage" and not all(is_complete(task, s) for s in answered):

@@ -28,7 +28,7 @@ PackedModel = dict[str, NDArray[np.uint8]]
 
 
 def check_destination(folder: Path) -> None:
-    """Before the training, not after it: the folder is writable, and holds nothing of value."""
+    """Makes the folder for a model, or refuses one that holds anything else."""
     ours = {_CARD, _HEADS, _ENCODER, CHECKPOINTS, "unfinished"}
     if folder.is_file() or (folder.is_dir() and {p.name for p in folder.iterdir()} - ours):
         raise UserError(
@@ -39,7 +39,7 @@ def check_destination(folder: Path) -> None:
 
 @gpu_errors_explained()
 def save_model(model: Model, folder: Path) -> None:
-    """The card goes first and comes back last, so that half a model never loads."""
+    """Writes a model into a folder. Its card comes last, so that half a model never loads."""
     staging = folder / "unfinished"
     shutil.rmtree(staging, ignore_errors=True)
     try:
@@ -68,6 +68,7 @@ def save_model(model: Model, folder: Path) -> None:
 
 
 def load_model(folder: Path, device: str) -> Model:
+    """The model in a folder, on the device and ready to predict."""
     schema, trained_with = read_card(folder)
     with _explained(folder), gpu_errors_explained():
         # Without it, transformers would go on to look for a pickle.
@@ -81,14 +82,17 @@ def load_model(folder: Path, device: str) -> Model:
 
 
 def is_model(folder: Path) -> bool:
+    """Whether the folder holds a finished model."""
     return (folder / _CARD).is_file()
 
 
 def encoder_of(folder: Path) -> str:
+    """The folder of a stored model's encoder, which serves as an encoder's name."""
     return str(folder / _ENCODER)
 
 
 def read_card(folder: Path) -> tuple[Schema, TrainingSettings]:
+    """A stored model's schema, and the settings that it was trained with."""
     if not is_model(folder):
         raise UserError(
             f"this is not a model: it has no {_CARD}.",

@@ -32,7 +32,7 @@ class TrainingSource:
 
 @dataclass(frozen=True)
 class Run:
-    """What surrounds a training."""
+    """What surrounds a training: its dev set, its checkpoints and its progress bar."""
 
     dev: Sequence[Sentence] = ()
     # A folder, which the caller removes once the model is safe.
@@ -47,7 +47,7 @@ class Run:
 def fit(
     model: Model, sources: Sequence[TrainingSource], schedule: Schedule, run: Run, name: str
 ) -> Model:
-    """Train in place. Each step draws one of the lessons with equal chance."""
+    """Trains the model in place, resuming from a checkpoint of this `name` if there is one."""
     settings = model.settings
     for source in sources:
         # It may have been loaded while the GPU could not be used.

@@ -18,6 +18,7 @@ _Axes = Mapping[int, Sequence[object]]
 
 
 def starting_model(task: Task, settings: TrainingSettings) -> Model:
+    """A model to train: a fresh one, or one with the weights of `settings.start_from`."""
     if not settings.start_from:
         return Model(task, settings)
     folder = Path(settings.start_from)

@@ -17,6 +17,8 @@ START_MODEL = "start"
 
 @dataclass(frozen=True)
 class HeadStart:
+    """The terms and the tagger that pre-fill a campaign's first requests."""
+
     # Each term's label.
     terms: Mapping[str, str] = field(default_factory=dict)
     # A Hugging Face token-classification model, and which of our labels each of its own is.
@@ -24,10 +26,11 @@ class HeadStart:
     label_map: Mapping[str, str] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
+        """Stores it in a campaign's folder."""
         write_json(folder / HEAD_START_FILE, FORMAT_VERSION, asdict(self))
 
     def guessed(self, sentences: Sequence[Sentence], device: str) -> list[Sentence]:
-        """Where guesses overlap the longer wins, and a term wins over the tagger."""
+        """The sentences with guessed spans. Of two that overlap the longer wins, then the term."""
         by_words = {tuple(t[a:b] for a, b in tokenize(t)): label for t, label in self.terms.items()}
         found = [list(_matches(sentence, by_words)) for sentence in sentences]
         if self.tagger:
@@ -42,6 +45,7 @@ class HeadStart:
 
 
 def load_head_start(folder: Path) -> HeadStart | None:
+    """The head start in a campaign's folder, if it has one."""
     if not (path := folder / HEAD_START_FILE).exists():
         return None
     remedy = "Delete it: the seed is then asked without guesses."
@@ -50,7 +54,7 @@ def load_head_start(folder: Path) -> HeadStart | None:
 
 
 def _matches(sentence: Sentence, terms: Mapping[tuple[str, ...], str]) -> Iterator[Span]:
-    """By our own tokens, whichever the corpus came with. A lower-case term fits any case."""
+    """Finds the terms by our own tokens, not the corpus's. A lower-case term fits any case."""
     tokens = tokenize(sentence.text) if terms else ()
     words = [sentence.text[start:end] for start, end in tokens]
     for first in range(len(words)):

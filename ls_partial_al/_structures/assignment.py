@@ -40,6 +40,7 @@ class Assignment(Distribution):
         self.unique = check_mask("unique", unique, "value", scores.shape[2:])
 
     def log_partition(self) -> Tensor:
+        """The log-partition, [batch], by dynamic programming over subsets of unique values."""
         members = self._members()
         if not len(members):
             return self.scores.sum((1, 2)) * 0
@@ -53,6 +54,7 @@ class Assignment(Distribution):
 
     @torch.no_grad()
     def argmax(self) -> Tensor:
+        """The best values, [batch, part]. Only groups with a clash need a matching."""
         scores, unique = self.scores.flatten(0, 1).cpu().numpy(), self.unique.cpu().numpy()
         best, members = scores.argmax(1), self._members().cpu().numpy()
         wanted = np.sort(np.where((members != PADDING) & unique[best[members]], best[members], -1))
@@ -82,7 +84,10 @@ class Assignment(Distribution):
 
 
 def _sum_over_subsets(moves: Tensor) -> Tensor:
-    """[group] from [group, member, move]. Move 0 takes no unique value, and move n the nth."""
+    """Sums over the ways to hand out unique values: [group] from [group, member, move].
+
+    Move 0 takes no unique value, and move n the nth.
+    """
     subsets = torch.arange(2 ** (moves.shape[2] - 1), device=moves.device).unsqueeze(1)
     taken = 2 ** torch.arange(moves.shape[2], device=moves.device) // 2
     before, is_possible = subsets ^ taken, subsets & taken == taken
@@ -95,7 +100,11 @@ def _sum_over_subsets(moves: Tensor) -> Tensor:
 
 
 def _best_matching(scores: NDArray[np.float64], unique: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """Beside the unique values, each part has a column of its own: its best other value."""
+    """The best value of each part, [part], from `scores` [part, value].
+
+    Beside the unique values, each part has a column of its own: its best other value. SciPy solves
+    it as in Crouse (2016), "On implementing 2D rectangular assignment algorithms".
+    """
     others = np.where(unique, IMPOSSIBLE, scores)
     own = np.where(np.eye(len(scores), dtype=bool), others.max(1), -np.inf)
     _, columns = linear_sum_assignment(np.hstack([scores[:, unique], own]), maximize=True)

@@ -1,4 +1,8 @@
-"""The maximum spanning tree with one root, by Chu, Liu and Edmonds."""
+"""The maximum spanning tree with one root.
+
+Chu and Liu (1965), "On the shortest arborescence of a directed graph"; Edmonds (1967), "Optimum
+branchings".
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +14,7 @@ _ROOT_TOLL = 1e6
 
 
 def best_heads(arcs: NDArray[np.float64]) -> list[int]:
-    """`arcs` is [word, head]. Words count from 1 as heads, and head 0 is the root."""
+    """Each word's head in the best tree. `arcs` is [word, head]; head 0 is the root."""
     scores = np.vstack([np.zeros(arcs.shape[1]), arcs])
     heads = _arborescence(scores)[1:].tolist()
     if heads.count(0) > 1:
@@ -20,7 +24,7 @@ def best_heads(arcs: NDArray[np.float64]) -> list[int]:
 
 
 def _arborescence(scores: NDArray[np.float64]) -> NDArray[np.intp]:
-    """`scores` is [node, head]. Node 0 is the root, and its own head means nothing."""
+    """Each node's best head, by contracting cycles. `scores` is [node, head]; node 0 is root."""
     np.fill_diagonal(scores[1:, 1:], -np.inf)
     heads: NDArray[np.intp] = scores.argmax(1)
     cycle = np.array(next(head_cycles(heads[1:].tolist()), []), dtype=np.intp)

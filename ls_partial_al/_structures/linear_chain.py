@@ -59,6 +59,7 @@ class LinearChainCRF(Distribution):
         self.lengths = checked_lengths(lengths, scores)
 
     def log_partition(self) -> Tensor:
+        """The log-partition, [batch]: by matrix products for few tags, else the forward pass."""
         if self.scores.shape[2] > _MOST_TAGS_FOR_PRODUCTS[self.scores.device.type]:
             return self._forward_pass()
         positions = torch.arange(self.scores.shape[1], device=self.lengths.device)
@@ -77,6 +78,7 @@ class LinearChainCRF(Distribution):
 
     @torch.no_grad()
     def argmax(self) -> Tensor:
+        """The best tags, [batch, token], by the Viterbi algorithm."""
         best, came_from = [self.scores[:, 0]], []
         for column in self.scores.unbind(1)[1:]:
             score, previous = (best[-1].unsqueeze(2) + self.transitions).max(1)

@@ -1,4 +1,8 @@
-"""The Matrix-Tree theorem, for one root: [batch] log-partitions of `arcs` [batch, word, head]."""
+"""Sums over dependency trees with one root, by the Matrix-Tree theorem.
+
+Koo et al. (2007), "Structured prediction models via the matrix-tree theorem". Here `arcs` is
+[batch, word, head], where head 0 is the root, and `lengths` is [batch].
+"""
 
 import math
 
@@ -12,7 +16,7 @@ _LEAST_DETERMINANT = 1e-7
 
 
 def log_partition(arcs: Tensor, lengths: Tensor) -> Tensor:
-    """By a library's determinant, except for the sentences where that would be inexact."""
+    """The log-partition, [batch]: by a determinant, or by elimination where that is inexact."""
     real = torch.arange(arcs.shape[1], device=arcs.device) < lengths.unsqueeze(1)
     totals = arcs.detach().logsumexp(2, keepdim=True)
     weights = (arcs - totals).exp() * real.unsqueeze(2)
@@ -33,10 +37,10 @@ def log_partition(arcs: Tensor, lengths: Tensor) -> Tensor:
 
 
 def by_elimination(arcs: Tensor, lengths: Tensor) -> Tensor:
-    """A determinant subtracts, and loses every digit where the scores favour a cycle.
+    """The log-partition, [batch], by eliminating the words one by one.
 
-    Eliminating the words one by one needs only sums of positive terms, so it runs on logarithms.
-    It also gives an impossible arc a marginal of exactly 0.
+    A determinant subtracts, and loses every digit where the scores favour a cycle. This needs only
+    sums of positive terms, so it runs on logarithms, and gives an impossible arc a marginal of 0.
     """
     real = torch.arange(arcs.shape[1], device=arcs.device) < lengths.unsqueeze(1)
     peaks = arcs.detach().amax(2) * real

@@ -2,7 +2,8 @@
 
 A relation is two facts: whether the first event starts no later than the second, and the reverse.
 BEFORE and AFTER hold one of them, EQUAL both and VAGUE neither. A labelling is valid if "no later
-than" can be transitive: it is then part of a partial order with ties.
+than" can be transitive: it is then part of a partial order with ties. The task is that of Ning et
+al. (2019), "Partial or complete, that's the question".
 """
 
 from collections import defaultdict
@@ -27,7 +28,7 @@ NO_LATER = np.array([[1, 0], [0, 1], [1, 1], [0, 0]], dtype=bool)
 
 
 class EventGraph:
-    """The pairs of one document. No two may be of the same events."""
+    """One document's pairs of events, and their rules of transitivity. No pair may come twice."""
 
     def __init__(self, pairs: Sequence[tuple[int, int]]) -> None:
         self.pairs = np.array(pairs, dtype=np.intp).reshape(-1, 2)
@@ -45,12 +46,13 @@ class EventGraph:
 
 @dataclass
 class Order(Scored):
-    """To sum over orders is #P-complete, so this has a best structure and no distribution."""
+    """Scores over transitive labellings. It has no distribution: to sum them is #P-complete."""
 
     scores: Tensor  # [batch, pair, relation]
     graphs: Sequence[EventGraph]
 
     def argmax(self) -> Tensor:
+        """The best relations, [batch, pair], by an integer program for each document."""
         scores = self.scores.detach().cpu().numpy()
         best = np.zeros(scores.shape[:2], dtype=np.int64)
         for row, graph in enumerate(self.graphs):
@@ -88,7 +90,10 @@ def _triangulated(
 
 
 def _best_relations(scores: NDArray[np.float64], rules: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Few triangles ever break, so the program holds only those that did, and grows until none."""
+    """The best relation of each pair, [pair], from `scores` [pair, relation].
+
+    Few triangles ever break, so the program holds only those that did, and grows until none does.
+    """
     best: NDArray[np.intp] = scores.argmax(1)
     held = np.zeros(len(rules), dtype=bool)
     while True:

@@ -28,10 +28,13 @@ class IndependentLabels(Distribution):
         self._real = parts < checked_lengths(lengths, scores, least=0).unsqueeze(1)
 
     def log_partition(self) -> Tensor:
+        """The log-partition, [batch]."""
         return (self.scores.logsumexp(2) * self._real).sum(1)
 
     def marginals(self) -> Tensor:
+        """Each label's probability, [batch, part, label], and 0 on padding."""
         return self.scores.detach().softmax(2) * self._real.unsqueeze(2)
 
     def argmax(self) -> Tensor:
+        """Each part's best label, [batch, part]."""
         return self.scores.argmax(2)

@@ -30,23 +30,28 @@ class Scaled(NamedTuple):
 
 
 def by_rows(logs: Tensor) -> Scaled:
+    """Exponentiates [..., row, column], with each row divided by its peak."""
     peaks = logs.detach().amax(-1, keepdim=True)
     return Scaled((logs - peaks).exp(), peaks)
 
 
 def by_columns(logs: Tensor) -> Scaled:
+    """Exponentiates [..., row, column], with each column divided by its peak."""
     return Scaled(*(part.mT for part in by_rows(logs.mT)))
 
 
 def log_matmul(rows: Scaled, columns: Scaled) -> Tensor:
-    """In float64, an entry is lost only if it is 690 below the peaks of its row and column."""
+    """The logarithm of a product of matrices, [batch, row, column].
+
+    In float64, an entry is lost only if it is 690 below the peaks of its row and column.
+    """
     product = matmul(rows.weights, columns.weights)
     logs = product.clamp(min=_LEAST).log() + (rows.peaks + columns.peaks)
     return logs.masked_fill(product < _LEAST, IMPOSSIBLE)
 
 
 def log_products(matrices: Tensor, lengths: list[int]) -> Tensor:
-    """[run, from, to]: the product of each run of `matrices`, pair by pair in log depth."""
+    """Multiplies each run of `matrices` [step, from, to], in log depth. Gives [run, from, to]."""
     sizes = np.array(lengths)
     while sizes.max() > 1:
         run = np.repeat(np.arange(len(sizes)), sizes)

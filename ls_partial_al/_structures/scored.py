@@ -17,6 +17,7 @@ class Scored:
     scores: Tensor
 
     def given(self, allowed: Tensor) -> Self:
+        """A copy with only the structures that agree with the boolean [batch, part, value]."""
         shape = self.scores.shape
         sizes = shape if getattr(allowed, "shape", None) == shape else self.scores.flatten(2).shape
         barred = ~check_mask("allowed", allowed, "batch, part, value", sizes).reshape(shape)
@@ -31,9 +32,11 @@ class Distribution(Scored, Structure):
     """Derives the marginals and the cross-entropy from a subclass's `log_partition`."""
 
     def marginals(self) -> Tensor:
+        """Each value's probability, [batch, part, value]: the log-partition's gradient."""
         return gradients(lambda scores: self._with(scores=scores).log_partition(), self.scores)[0]
 
     def cross_entropy(self, teacher: Self) -> Tensor:
+        """The expected negative log-probability of the teacher's structures, [batch]."""
         check_tensor("teacher", teacher.scores, "the student's axes", self.scores.shape)
         return self.log_partition() - self._expected_score(teacher)
 

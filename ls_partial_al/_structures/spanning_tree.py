@@ -53,9 +53,11 @@ class SpanningTreeCRF(Distribution):
         self.scores = scores.masked_fill(barred, IMPOSSIBLE)
 
     def log_partition(self) -> Tensor:
+        """The log-partition, [batch]."""
         return matrix_tree.log_partition(self.scores.logsumexp(3).double(), self.lengths)
 
     def marginals(self) -> Tensor:
+        """Each labelled arc's probability, [batch, word, head * relations + relation]."""
         scores = self.scores.detach().double()
         exact = partial(matrix_tree.by_elimination, lengths=self.lengths)
         (of_arcs,) = gradients(exact, scores.logsumexp(3))
@@ -63,6 +65,7 @@ class SpanningTreeCRF(Distribution):
 
     @torch.no_grad()
     def argmax(self) -> Tensor:
+        """The best tree, [batch, word], as `head * relations + relation`."""
         best, relations = self.scores.max(3)
         arcs = best.double().cpu().numpy()
         rows = [

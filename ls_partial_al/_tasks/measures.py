@@ -11,22 +11,26 @@ Item = tuple[str, Hashable]
 
 
 class Tally:
+    """Counts gold, predicted and correct items by label."""
+
     def __init__(self) -> None:
         self._wanted: Counter[str] = Counter()
         self._found: Counter[str] = Counter()
         self._right: Counter[str] = Counter()
 
     def add(self, gold: Iterable[Item], predicted: Iterable[Item]) -> None:
-        """One sentence's items. A repeated one counts once."""
+        """Counts one sentence's items. A repeated one counts once."""
         wanted, found = set(gold), set(predicted)
         self._wanted.update(label for label, _ in wanted)
         self._found.update(label for label, _ in found)
         self._right.update(label for label, _ in wanted & found)
 
     def overall(self) -> dict[str, float]:
+        """Precision, recall and F1 from 0 to 100, and the three counts."""
         return _measures(self._right.total(), self._found.total(), self._wanted.total())
 
     def headline(self) -> dict[str, Any]:
+        """The overall measures with F1 as `score`, and each label's under `labels`."""
         labels = {
             label: _measures(self._right[label], self._found[label], self._wanted[label])
             for label in sorted(self._wanted | self._found)

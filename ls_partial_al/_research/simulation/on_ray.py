@@ -33,6 +33,7 @@ def run_on_ray(
     missing: Callable[[Job], Missing],
     sources: Mapping[Job, Path],
 ) -> Iterator[tuple[Job, Row]]:
+    """Runs the jobs' missing rows side by side, and yields each row as it arrives."""
     with connected(address, "The same command goes on from the finished rounds.") as ray:
         on_gpus = wants_gpus(jobs[0].settings.training.device, ray.cluster_resources())
         task = ray.remote(num_gpus=int(on_gpus), max_retries=0)(_run)
@@ -73,7 +74,7 @@ def run_on_ray(
 
 
 def train_source_on_ray(address: str, folder: Path, corpus: Corpus, job: Job) -> None:
-    """On one of the cluster's GPUs, since this machine may have none."""
+    """Trains the model to transfer from on a GPU of the cluster, and brings it to `folder`."""
     with connected(address, "No round was run.") as ray:
         task = ray.remote(num_gpus=1, max_retries=RETRIES)(_train_source)
         files = ray.get(task.remote(__version__, corpus, job))

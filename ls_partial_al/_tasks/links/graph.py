@@ -14,6 +14,8 @@ Pair = tuple[Place, Place]
 
 
 class Edge(NamedTuple):
+    """An ordered pair of mentions, with its link or the knowledge that it has none."""
+
     source: Span
     target: Span
     # None where the pair is known to have no link. The ids in a link are not to be trusted.
@@ -21,14 +23,17 @@ class Edge(NamedTuple):
 
     @property
     def pair(self) -> Pair:
+        """The places of its two ends."""
         return pair_of(self.source, self.target)
 
 
 def place_of(span: Span) -> Place:
+    """What identifies a mention, whatever its type and id."""
     return span.extent, span.kind
 
 
 def pair_of(source: Span, target: Span) -> Pair:
+    """What identifies an ordered pair of mentions."""
     return place_of(source), place_of(target)
 
 
@@ -47,7 +52,7 @@ def edges_of(sentence: Sentence) -> list[Edge]:
 
 
 def with_edges(sentence: Sentence, edges: Iterable[Edge], complete: bool = False) -> Sentence:
-    """These edges and no others. One is left out if no mention has the place of an end."""
+    """The sentence with these edges and no others, less those with an end that it lacks."""
     spans = _with_ids(sentence.spans or ())
     by_place = {place_of(span): span.id for span in reversed(spans)}
     by_type = {(place_of(span), span.label): span.id for span in reversed(spans)}

@@ -1,3 +1,5 @@
+"""The layers that score links between mentions."""
+
 from collections.abc import Sequence
 from math import copysign
 
@@ -39,6 +41,7 @@ class LinkHead(nn.Module):
     def forward(
         self, words: Tensor, sentences: Sequence[Sentence]
     ) -> IndependentLabels | Assignment:
+        """Scores [sentence, pair, label] from word vectors [sentence, word, width]."""
         by_sentence = [self._rules.pairs(sentence) for sentence in sentences]
         facts, permitted = [], []
         for row, (sentence, pairs) in enumerate(zip(sentences, by_sentence, strict=True)):

@@ -35,11 +35,14 @@ def layer(sentence: Sentence, kind: Kind) -> Sentence:
 
 
 class MentionStage(SpanStage):
+    """The span stage for one kind of mention: entities, or triggers."""
+
     def __init__(self, kind: Kind, labels: Sequence[str], is_last: bool) -> None:
         super().__init__(labels)
         self.name, self._kind, self._is_last = STAGE_OF[kind], kind, is_last
 
     def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
+        """The tags that agree with the answers on this kind of mention, [token, tag]."""
         allowed = super().allowed(decoded, layer(known, self._kind))
         # Whoever links a guess says that something is there, if not what.
         linked = {end for link in known.links or () for end in (link.from_id, link.to_id)}
@@ -49,6 +52,7 @@ class MentionStage(SpanStage):
         return allowed
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
+        """Adds the decoded mentions, and moves links to an end whose borders have changed."""
         own = super().fill(layer(sentence, self._kind), values, marginals).spans or ()
         spans = [replace(span, kind=self._kind) for span in own]
         spans += [span for span in sentence.spans or () if span.kind != self._kind]
@@ -72,5 +76,6 @@ class MentionStage(SpanStage):
         )
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
+        """A question on a token, or on the mention of this kind around it."""
         own = replace(prediction, sentence=layer(prediction.sentence, self._kind))
         return super().question(own, part, whole_unit)

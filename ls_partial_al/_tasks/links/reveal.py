@@ -16,7 +16,7 @@ def ends_of(question: Question, shown: Sentence, rules: Rules) -> tuple[Span, Sp
 
 
 def reveal_links(rules: Rules, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
-    """`gold` holds only what the task is about."""
+    """A faultless answer to the request, and its cost. `gold` holds only the task's labels."""
     mentions = gold.spans or ()
     if request.in_full:
         entities = sum(span.kind == "entity" for span in mentions)
@@ -54,7 +54,7 @@ def reveal_links(rules: Rules, gold: Sentence, request: Request) -> tuple[Senten
 
 
 def _with_whole_mentions(gold: Sentence, tokens: set[int]) -> set[int]:
-    """A known token tells of every mention on it, and so of their other tokens."""
+    """The tokens, grown by every mention that lies on one of them."""
     touched = [span for span in gold.spans or () if not tokens.isdisjoint(covered(gold, [span]))]
     grown = tokens | covered(gold, touched)
     return tokens if grown == tokens else _with_whole_mentions(gold, grown)

@@ -10,6 +10,8 @@ Kind = Literal["entity", "trigger"]
 
 
 class Rules:
+    """A schema's rules for links, in the form that the stage and the scores ask for."""
+
     def __init__(self, schema: Schema) -> None:
         # A relation runs from an entity to an entity, an argument from a trigger to an entity.
         self.source_kind: Kind = "trigger" if schema.task == "events" else "entity"
@@ -25,10 +27,11 @@ class Rules:
         self.unique = {rule.label for rule in schema.link_rules if rule.unique}
 
     def is_own(self, edge: Edge) -> bool:
+        """Whether the edge joins the kinds of mention that this task links."""
         return (edge.source.kind, edge.target.kind) == (self.source_kind, "entity")
 
     def permitted(self, source: Span, target: Span) -> list[str]:
-        """A symmetric link runs from the earlier mention, so that it has one pair only."""
+        """The labels that this pair may have. A symmetric one runs from the earlier mention."""
 
         def joins(rule: LinkRule, one: Span, other: Span) -> bool:
             return (not rule.sources or one.label in rule.sources) and (

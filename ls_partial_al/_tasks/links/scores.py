@@ -1,4 +1,7 @@
-"""Strict relation F1, and trigger and argument F1 as OneIE defines them."""
+"""Strict relation F1, and trigger and argument F1 as OneIE defines them.
+
+Lin et al. (2020), "A joint neural model for information extraction with global features".
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
@@ -26,6 +29,7 @@ _ARGUMENTS: dict[str, _Match] = {
 def score_links(
     rules: Rules, gold: Sequence[Sentence], predicted: Sequence[Sentence]
 ) -> dict[str, Any]:
+    """Scores the links, for the headline, and each kind of mention."""
     matches = _ARGUMENTS if rules.source_kind == "trigger" else _RELATIONS
     tallies = {name: Tally() for name in matches}
     for truth, guess in zip(gold, predicted, strict=True):

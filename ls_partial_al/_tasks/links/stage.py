@@ -32,6 +32,8 @@ _CANDIDATES = 2
 
 
 class LinkStage(Stage):
+    """Labels each ordered pair of mentions that the rules let have a link."""
+
     name = "links"
     level = 1
 
@@ -40,11 +42,13 @@ class LinkStage(Stage):
         self._values = {label: n for n, label in enumerate(rules.labels, 1)}
 
     def head(self, width: int) -> "nn.Module":
+        """Makes the biaffine scorer of pairs."""
         from ls_partial_al._tasks.links.head import LinkHead
 
         return LinkHead(width, self._rules)
 
     def label_axes(self) -> LabelAxes:
+        """The head's weights that go by link label or by type of mention."""
         values = [None, *self._rules.labels]
         return {
             "biaffine.weight": {1: values},
@@ -55,6 +59,7 @@ class LinkStage(Stage):
         }
 
     def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
+        """For each pair of `decoded`, the labels that agree with `known`: [pair, label]."""
         known = self._usable(known)
         pairs, answers = self._rules.pairs(decoded), self._rules.answers(known)
         # "No link" says nothing of a label that was not on offer.
@@ -73,6 +78,7 @@ class LinkStage(Stage):
         return allowed
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
+        """Adds the decoded links of the pairs that have no answer, marked as the model's."""
         sentence = self._usable(sentence)
         given, answers = edges_of(sentence), self._rules.answers(sentence)
         guesses = []
@@ -94,6 +100,7 @@ class LinkStage(Stage):
         return replace(filled, model_no_links=by_model)
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
+        """A question on a pair, which offers its likeliest labels and "no link"."""
         source, target = self._rules.pairs(prediction.sentence)[part]
         marginals = prediction.marginals[self.name][part]
         labels = sorted(
@@ -103,7 +110,7 @@ class LinkStage(Stage):
         return Question(self.name, (source.extent, target.extent), candidates=candidates)
 
     def pooled(self, decoded: Sentence, uncertainties: PerPart) -> float:
-        """Most pairs are plainly unlinked, so each mention counts with its most doubted one."""
+        """The mean over mentions of each one's most uncertain pair. Most pairs are plain."""
         worst: dict[Span, float] = {}
         for part, ends in enumerate(self._rules.pairs(decoded)):
             for mention in ends:
@@ -111,12 +118,14 @@ class LinkStage(Stage):
         return float(np.mean(list(worst.values())))
 
     def supports(self, decoded: Sentence) -> list[list[PartOf]]:
+        """For each pair, the tokens of its two mentions."""
         return [
             [(STAGE_OF[end.kind], token) for end in ends for token in decoded.tokens_in(end.extent)]
             for ends in self._rules.pairs(decoded)
         ]
 
     def new_parts(self, decoded: Sentence, shown: Sentence) -> list[int]:
+        """The pairs with an end that a person added to `shown`, or corrected in it."""
         old = {(place_of(span), span.label) for span in shown.spans or ()}
         return [
             part
@@ -125,16 +134,17 @@ class LinkStage(Stage):
         ]
 
     def _usable(self, sentence: Sentence) -> Sentence:
-        """No assignment agrees with a contradiction, so its loss would be infinite."""
+        """The sentence without answers that contradict each other, whose loss is infinite."""
         dispute = dispute_of(self._rules, sentence, self.name)
         return dispute.undisputed if dispute else sentence
 
     def _withhold_taken(
         self, allowed: Allowed, pairs: Sequence[tuple[Span, Span]], known: Sentence
     ) -> None:
-        """The structure sees that a unique label is taken only if just one part is held to it.
+        """Bars a unique label that is taken, where the structure would not see that it is.
 
-        None is if the link is not learnt, and two are if two events share a trigger's words.
+        It sees that only if just one part is held to the label. None is if the link is not learnt,
+        and two are if two events share a trigger's words.
         """
         for source, label in unique_links(self._rules, known):
             if (value := self._values.get(label)) is None:

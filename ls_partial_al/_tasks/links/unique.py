@@ -11,7 +11,7 @@ from ls_partial_al._tasks.links.rules import Rules
 
 
 def unique_links(rules: Rules, sentence: Sentence) -> dict[tuple[Span, str], list[Edge]]:
-    """By source and label. Two events that share a trigger's words are two sources."""
+    """The links with a unique label, by source and label. Each event is a source of its own."""
     found: dict[tuple[Span, str], list[Edge]] = {}
     for edge in edges_of(replace(sentence, links_complete=False)) if rules.unique else ():
         if edge.link and edge.link.label in rules.unique and rules.is_own(edge):
@@ -20,7 +20,7 @@ def unique_links(rules: Rules, sentence: Sentence) -> dict[tuple[Span, str], lis
 
 
 def dispute_of(rules: Rules, sentence: Sentence, stage: str) -> Dispute | None:
-    """Nothing tells which of the rivals is right, so all of them are in dispute."""
+    """The dispute, if a source has a unique label twice. All those links are in it."""
     rivals = {
         key: edges
         for key, edges in unique_links(rules, sentence).items()

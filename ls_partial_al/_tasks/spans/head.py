@@ -1,3 +1,5 @@
+"""The layers that score BIO tags."""
+
 from collections.abc import Sequence
 
 import torch
@@ -9,6 +11,8 @@ from ls_partial_al._tasks.base import Allowed
 
 
 class CRFHead(nn.Module):
+    """A linear layer for each word's tags, and a learnt score for each transition."""
+
     can_start: Tensor
     can_follow: Tensor
 
@@ -21,5 +25,6 @@ class CRFHead(nn.Module):
         self.register_buffer("can_follow", torch.tensor(can_follow), persistent=False)
 
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> LinearChainCRF:
+        """Scores [sentence, word, tag] from word vectors [sentence, word, width]."""
         facts = [len(sentence.tokens) for sentence in sentences], self.can_start, self.can_follow
         return LinearChainCRF(self.emit(words), self.transitions, *facts)

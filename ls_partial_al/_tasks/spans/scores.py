@@ -7,6 +7,7 @@ from ls_partial_al._tasks.measures import Tally, ink
 
 
 def tally_spans(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Tally:
+    """Counts both sides' spans, less those that unknown gold can neither confirm nor refute."""
     tally = Tally()
     for truth, guess in zip(gold, predicted, strict=True):
         if truth.spans is None:

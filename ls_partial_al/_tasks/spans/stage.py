@@ -18,6 +18,8 @@ OUTSIDE = 0
 
 
 class SpanStage(Stage):
+    """Tags each token with O, or with the B or I of a label."""
+
     name = "spans"
 
     def __init__(self, labels: Sequence[str]) -> None:
@@ -35,11 +37,13 @@ class SpanStage(Stage):
         return can_start, can_follow
 
     def head(self, width: int) -> "nn.Module":
+        """Makes the linear-chain CRF's layers."""
         from ls_partial_al._tasks.spans.head import CRFHead
 
         return CRFHead(width, *self.grammar())
 
     def label_axes(self) -> LabelAxes:
+        """The head's weights that go by tag."""
         tags = ["O", *((place, label) for label in self._labels for place in "BI")]
         return {
             "emit.1.weight": {0: tags},
@@ -48,6 +52,7 @@ class SpanStage(Stage):
         }
 
     def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
+        """The tags that agree with the labels in `known`, [token, tag]."""
         allowed = np.ones((len(known.tokens), self._tags), dtype=bool)
         if known.spans is None:
             return allowed
@@ -73,6 +78,7 @@ class SpanStage(Stage):
         return allowed
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
+        """Adds the spans of the decoded tags, marked as the model's, and closes open ones."""
         given = sentence.spans or ()
         by_place = {(span.extent, span.label): span for span in given}
         flat = self._learnable(given)
@@ -102,6 +108,7 @@ class SpanStage(Stage):
         )
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
+        """A question on a token or, with `whole_unit`, on the likeliest mention around it."""
         sentence = prediction.sentence
         if not whole_unit:
             return Question(self.name, (sentence.tokens[part],))
@@ -114,6 +121,7 @@ class SpanStage(Stage):
         return Question(self.name, (likeliest,))
 
     def collide(self, one: Question, other: Question) -> bool:
+        """Whether both questions are on words, and these overlap."""
         return len(other.extents) == 1 and overlap(one.extents[0], other.extents[0])
 
     def _learnable(self, spans: Sequence[Span]) -> list[Span]:

@@ -8,7 +8,7 @@ from ls_partial_al._data.sentence import Sentence, Source, head_cycles
 
 
 class Arc(NamedTuple):
-    """None is unknown. Head 0 is the root, and words count from 1."""
+    """A word's head and relation. None is unknown. Head 0 is the root, and words count from 1."""
 
     head: int | None = None
     relation: str | None = None
@@ -19,6 +19,7 @@ UNKNOWN = Arc()
 
 
 def arcs_of(sentence: Sentence) -> list[Arc]:
+    """Each word's arc, as far as it is known."""
     nothing = (None,) * len(sentence.tokens)
     layers = sentence.heads, sentence.deprels, sentence.head_sources
     return [
@@ -28,6 +29,7 @@ def arcs_of(sentence: Sentence) -> list[Arc]:
 
 
 def with_arcs(sentence: Sentence, arcs: Sequence[Arc]) -> Sentence:
+    """The sentence with these arcs in place of its own."""
     if all(arc == UNKNOWN for arc in arcs):
         return replace(sentence, heads=None, deprels=None, head_sources=None)
     heads, relations, sources = zip(*arcs, strict=True)
@@ -40,7 +42,7 @@ def with_arcs(sentence: Sentence, arcs: Sequence[Arc]) -> Sentence:
 
 
 def without(arcs: Sequence[Arc], words: Container[int]) -> list[Arc]:
-    """`words` count from 0."""
+    """The arcs, with those of `words` made unknown. `words` count from 0."""
     return [UNKNOWN if word in words else arc for word, arc in enumerate(arcs)]
 
 
@@ -50,12 +52,14 @@ def root_relation(relations: Sequence[str]) -> str | None:
 
 
 class Fault(NamedTuple):
+    """Words whose arcs no tree can have together, and why."""
+
     words: list[int]  # from 0
     reason: str
 
 
 def faults(sentence: Sentence, root: str | None) -> list[Fault]:
-    """Without the words of these faults, some tree agrees with all that is known."""
+    """Finds the arcs that contradict each other. Some tree agrees with all the others."""
     arcs, words = arcs_of(sentence), sentence.words
 
     def named(members: Sequence[int], joint: str) -> str:

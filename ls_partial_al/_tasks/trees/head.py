@@ -1,3 +1,5 @@
+"""The layers that score dependency arcs."""
+
 from collections.abc import Sequence
 
 import torch
@@ -13,6 +15,8 @@ _FARTHEST = 10
 
 
 class _PairScorer(nn.Module):
+    """A biaffine score for each label of each word with each head."""
+
     def __init__(self, width: int, size: int, labels: int) -> None:
         super().__init__()
         self.as_dependent, self.as_head = projection(width, size), projection(width, size)
@@ -20,7 +24,7 @@ class _PairScorer(nn.Module):
         self.biaffine = Biaffine(size, labels)
 
     def forward(self, words: Tensor, real: Tensor) -> Tensor:
-        """[sentence, word, head, label], from the batch's words end to end."""
+        """Scores [sentence, word, head, label] from the batch's words end to end, [word, width]."""
         dependents = padded(self.biaffine.left(self.as_dependent(words)), real)
         heads = padded(self.as_head(words), real)
         heads = self.biaffine.right(torch.cat([self.root.expand(len(real), 1, -1), heads], 1))
@@ -29,6 +33,8 @@ class _PairScorer(nn.Module):
 
 
 class TreeHead(nn.Module):
+    """Biaffine scorers of arcs and of relations, plus a learnt term for an arc's length."""
+
     def __init__(self, width: int, relations: int, root_relation: int | None) -> None:
         super().__init__()
         self.arcs = _PairScorer(width, _ARC_SIZE, 1)
@@ -37,6 +43,7 @@ class TreeHead(nn.Module):
         self._root_relation = root_relation
 
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> SpanningTreeCRF:
+        """Scores [sentence, word, head, relation] from word vectors [sentence, word, width]."""
         lengths = torch.tensor([len(s.tokens) for s in sentences], device=words.device)
         heads = torch.arange(words.shape[1] + 1, device=words.device)
         real = heads[1:] <= lengths.unsqueeze(1)

@@ -9,6 +9,7 @@ from ls_partial_al._tasks.trees.arcs import arcs_of
 
 
 def score_trees(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, Any]:
+    """LAS, for the headline, and UAS and CoNLL 2018's LAS, over the words with known gold."""
     labelled, universal, unlabelled = Tally(), Tally(), Tally()
     for truth, guess in zip(gold, predicted, strict=True):
         unknown = {
@@ -28,7 +29,7 @@ def score_trees(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict
 
 
 def _items(sentence: Sentence, unknown: Container[Extent]) -> list[tuple[str, Hashable]]:
-    """Words go by their place in the text, so that two tokenisations can be compared."""
+    """Each word's labelled arc, by places in the text, so that two tokenisations compare."""
     places = [ink(sentence, token) for token in sentence.tokens]
     heads: dict[int | None, object] = {0: "root", None: "unknown"}
     heads.update(enumerate(places, 1))

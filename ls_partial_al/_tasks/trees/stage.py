@@ -17,6 +17,8 @@ CANDIDATES = 3
 
 
 class TreeStage(Stage):
+    """Gives each word a head and a relation, as the value `head * relations + relation`."""
+
     name = "arcs"
     # Words by heads by relations would take a gigabyte for a small treebank.
     kept_values = 16
@@ -28,14 +30,17 @@ class TreeStage(Stage):
         self.root = root_relation(relations)
 
     def head(self, width: int) -> "nn.Module":
+        """Makes the biaffine scorer of arcs."""
         from ls_partial_al._tasks.trees.head import TreeHead
 
         return TreeHead(width, len(self._relations), self._numbers.get(self.root or ""))
 
     def label_axes(self) -> LabelAxes:
+        """The head's weights that go by relation."""
         return {"relations.biaffine.weight": {1: self._relations}}
 
     def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
+        """The labelled arcs that agree with `known`, [word, value]."""
         words = len(decoded.tokens)
         heads = np.ones((words, words + 1, 1), dtype=bool)
         relations = np.ones((words, 1, max(1, len(self._relations))), dtype=bool)
@@ -49,6 +54,7 @@ class TreeStage(Stage):
         return np.reshape(heads & relations, (words, (words + 1) * relations.shape[2]))
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
+        """Sets the arcs that are not fully known to the decoded ones, marked as the model's."""
         arcs = [
             arc
             if arc.head is not None and arc.relation is not None
@@ -60,6 +66,7 @@ class TreeStage(Stage):
         return with_arcs(sentence, arcs)
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
+        """A question on a word, which offers its likeliest labelled arcs."""
         values, marginals = (ranked[part, :CANDIDATES] for ranked in prediction.ranked(self.name))
         candidates = tuple(
             Candidate(relation, head)
@@ -74,6 +81,6 @@ class TreeStage(Stage):
         return head, self._relations[relation]
 
     def _usable(self, sentence: Sentence) -> list[Arc]:
-        """No tree agrees with a contradiction, so its loss would be infinite."""
+        """The arcs without those that contradict each other, whose loss is infinite."""
         disputed = {word for fault in faults(sentence, self.root) for word in fault.words}
         return without(arcs_of(sentence), disputed)
