@@ -1,1 +1,1 @@
-"""Everything that knows of Label Studio: the backend, the sync and the screens."""
+"""Talking to Label Studio: its API, our screens, and the sync of tasks and annotations."""

@@ -31,6 +31,8 @@ class ServedElsewhere(UserError):
 
 @dataclass(frozen=True)
 class _Holder:
+    """A copy of the campaign, as the project's description names it."""
+
     host: str
     folder: str
     # Equal for processes that see each other's files and locks.
@@ -40,6 +42,7 @@ class _Holder:
 
     @classmethod
     def here(cls, folder: Path) -> "_Holder":
+        """Describes the copy in this folder, on this machine."""
         # Clones of a machine share its name, and so may its containers.
         host, boot = socket.gethostname(), _BOOT_ID.read_text() if _BOOT_ID.exists() else ""
         disk = Path("/").stat().st_dev
@@ -49,15 +52,19 @@ class _Holder:
 
     @classmethod
     def named_in(cls, description: str) -> "_Holder | None":
+        """Reads the holder from a project's description, if it names one."""
         found = _LINE.search(description)
         return cls(found[1], found[2], found[3], bool(found[4])) if found else None
 
     def line(self) -> str:
+        """Writes the line that names this holder."""
         mark = "?" if self.is_asked else ""
         return f"Served by ls-partial-al from {self.host}:{self.folder} [1/{self.machine}{mark}]"
 
 
 class Claim:
+    """One copy's claim to serve a project."""
+
     def __init__(self, folder: Path, studio: Studio, project_id: int) -> None:
         self._folder, self._studio, self._project_id = folder, studio, project_id
         self._own = _Holder.here(folder)
@@ -81,7 +88,7 @@ class Claim:
             )
 
     def names_own_path(self) -> bool:
-        """As it does where another container serves this very folder."""
+        """Whether the holder has our folder's path, as another container with this folder does."""
         holder = _Holder.named_in(self._description())
         return holder is not None and holder.folder == self._own.folder
 
@@ -109,7 +116,7 @@ class Claim:
         return self._studio.project(self._project_id).description
 
     def _write(self, holder: _Holder) -> None:
-        """What the user wrote there stays."""
+        """Names the holder in the description. What the user wrote there stays."""
         if not self._may_write:
             return
         theirs = _LINE.sub("", self._description())

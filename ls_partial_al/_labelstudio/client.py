@@ -38,6 +38,8 @@ class Unreachable(UserError):
 
 @dataclass(frozen=True)
 class Project:
+    """What we need to know of a Label Studio project."""
+
     id: int
     created_at: int
     label_config: str
@@ -58,7 +60,7 @@ class ImportState:
 
 
 def checked_url(url: str, option: str) -> str:
-    """A web address with no last slash. `option` is where the user gave it."""
+    """Checks a web address, and drops its last slash. `option` is where the user gave it."""
     try:
         parts, host = urlsplit(url), httpx.URL(url).host
         is_web = parts.scheme in ("http", "https") and host.encode("idna") and parts.port != 0
@@ -72,12 +74,14 @@ def checked_url(url: str, option: str) -> str:
 
 
 def studio_url(url: str, option: str) -> str:
-    """Label Studio's address, with any path prefix. People paste that of the page they are on."""
+    """Finds Label Studio's address, with any path prefix, in that of one of its pages."""
     parts = urlsplit(checked_url(url.partition("?")[0], option))
     return parts._replace(path=_PROJECT_PAGE.sub("", parts.path)).geturl()
 
 
 class Studio:
+    """A client of one Label Studio, signed in with an API key."""
+
     def __init__(self, url: str, key: str, timeout: float = 120) -> None:
         self.url, self._web = url, web_client(url, timeout)
         keep_secret(key)
@@ -94,6 +98,7 @@ class Studio:
 
     @contextmanager
     def calling(self, purpose: str) -> Iterator[None]:
+        """Turns the block's failures into `Refused` or `Unreachable`. `purpose` follows "to"."""
         try:
             yield
         except ApiError as error:
@@ -107,11 +112,13 @@ class Studio:
             ) from error
 
     def log_in(self) -> None:
+        """Checks that Label Studio answers, and accepts the key."""
         with self.calling("log in"):
             if not getattr(self.api.users.whoami(), "email", None):
                 raise self._refusal("log in", None, "its reply names no user")
 
     def project(self, project_id: int) -> Project:
+        """Reads a project."""
         try:
             with self.calling(f"read project {project_id}"):
                 found = self.api.projects.get(project_id)
@@ -136,10 +143,12 @@ class Studio:
         )
 
     def update_project(self, project_id: int, **fields: Any) -> None:
+        """Changes these fields of a project."""
         with self.calling("change the project"):
             self.api.projects.update(project_id, **fields)
 
     def import_tasks(self, project_id: int, tasks: Sequence[dict[str, Any]]) -> ImportState:
+        """Imports tasks, or starts to if Label Studio does it in the background."""
         with self.calling("import tasks"):
             reply = self.api.projects.import_tasks(project_id, request=tasks, return_task_ids=True)
         if reply.import_ is not None:
@@ -147,6 +156,7 @@ class Studio:
         return ImportState(task_ids=sorted(getattr(reply, "task_ids", None) or ()))
 
     def import_state(self, project_id: int, number: int) -> ImportState:
+        """Asks how far an import in the background is."""
         try:
             with self.calling(f"report on import {number}"):
                 # The SDK's name for GET api/projects/ID/imports/NUMBER.
@@ -160,11 +170,12 @@ class Studio:
         return ImportState(number, found.status != "completed", sorted(found.task_ids or ()))
 
     def imports_in_background(self) -> bool:
+        """Whether this edition of Label Studio imports in the background."""
         with self.calling("name its edition"):
             return getattr(self.api.versions.get(), "edition", None) != "Community"
 
     def stamps(self, project_id: int, since: datetime | None = None) -> dict[int, datetime]:
-        """When each task was last touched: by an annotation made, changed or deleted, too."""
+        """Lists when each task was last touched, also by a change to its annotations."""
         query = {}
         if since:
             moment = since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
@@ -173,14 +184,14 @@ class Studio:
         return {task.id: task.updated_at for task in listed}
 
     def tasks(self, project_id: int, ids: Sequence[int]) -> Iterator[dict[str, Any]]:
-        """Those that still exist, with their annotations. Opening one alone would call /predict."""
+        """Reads the tasks that still exist, with annotations. To open one would call /predict."""
         for first in range(0, len(ids), _PAGE):
             query = {"selectedItems": {"all": False, "included": ids[first : first + _PAGE]}}
             for task in self._list(project_id, query, include=None):
                 yield task.model_dump(mode="json", warnings=False)
 
     def file(self, path: str, most_bytes: int) -> bytes:
-        """The start of a file that Label Studio serves. A redirect is a refusal."""
+        """Fetches the start of a file that Label Studio serves. A redirect is a refusal."""
         with self.calling(f"send {path}"):
             # The SDK has no call for this, but it knows the header for each kind of token.
             headers = self.api._client_wrapper.get_headers()
@@ -197,6 +208,7 @@ class Studio:
         return bytes(content[:most_bytes])
 
     def find_task(self, project_id: int, key: str) -> int | None:
+        """Finds the task that has this request's key, if there is one."""
         query = _where(f"data.{KEY_FIELD}", "equal", "String", key)
         found = self._list(project_id, query, "id,data")
         # Until a task has the field, Label Studio may ignore the filter.
@@ -209,7 +221,7 @@ class Studio:
         include: str | None,
         page_size: int = _PAGE,
     ) -> list[Any]:
-        """`include` would also strip the annotations' own fields, so it is None to get those."""
+        """Lists tasks, from all pages. Only with `include` None do annotations come whole."""
         found: list[Any] = []
         for number in count(1):
             try:

@@ -20,6 +20,8 @@ KEY_FIELD = "pal_key"
 
 @dataclass(frozen=True)
 class Connection:
+    """A Label Studio project that a campaign is connected to."""
+
     url: str
     project_id: int
     # With the id, it tells this project from one in a Label Studio that was set up anew.
@@ -29,13 +31,15 @@ class Connection:
 
     @property
     def project(self) -> str:
+        """The project's name, as ID.TIMESTAMP."""
         return f"{self.project_id}.{self.created_at}"
 
     def api_key(self) -> str:
+        """Gives the stored key, or else the environment's."""
         return self.key or key_from_environment()
 
     def is_named(self, project: str) -> bool:
-        """Label Studio names a project as ID.TIMESTAMP, and label-studio-ml as ID."""
+        """Whether this names the project: Label Studio sends ID.TIMESTAMP, label-studio-ml ID."""
         return project in (self.project, str(self.project_id))
 
 
@@ -51,6 +55,7 @@ _Stored = TypeVar("_Stored", bound=Connection)
 
 
 def key_from_environment() -> str:
+    """Reads the API key from its environment variable."""
     key = os.environ.get(KEY_VARIABLE, "").strip()
     if not key or not key.isascii() or not key.isprintable():
         raise UserError(
@@ -61,6 +66,7 @@ def key_from_environment() -> str:
 
 
 def backend_credentials() -> tuple[str, str] | None:
+    """Reads the backend's user and password from the environment, if they are set."""
     user, password = os.environ.get("BASIC_AUTH_USER"), os.environ.get("BASIC_AUTH_PASS")
     if bool(user) != bool(password):
         raise UserError(
@@ -70,10 +76,12 @@ def backend_credentials() -> tuple[str, str] | None:
 
 
 def load_connection(folder: Path) -> Connection | None:
+    """Loads the project that holds the campaign's questions, if it has one."""
     return _load(folder / CONNECTION_FILE, Connection)
 
 
 def load_source(folder: Path) -> Source | None:
+    """Loads the existing project that the campaign follows, if it has one."""
     return _load(folder / SOURCE_FILE, Source)
 
 
@@ -86,5 +94,6 @@ def _load(path: Path, kind: type[_Stored]) -> _Stored | None:
 
 
 def save_connection(folder: Path, connection: Connection) -> None:
+    """Stores a connection in the campaign's folder."""
     name = SOURCE_FILE if isinstance(connection, Source) else CONNECTION_FILE
     write_json(folder / name, FORMAT_VERSION, asdict(connection))

@@ -30,10 +30,13 @@ class _Attempt:
 
     @property
     def is_overdue(self) -> bool:
+        """Whether it has taken so long that it is stuck or lost."""
         return time.time() - self.sent_at > _OVERDUE_SECONDS
 
 
 class Importer:
+    """Sends tasks to a project, one import at a time."""
+
     def __init__(self, ledger: Ledger, studio: Studio, connection: Connection) -> None:
         self._ledger, self._studio, self._connection = ledger, studio, connection
 
@@ -88,7 +91,7 @@ class Importer:
         return self._finish(attempt, state)
 
     def _finish(self, attempt: _Attempt, state: ImportState) -> dict[str, int]:
-        """Without an id for each task, the sync looks them up by their keys."""
+        """Records the tasks' ids. Without one for each, the sync looks them up by their keys."""
         is_whole = len(state.task_ids) == len(attempt.keys)
         arrived = dict(zip(attempt.keys, state.task_ids, strict=True)) if is_whole else {}
         with self._ledger.transaction():
@@ -107,6 +110,6 @@ class Importer:
 
 
 def give_up_overdue_import(ledger: Ledger) -> None:
-    """For `connect`: a worker of Label Studio's that was killed leaves its import open for ever."""
+    """Forgets an overdue import: if Label Studio's worker was killed, it stays open for ever."""
     if (noted := ledger.notes.get(_NOTE)) and _Attempt(**noted).is_overdue:
         ledger.notes.set(_NOTE, None)

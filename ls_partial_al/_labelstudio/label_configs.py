@@ -60,7 +60,7 @@ def fit_config(campaign: Campaign, studio: Studio, project: Project, undo: ExitS
 
 
 def note_config(campaign: Campaign, label_config: str) -> None:
-    """So that it is known as ours later, whatever the labels and the release are then."""
+    """Remembers the config that we gave the project, so that it is later known as unedited."""
     campaign.ledger.notes.set(_NOTE, _digest(label_config))
 
 
@@ -82,7 +82,7 @@ def _as_offered(schema: Schema, label_config: str) -> Schema:
 
 
 def _digest(label_config: str) -> str:
-    """Label Studio strips a config, and a paste may change its line ends."""
+    """Hashes a config without its spacing, which Label Studio or a paste may change."""
     return digest(" ".join(label_config.split())).hex()
 
 
@@ -91,7 +91,7 @@ def _is_blank(label_config: str) -> bool:
 
 
 def _save(folder: Path, label_config: str) -> Path:
-    """Under a new number, so that no earlier copy is lost."""
+    """Saves a config under a new number, so that no earlier copy is lost."""
     (folder / _COPIES_FOLDER).mkdir(exist_ok=True)
     paths = (folder / _COPIES_FOLDER / f"replaced-{number}.xml" for number in count(1))
     path = next(path for path in paths if not path.exists())
@@ -100,6 +100,6 @@ def _save(folder: Path, label_config: str) -> Path:
 
 
 def _put_back(studio: Studio, project: Project) -> None:
-    """The error that made us undo the change is the one to report."""
+    """Restores a project's config, quietly: the error that led here is the one to report."""
     with suppress(UserError):
         studio.update_project(project.id, label_config=project.label_config)

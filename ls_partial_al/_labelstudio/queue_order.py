@@ -18,7 +18,7 @@ _OLDER_TASKS = 0.1
 
 
 def place_in_queue(request: Request, number: int = 0) -> float:
-    """The score for a request's prediction. `number` orders those that are sent together."""
+    """Gives the score for a request's prediction. `number` orders those sent together."""
     moment = (time.time() + number / 10_000) / 1e10
     return moment * _OLDER_TASKS if request.is_follow_up else moment
 
@@ -39,7 +39,7 @@ def order_queue(ledger: Ledger, studio: Studio, connection: Connection) -> None:
 
 
 def _score_open_tasks(ledger: Ledger, studio: Studio, connection: Connection) -> None:
-    """Where a task without a score stands in the queue depends on the database."""
+    """Scores the open tasks that have no score, whose place would depend on the database."""
     delivered = ledger.deliveries.tasks(connection.project)
     waiting = [n for r in ledger.requests.in_state("open") if (n := delivered.get(r.key))]
     for task in studio.tasks(connection.project_id, waiting):

@@ -16,16 +16,17 @@ _REMEDY = "Give the text itself to `ls-partial-al import`."
 
 
 def is_reference(text: str) -> bool:
+    """Whether a task's text is really the address of a file."""
     return bool(_REFERENCE.fullmatch(text.strip()))
 
 
 def referenced_text(studio: Studio, address: str) -> str:
-    """Decoded as a browser does it, so that the annotator's offsets hold."""
+    """Fetches a file's text, decoded as a browser does it, so that the annotator's offsets hold."""
     path = address.removeprefix(studio.url)
     if path == address and not address.startswith(_SERVED):
         path = address.removeprefix(urlsplit(studio.url).path)
     # Where its uploads go to cloud storage, Label Studio notes them without the route.
-    path = "/data/" * path.startswith("upload/") + path
+    path = f"/data/{path}" if path.startswith("upload/") else path
     steps = re.split(r"[/\\]", unquote(path.partition("?")[0]))
     if not path.startswith(_SERVED) or ".." in steps or not path.isprintable():
         raise UserError(

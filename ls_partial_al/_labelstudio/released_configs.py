@@ -33,6 +33,7 @@ _TREE_KEYS = [*"1234567890oipgbm", *_SHIFTED]
 
 
 def looks_released(label_config: str) -> bool:
+    """Whether a config is as the first release made it, for whatever labels."""
     root = ElementTree.fromstring(label_config)
     types, links = _campaign_labels(root, "label"), _campaign_labels(root, "link")
     if not links:

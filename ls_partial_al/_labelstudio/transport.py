@@ -17,11 +17,13 @@ _tls_context = functools.cache(httpx.create_ssl_context)
 
 
 def web_client(url: str, timeout: float) -> httpx.Client:
-    """A client for the server at `url`. It waits out a rate limit for up to `timeout` a call."""
+    """Makes a client for one server. It waits out a rate limit for up to `timeout` a call."""
     return _Client(httpx.URL(url), timeout)
 
 
 class _Client(httpx.Client):
+    """An HTTP client that waits out rate limits, and follows no redirect to another server."""
+
     def __init__(self, home: httpx.URL, timeout: float) -> None:
         tls = _tls_context()
         super().__init__(
@@ -36,7 +38,7 @@ class _Client(httpx.Client):
         self._resume_at = 0.0
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        """A call that got 429 was not carried out, so it is safe to repeat, even an import."""
+        """Sends a request, and again after a 429: it was not carried out, so that is safe."""
         deadline, attempts = time.monotonic() + self._patience, count()
         while self._resume_at <= deadline:
             if (pause := self._resume_at - time.monotonic()) > 0:
@@ -51,7 +53,7 @@ class _Client(httpx.Client):
         return httpx.Response(429, json={"detail": detail}, request=request)
 
     def _check_destination(self, request: httpx.Request) -> None:
-        """A redirect would carry a personal token, which is in the body, to any other server."""
+        """Refuses a call to another server: a redirect would carry a personal token there."""
         home, url = self._home, request.url
         is_upgrade = url.scheme == "https" and url.port is None and home.port is None
         is_same = (url.scheme, url.port) == (home.scheme, home.port)

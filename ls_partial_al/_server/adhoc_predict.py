@@ -9,13 +9,13 @@ from typing import Any
 
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.codec import sentence_from_json
+from ls_partial_al._edits.base import GUESS_MARK
 from ls_partial_al._errors import UserError
 from ls_partial_al._labelstudio.connection import KEY_FIELD
 from ls_partial_al._labelstudio.existing_project.predictions import awaited, worker_is_free
 from ls_partial_al._labelstudio.references import is_reference
-from ls_partial_al._labelstudio.screens import span_config
 from ls_partial_al._labelstudio.screens.controls import Result
-from ls_partial_al._labelstudio.screens.spans import guess_id
+from ls_partial_al._labelstudio.screens.spans import guess_id, region
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._runtime.prefills import Prefill, Prefills, key_of, wish_for
 
@@ -61,18 +61,12 @@ def _is_text(data: Any) -> bool:
 
 def _result(schema: Schema, prefill: Prefill) -> Result:
     """Only the span screen can show a task from elsewhere, and there the guesses are grey."""
-    mark = span_config.GUESS_MARK * (schema.task == "ner")
-    names = {"from_name": span_config.LABELS_CONTROL, "to_name": span_config.TEXT_OBJECT}
+    mark = GUESS_MARK if schema.task == "ner" else ""
     ids = [guess_id(span[:2]) for span in prefill.spans]
     # A trigger and an entity may be the same words.
-    ids = [own + "-2" * (own in ids[:n]) for n, own in enumerate(ids)]
+    ids = [f"{own}-2" if own in ids[:n] else own for n, own in enumerate(ids)]
     regions = [
-        {
-            "id": own,
-            **names,
-            "type": "labels",
-            "value": {"start": start, "end": end, "text": text, "labels": [mark + label]},
-        }
+        region(own, (start, end), text, mark + label)
         | ({} if confidence is None else {"score": confidence})
         for own, (start, end, text, label, confidence) in zip(ids, prefill.spans, strict=True)
     ]

@@ -10,6 +10,7 @@ from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._labelstudio.screens import make_screen
+from ls_partial_al._labelstudio.screens.spans import guess_id
 from ls_partial_al._ledger.bodies import dump_sentence, load_sentence
 from tests.support import ROOT, SCHEMA, TASK, markup, sentence
 
@@ -183,6 +184,14 @@ def test_of_two_labels_on_the_same_text_the_later_counts_until_it_is_asked_again
     assert "[joined|EVENT]" in markup(reading.answer)
     assert [question.extents for question in reading.again.questions] == [(at("joined"),)]
     assert [item["value"].get("labels") for item in SCREEN.result(reading.again)] == [["?"], None]
+
+
+def test_a_guess_on_a_task_without_a_request_is_read_like_any_other():
+    request = Request(REQUEST.sentence.unlabelled(), "random", SCHEMA.labels)
+    guess = drawn("Oslo", "~PER") | {"id": guess_id(at("Oslo"))}
+    over = SCREEN.reading([guess, drawn("Oslo", "LOC")], request, True)
+    assert markup(over.answer) == "Sir Ada joined Acme Labs in [Oslo|LOC]" and not over.again
+    assert SCREEN.read([guess, {"type": "labels", "value": {}}], request, True).spans is None
 
 
 def test_an_open_task_of_the_first_releases_is_read_as_its_screen_showed_it():

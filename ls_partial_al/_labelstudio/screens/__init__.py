@@ -1,6 +1,4 @@
-"""How each task looks in Label Studio, and what an annotation on that screen means."""
-
-from collections.abc import Callable
+"""How each task looks in Label Studio, and which edits an annotation on that screen holds."""
 
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._labelstudio.screens.base import Screen
@@ -10,7 +8,7 @@ from ls_partial_al._labelstudio.screens.trees import TreeScreen
 
 __all__ = ["Screen", "make_screen"]
 
-_SCREENS: dict[str, Callable[[Schema], Screen]] = {
+_SCREENS: dict[str, type[Screen]] = {
     "ner": SpanScreen,
     "parse": TreeScreen,
     "relations": LinkScreen,
@@ -19,4 +17,5 @@ _SCREENS: dict[str, Callable[[Schema], Screen]] = {
 
 
 def make_screen(schema: Schema) -> Screen:
+    """Makes the screen of the schema's task."""
     return _SCREENS[schema.task](schema)

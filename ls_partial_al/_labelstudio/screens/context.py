@@ -13,10 +13,10 @@ _MOST_LETTERS = 240
 
 
 def context_fields(before: str | None, after: str | None) -> dict[str, str]:
-    """Of a long neighbour, the end that touches the sentence."""
+    """Makes the task's fields for the neighbours. Of a long one, the nearer end is kept."""
     fields = {}
     if before:
-        fields[_BEFORE] = "…" * (len(before) > _MOST_LETTERS) + before[-_MOST_LETTERS:]
+        fields[_BEFORE] = ("…" if len(before) > _MOST_LETTERS else "") + before[-_MOST_LETTERS:]
     if after:
-        fields[_AFTER] = after[:_MOST_LETTERS] + "…" * (len(after) > _MOST_LETTERS)
+        fields[_AFTER] = after[:_MOST_LETTERS] + ("…" if len(after) > _MOST_LETTERS else "")
     return fields

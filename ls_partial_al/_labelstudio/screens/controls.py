@@ -10,9 +10,10 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import quoteattr
 
+from ls_partial_al._data.request import Request
+
 Result = Sequence[dict[str, Any]]
 
-UNSURE = "unsure"
 ALL_RIGHT = "sentence", "all_right"
 # A tag without a key is handed a spare one, so the hidden ones get a key that no keyboard has.
 NO_KEY = "f19"
@@ -21,6 +22,7 @@ REVISION = "revision-2"
 
 
 def label_tag(value: str, key: str, background: str, caption: str | None = None) -> str:
+    """Writes the tag of one label, with its key and colour."""
     # Label Studio reads "$name" in a plain caption as a field of the task.
     caption = caption or value
     shown = f" html={quoteattr(html.escape(caption))}" if "$" in value or caption != value else ""
@@ -28,26 +30,30 @@ def label_tag(value: str, key: str, background: str, caption: str | None = None)
 
 
 def key_for(n: int, keys: Sequence[str]) -> str:
+    """Gives the nth key, or `NO_KEY` once they have run out."""
     return keys[n] if n < len(keys) else NO_KEY
 
 
 def colour(n: int) -> str:
-    """Hues far from each other, and from the orange of a question and the red of O."""
+    """Gives the nth label's colour, far from the others', a question's orange and O's red."""
     hue = 0.25 + (0.55 + n * 0.618) % 1 * 0.67
     return "#" + "".join(f"{round(c * 255):02x}" for c in colorsys.hls_to_rgb(hue, 0.42, 0.8))
 
 
 def caption_rules(captions: Mapping[str, str], within: str = "") -> str:
-    """Label Studio would show "3:PER". Longer names go last, to win over their own endings."""
+    """Writes CSS that shows each label's caption, where Label Studio would show "3:PER".
+
+    Longer names go last, to win over their own endings.
+    """
     return "\n".join(
-        f"    {within}{regions_of(value)}::after "
+        f'    {within}.htx-highlight[data-label$=":{_css(value)}"]::after '
         f'{{ content: "{_css(captions[value])}" !important; }}'
         for value in sorted(captions, key=len)
     )
 
 
 def stylesheet(name: str, *rules: str) -> str:
-    """One of the package's CSS files, then more rules, as the content of a Style tag.
+    """Joins one of the package's CSS files and more rules, as the content of a Style tag.
 
     Browsers lack `@custom-selector`, so those are written out. Comments are left out.
     """
@@ -58,25 +64,28 @@ def stylesheet(name: str, *rules: str) -> str:
     return indent(css.strip(), "    ")
 
 
-def regions_of(value: str) -> str:
-    return f'.htx-highlight[data-label$=":{_css(value)}"]'
-
-
 def _css(text: str) -> str:
     return "".join(c if c.isalnum() or c in "?~-_ " else f"\\{ord(c):06x} " for c in text)
 
 
+def asked_again(request: Request) -> str:
+    """The note that tells an annotator why a sentence is back."""
+    return f"Asked again. {request.reason}"
+
+
 def chosen(result: Result, control: str) -> list[str]:
+    """Lists what was chosen in one control."""
     items = (item for item in result if item.get("from_name") == control)
     return [choice for item in items for choice in item.get("value", {}).get("choices", ())]
 
 
 def is_chosen(result: Result, control: str, choice: str) -> bool:
+    """Whether this choice was made in this control."""
     return choice in chosen(result, control)
 
 
 def offered(label_config: str, control: str) -> set[str | None]:
-    """The values that a control of a config offers."""
+    """Finds the values that a control of a config offers."""
     try:
         controls = ElementTree.fromstring(label_config).findall(f".//*[@name='{control}']")
     except ElementTree.ParseError:

@@ -12,6 +12,8 @@ _LETTER, _SMALL_LETTER, _SPACE = 8.0, 6.4, 10
 
 
 class Diagram:
+    """Places a sentence's words in a row, and writes the HTML that draws a tree over them."""
+
     def __init__(self, words: Sequence[str], relations: Sequence[str]) -> None:
         """`relations` are what has to fit under each word."""
         self._words = words
@@ -24,34 +26,36 @@ class Diagram:
         self.places = [round(end - width / 2) for end, width in ends]
 
     def node(self, word: int, relation: str = "", kind: str = "") -> str:
+        """Draws a word, with its relation under it."""
         attributes = {"class": f"node {kind}".strip(), "style": f"--d:{self.places[word]}"}
         return tag("i", attributes | {"data-text": self._words[word], "data-relation": relation})
 
     def spotlight(self, word: int) -> str:
-        """The word in yellow, for the stylesheet to show. An older config leaves it hidden."""
+        """Draws a word in yellow, for the stylesheet to show. An older config leaves it hidden."""
         style = f"--d:{self.places[word]};display:none"
         return tag(
             "i", {"class": "node asked here", "style": style, "data-text": self._words[word]}
         )
 
     def arc(self, word: int, head: int, kind: str) -> str:
-        """`word` counts from 0, and `head` from 1."""
+        """Draws the arc to a word, counted from 0, from its head, counted from 1."""
         own = self.places[word]
         start = f"--x:{self.places[head - 1]}" if head else f"--x:{own};--root:1"
         return tag("i", {"class": f"arc {kind}", "style": f"--d:{own};{start}"})
 
     def head_places(self) -> str:
-        """A style that tells each word of a line, ROOT being the first, where its arcs start."""
+        """Writes a style that tells each word of a line, ROOT first, where its arcs start."""
         rules = (f".step b:nth-child({n}){{--x:{x}}}" for n, x in enumerate(self.places, 2))
         return tag("style", {}, "".join(rules))
 
     def fading(self, words: Iterable[int]) -> str:
-        """A style that hides a word's arc once a pale line names the word as one to fix."""
+        """Writes a style that hides a word's arc once a pale line names it as one to fix."""
         named = '.pal:has(.free b:nth-child({}) [data-label$=":?from"]) .of-{}'
         rules = (named.format(word + 2, word) + "{--arc:hidden}" for word in words)
         return tag("style", {}, "".join(rules))
 
     def framed(self, content: str) -> str:
+        """Wraps a drawing in a box that scrolls sideways."""
         # As high as an arc over the whole sentence.
         size = f"--w:{self._width:.0f};--tall:{3.4 * math.sqrt(self._width):.0f}"
         return tag(

@@ -12,37 +12,36 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._edits.base import Arrow, Box, End, Unread
 from ls_partial_al._labelstudio.screens.controls import Result
 
 CONTROL = "link"
 # No label of a schema begins with a question mark.
-FROM, NO_LINK = "?from", "?none"
+FROM = "?from"
 # A browser drops or merges some of these, which would shift every offset.
 _UNSTEADY = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
 class Line:
+    """One copy of the sentence, as the HTML attributes of the line and of its words."""
+
     attributes: Mapping[str, str]
     # The attributes of some of its words.
     words: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class LineMark:
-    line: int
-    words: range
-    label: str
-
-
 def tag(name: str, attributes: Mapping[str, str], content: str = "") -> str:
-    """`content` is HTML already."""
+    """Writes an HTML element. `content` is HTML already."""
     written = "".join(f' {key}="{html.escape(value)}"' for key, value in attributes.items())
     return f"<{name}{written}>{content}</{name}>"
 
 
 class Lines:
-    """Only the words are text. All else is drawn from attributes, so every line is as long."""
+    """Writes a sentence's lines, and finds the line and the words that a mark is on.
+
+    Only the words are text. All else is drawn from attributes, so every line is as long.
+    """
 
     def __init__(self, sentence: Sentence, first_word: str | None = None) -> None:
         following = [start for start, _ in sentence.tokens[1:]]
@@ -54,25 +53,33 @@ class Lines:
         *self._starts, self._length = accumulate(sizes, initial=0)
 
     def html(self, line: Line) -> str:
+        """Writes one line."""
         words = (
             tag("b", line.words.get(n, {}), html.escape(word)) + gap
             for n, (word, gap) in enumerate(zip(self._words, self._gaps, strict=True))
         )
         return tag("p", line.attributes, "".join(words))
 
-    def marks(self, result: Result) -> dict[int, list[LineMark]]:
-        """By line. A label on words that have one already takes its place, as it does on screen."""
-        made = filter(None, map(self._mark, _values(result)))
-        by_line: dict[int, list[LineMark]] = {}
-        for mark in {(m.line, m.words, m.label == FROM): m for m in made}.values():
-            by_line.setdefault(mark.line, []).append(mark)
-        return by_line
+    def arrows(self, result: Result) -> dict[int, Arrow]:
+        """Gives each line's marks as an arrow. The screen shows no order, so none is read."""
+        marks = filter(None, map(self._mark, _values(result)))
+        # A label on words that have one already takes its place, as it does on screen.
+        latest = {(line, end.tokens, end.label == FROM): end for line, end in marks}
+        by_line: dict[int, list[End]] = {}
+        for (line, _, _), end in latest.items():
+            by_line.setdefault(line, []).append(end)
+        return {
+            line: Arrow(
+                [m.tokens for m in own if m.label == FROM], [m for m in own if m.label != FROM]
+            )
+            for line, own in by_line.items()
+        }
 
     def has_unplaced_mark(self, result: Result) -> bool:
         """Whether a mark lacks a label, or is not on the words of one line."""
         return not all(map(self._mark, _values(result)))
 
-    def _mark(self, value: object) -> LineMark | None:
+    def _mark(self, value: object) -> tuple[int, End] | None:
         match value:
             case {
                 "globalOffsets": {"start": int(start), "end": int(end)},
@@ -83,7 +90,7 @@ class Lines:
                 stop = bisect_left(self._starts, offset + end - start)
                 words = range(bisect_right(ends, offset), stop)
                 if words and offset + end - start <= self._length:
-                    return LineMark(line, words, label)
+                    return line, End(words, label)
         return None
 
 
@@ -91,16 +98,17 @@ def _values(result: Result) -> list[object]:
     return [item.get("value") for item in result if item.get("from_name") == CONTROL]
 
 
-def starts_and_ends(marks: Sequence[LineMark]) -> tuple[list[LineMark], list[LineMark]]:
-    """A line's `FROM` marks, and its others. The screen shows no order, so none is read."""
-    return [m for m in marks if m.label == FROM], [m for m in marks if m.label != FROM]
-
-
-def arrows_in(result: Result) -> Result:
-    """Label Studio's own relations, which carry no label on these screens."""
-    return [item for item in result if item.get("type") == "relation"]
+def own_relations(result: Result, boxes: Sequence[Box] = ()) -> list[Unread]:
+    """Finds Label Studio's own relations, which carry no label on these screens."""
+    places = {box.id: box.extent for box in boxes}
+    return [
+        Unread("Label Studio's own arrows are not read here.", [places[n] for n in ids])
+        for item in result
+        if item.get("type") == "relation"
+        for ids in [places.keys() & {str(item.get("from_id")), str(item.get("to_id"))}]
+    ]
 
 
 def free_lines(count: int, hint: str, words: Mapping[int, Mapping[str, str]]) -> list[Line]:
-    """Each is about whatever is marked as `FROM` in it, and shows once the one before is used."""
+    """Makes the pale lines. Each is about what is marked as `FROM` in it, and shows in its turn."""
     return [Line({"class": "line free", "data-hint": hint}, words)] * count

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from textwrap import indent
 
+from ls_partial_al._edits.base import GUESS_MARK, NO_LINK, OUTSIDE, QUESTION, UNSURE
 from ls_partial_al._labelstudio.screens import context, lines, rows
 from ls_partial_al._labelstudio.screens.controls import (
     NO_KEY,
     REVISION,
-    UNSURE,
     caption_rules,
     colour,
     key_for,
@@ -17,15 +17,7 @@ from ls_partial_al._labelstudio.screens.controls import (
     offered,
     stylesheet,
 )
-from ls_partial_al._labelstudio.screens.span_config import (
-    ALERTS,
-    GUESS_MARK,
-    OPEN,
-    OUTSIDE,
-    QUESTION,
-    alert_tags,
-    sentence_style,
-)
+from ls_partial_al._labelstudio.screens.span_config import ALERTS, OPEN, alert_tags, sentence_style
 
 # The rows take sixteen letters. T, Y and N are ours; U is Label Studio's "unselect".
 FROM_KEY, _ALL_RIGHT_KEY, _UNSURE_KEY, _NO_LINK_KEY = "t", "y", "n", "o"
@@ -84,6 +76,7 @@ FREE_LINES = 12
 
 
 def tree_config(relations: Sequence[str]) -> str:
+    """Makes the label config for trees."""
     marks = [(lines.FROM, "word to fix", FROM_KEY, "#f59e0b"), _unsure(_UNSURE_KEY)]
     keys = [*_DIGITS, "0", _NO_LINK_KEY, *_SPARE, *_SHIFTED]
     around = _lines([context.BEFORE_TAG, context.AFTER_TAG], 2) + "\n"
@@ -92,7 +85,10 @@ def tree_config(relations: Sequence[str]) -> str:
 
 
 def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> str:
-    """`types` gives the caption of each mention's label; `source` is where a link starts."""
+    """Makes the label config for mentions with links.
+
+    `types` gives the caption of each mention's label; `source` names where a link starts.
+    """
     # Of the keys with Shift, the mentions take what they need, but leave the links half.
     shared = min(
         max(0, len(types) - len(_DIGITS)), max(len(_SHIFTED) // 2, len(_SHIFTED) - len(links))
@@ -110,13 +106,11 @@ def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> 
         labels=_lines(shown, 6), hidden=_lines(hidden, 8), no_key=NO_KEY, context=context
     )
 
-    captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell", **types}
-    captions |= {GUESS_MARK + value: caption for value, caption in types.items()}
     keyless = _without_keys(".mentions", len(type_keys), len(types))
-    style = [sentence_style(captions), f"    {keyless}"]
+    style = [sentence_style(types), f"    {keyless}"]
     marks = [
         (lines.FROM, source, FROM_KEY, "#f59e0b"),
-        (lines.NO_LINK, "no link", _NO_LINK_KEY, "#dc2626"),
+        (NO_LINK, "no link", _NO_LINK_KEY, "#dc2626"),
         _unsure("shift+u"),
     ]
     all_right = "All of this is right: the grey guesses too, and no mention or link is missing"
@@ -124,15 +118,14 @@ def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> 
 
 
 def has_rows(label_config: str) -> bool:
+    """Whether a config has the control with which our lines are marked."""
     return lines.FROM in offered(label_config, lines.CONTROL)
 
 
-def lacking(label_config: str, labels: Sequence[str]) -> str | None:
-    if not has_rows(label_config):
-        return "the controls that show questions"
+def missing_labels(label_config: str, labels: Sequence[str]) -> list[str]:
+    """Lists the relations or links that a config does not offer in its lines."""
     shown = offered(label_config, lines.CONTROL)
-    missing = [label for label in labels if label not in shown]
-    return f"the label(s) {', '.join(missing)}" if missing else None
+    return [label for label in labels if label not in shown]
 
 
 # A label of ours: its value, caption, key and colour.
@@ -158,18 +151,12 @@ def _config(
     row_rules = [rule for row in range(len(rows.KEYS)) for rule in _row_rules(row)]
     row_rules += [rule for n in range(FREE_LINES) for rule in _free_line_rules(n, kind)]
     row_rules.append(_without_keys(".link-labels", 1 + len(keys), 1 + len(labels)))
+    sheets = stylesheet("banner.css"), stylesheet("rows.css", context.STYLE, *row_rules)
     config = _TEMPLATE.format(
         kind=kind,
         revision=REVISION,
         alerts=alert_tags(_UNREAD | ALERTS),
-        style="\n".join(
-            [
-                stylesheet("banner.css"),
-                stylesheet("rows.css", context.STYLE, *row_rules),
-                *style,
-                caption_rules(captions, ".line "),
-            ]
-        ),
+        style="\n".join([*sheets, *style, caption_rules(captions, ".line ")]),
         sentence=sentence,
         answers="\n".join(_ANSWERS.format(row=row) for row in range(len(rows.KEYS))),
         labels=_lines([own[0], *tags, *own[1:]], 6),

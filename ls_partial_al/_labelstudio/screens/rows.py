@@ -4,10 +4,10 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-from ls_partial_al._data.request import Request
-from ls_partial_al._labelstudio.screens.controls import UNSURE, Result, chosen
-from ls_partial_al._labelstudio.screens.lines import NO_LINK, tag
-from ls_partial_al._labelstudio.screens.reading import asked_again
+from ls_partial_al._data.request import Candidate, Question, Request
+from ls_partial_al._edits.base import NO_LINK, UNSURE
+from ls_partial_al._labelstudio.screens.controls import Result, asked_again, chosen
+from ls_partial_al._labelstudio.screens.lines import tag
 
 # For each of a task's ROWS: three candidates, then "can't tell". "No link" is always the third.
 KEYS = ("qwer", "asdf", "zxcv", "hjkl")
@@ -18,10 +18,12 @@ Option = tuple[str, str]
 
 
 def row_attributes(row: int) -> dict[str, str]:
+    """Gives the HTML attributes of a row's line."""
     return {"class": f"line row row-{row}"}
 
 
 def row_fields(rows: Sequence[Sequence[Option]]) -> dict[str, Any]:
+    """Makes the task's fields with each row's choices and their keys."""
     # Label Studio will not submit while a list of choices is empty, even a hidden one.
     fields = {f"row_{row}": [{"value": UNSURE}] for row in range(len(KEYS))}
     for row, options in enumerate(rows):
@@ -39,20 +41,28 @@ def row_fields(rows: Sequence[Sequence[Option]]) -> dict[str, Any]:
     return fields
 
 
-def row_choice(result: Result, row: int) -> str | None:
-    return next(iter(chosen(result, f"answer_{row}")), None)
+def value_of(candidate: Candidate) -> str:
+    """Names a candidate among a row's choices."""
+    label = candidate.label or NO_LINK
+    return label if candidate.head is None else f"{candidate.head}:{label}"
 
 
-def is_offered(choice: str | None, options: Sequence[Option]) -> bool:
-    return choice in (None, UNSURE, *(value for value, _ in options))
+def choices(result: Result, questions: Sequence[Question]) -> dict[int, Candidate]:
+    """Gives the choice made in each row. One that was not on offer keeps its value as a label."""
+    return {
+        row: {value_of(each): each for each in question.candidates}.get(value, Candidate(value))
+        for row, question in enumerate(questions)
+        for value in chosen(result, f"answer_{row}")[:1]
+    }
 
 
 def any_row_chosen(result: Result) -> bool:
+    """Whether a choice was made in any row."""
     return any(chosen(result, f"answer_{row}") for row in range(len(KEYS)))
 
 
 def banner(request: Request, title: str, hints: Sequence[str], can_vouch: bool) -> str:
-    """What is asked. It turns green once every question has an answer. `title` is HTML."""
+    """Writes the banner that says what is asked, and turns green when done. `title` is HTML."""
     page, pages = request.page
     notes = [asked_again(request)] if request.reason else []
     if request.purpose == "second":

@@ -1,14 +1,13 @@
 """The label config for spans."""
 
-import re
 from collections.abc import Mapping, Sequence
 from xml.sax.saxutils import quoteattr
 
+from ls_partial_al._edits.base import GUESS_MARK, OUTSIDE, QUESTION, UNSURE, Box
 from ls_partial_al._labelstudio.screens import context
 from ls_partial_al._labelstudio.screens.controls import (
     NO_KEY,
     REVISION,
-    UNSURE,
     caption_rules,
     colour,
     key_for,
@@ -16,7 +15,6 @@ from ls_partial_al._labelstudio.screens.controls import (
     stylesheet,
 )
 
-QUESTION, OUTSIDE, GUESS_MARK = "?", "O", "~"
 LABELS_CONTROL, TEXT_OBJECT = "label", "text"
 REASON_FIELD = "pal_reason"
 # Set by the prediction, and hidden. A sentence without it, for whatever reason, is asked in full.
@@ -104,17 +102,12 @@ _TEMPLATE = """\
 
 
 def span_config(labels: Sequence[str]) -> str:
-    captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell"}
-    captions |= {label: label for label in labels} | {GUESS_MARK + label: label for label in labels}
+    """Makes the label config for entities."""
+    sheets = stylesheet("banner.css"), stylesheet("span_screen.css", context.STYLE)
+    shown = (label_tag(label, key_for(n, _KEYS), colour(n)) for n, label in enumerate(labels))
     return _TEMPLATE.format(
         revision=REVISION,
-        style="\n".join(
-            [
-                stylesheet("banner.css"),
-                stylesheet("span_screen.css", context.STYLE),
-                sentence_style(captions),
-            ]
-        ),
+        style="\n".join([*sheets, sentence_style({label: label for label in labels})]),
         alerts=alert_tags(ALERTS),
         by_key=BY_KEY,
         by_click=BY_CLICK,
@@ -122,10 +115,7 @@ def span_config(labels: Sequence[str]) -> str:
         reason=REASON_FIELD,
         no_key=NO_KEY,
         context=context,
-        labels="\n".join(
-            f"    {label_tag(label, key_for(n, _KEYS), colour(n))}"
-            for n, label in enumerate(labels)
-        ),
+        labels="\n".join(f"    {tag}" for tag in shown),
         guesses="\n".join(
             f'      <Label value={quoteattr(GUESS_MARK + label)} hotkey="{NO_KEY}"'
             ' background="#9ca3af"/>'
@@ -134,8 +124,10 @@ def span_config(labels: Sequence[str]) -> str:
     )
 
 
-def sentence_style(captions: Mapping[str, str]) -> str:
-    """The CSS of a sentence with regions. `captions` gives the text shown for each label."""
+def sentence_style(types: Mapping[str, str]) -> str:
+    """Writes the CSS of a sentence with regions. `types` gives each label's caption."""
+    captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell", **types}
+    captions |= {GUESS_MARK + value: caption for value, caption in types.items()}
     boxes = [f'[class*="highlight-{OWN_ID}q{n}-"]' for n in range(_BOXES_WATCHED)]
     # One :has() cannot stand inside another, so each box needs a selector of its own.
     is_open = [
@@ -150,13 +142,13 @@ def sentence_style(captions: Mapping[str, str]) -> str:
 
 
 def alert_tags(alerts: Mapping[str, str]) -> str:
-    """Lines that the stylesheet lays over the banner's title, by their class."""
+    """Writes the lines that the stylesheet lays over the banner's title, by their class."""
     return "\n".join(
         f'  <View className="alert {kind}"><Header size="4" value="{text}"/></View>'
         for kind, text in alerts.items()
     )
 
 
-def is_old_id(region_id: str) -> bool:
-    """Whether a region was sent by a release whose ids had no prefix."""
-    return bool(re.fullmatch(r"[qg]\d+", region_id))
+def region_id(box: Box) -> str:
+    """Names a shown box so that the stylesheet knows it as ours, and whether it is nested."""
+    return OWN_ID + box.id + (NESTED_ID if box.is_nested else "")

@@ -1,4 +1,4 @@
-"""The tree screen: a request as rows and arcs, and choices and marks as an answer."""
+"""The tree screen: a request as rows and arcs, and choices and marks as edits."""
 
 import html
 from collections import defaultdict
@@ -6,18 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._config.settings import Schema
-from ls_partial_al._data.request import Candidate, Question, Request
+from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._edits.base import Edits, shows_whole_guess
+from ls_partial_al._edits.trees import tree_rows, word_of
 from ls_partial_al._labelstudio.screens import row_config, rows
 from ls_partial_al._labelstudio.screens.base import Screen
-from ls_partial_al._labelstudio.screens.controls import ALL_RIGHT, UNSURE, Result, is_chosen
+from ls_partial_al._labelstudio.screens.controls import ALL_RIGHT, Result, is_chosen
 from ls_partial_al._labelstudio.screens.diagram import Diagram
-from ls_partial_al._labelstudio.screens.lines import Line, Lines, arrows_in, free_lines, tag
-from ls_partial_al._labelstudio.screens.reading import UNPLACED, Reading, Slip, quoted, with_slips
-from ls_partial_al._labelstudio.screens.tree_marks import read_arcs
-from ls_partial_al._tasks.trees.arcs import UNKNOWN, Arc, arcs_of, with_arcs
-from ls_partial_al._tasks.trees.stage import TreeStage
+from ls_partial_al._labelstudio.screens.lines import Line, Lines, free_lines, own_relations, tag
+from ls_partial_al._tasks.trees.arcs import arcs_of
 
 _ROOT = "ROOT"
 _OTHER_HINT = "Another head or relation: pick the relation below, then click the head in that row."
@@ -29,98 +27,61 @@ _STEP_HINTS = (
     "Wrong relation: pick the right one, then click the wrong one in the picture. "
     "Wrong head: click that relation, then press Backspace.",
 )
-_ARROW = Slip("Label Studio's own arrows are not read here.")
 
 
 class TreeScreen(Screen):
-    goes_by_text = False
-
-    def __init__(self, schema: Schema) -> None:
-        self._relations = schema.labels
+    """The screen for trees: the guess is drawn, and each question is a row below it."""
 
     def label_config(self) -> str:
-        return row_config.tree_config(self._relations)
+        """Makes the config with rows, and a key for each relation."""
+        return row_config.tree_config(self._schema.labels)
 
     def is_own(self, label_config: str) -> bool:
+        """Whether a config has our rows."""
         return row_config.has_rows(label_config)
 
-    def lack(self, label_config: str) -> str | None:
-        return row_config.lacking(label_config, self._relations)
+    def missing_labels(self, label_config: str) -> list[str]:
+        """Lists the relations that a config does not offer."""
+        return row_config.missing_labels(label_config, self._schema.labels)
 
     def data(self, request: Request) -> dict[str, Any]:
-        request, sentence = _with_question(request), request.sentence
+        """Gives the banner, the drawing with its lines, and each row's choices."""
+        request, sentence = replace(request, questions=tuple(tree_rows(request))), request.sentence
         heading, lines = _in_full(request) if request.in_full else _in_part(request)
         choices = rows.row_fields([_options(sentence, q) for q in request.questions])
         return {"text": sentence.text, "heading": heading, "lines": lines} | choices
 
     def result(self, request: Request) -> Result:
-        """Nothing is pre-selected: the guesses are drawn, and so cannot pass for answers."""
+        """Gives no result: the guesses are drawn, and so cannot pass for answers."""
         return []
 
     def had_questions(self, result: Result) -> bool:
+        """Whether a choice was made in any row."""
         return rows.any_row_chosen(result)
 
-    def reading(self, result: Result, request: Request, from_prediction: bool) -> Reading:
-        request = _with_question(request)
-        sentence, questions = request.sentence, request.questions
-        shown, lines = arcs_of(sentence), Lines(sentence, _ROOT)
-        chosen, slips = _choices(result, request)
-        subjects = range(len(shown)) if request.in_full else [_word(sentence, q) for q in questions]
-        said, unread = read_arcs(sentence, subjects, chosen, lines.marks(result))
-        slips += unread + [UNPLACED] * lines.has_unplaced_mark(result)
-        slips += [_ARROW] * bool(arrows_in(result))
-        # A slip that names no word may have been about any of the arcs that were vouched for.
-        is_vouched_for = _can_vouch(request) and is_chosen(result, *ALL_RIGHT)
-        if is_vouched_for and all(slip.questions for slip in slips):
-            vouched = {n: Arc(*arc[:2], "human") for n, arc in enumerate(shown) if arc.source}
-            said = vouched | said
-        words = range(len(shown))
-        answer = with_arcs(sentence.unlabelled(), [said.get(n, UNKNOWN) for n in words])
-        now = with_arcs(sentence.unlabelled(), [said.get(n, shown[n]) for n in words])
-        return with_slips(answer, request, now, slips)
-
-
-def _with_question(request: Request) -> Request:
-    """Asks about the word of a one-word tree, which the model cannot doubt."""
-    sentence = request.sentence
-    if request.in_full or request.questions or len(sentence.tokens) > 1:
-        return request
-    guesses = tuple(Candidate(arc.relation, arc.head) for arc in arcs_of(sentence) if arc.source)
-    question = Question(TreeStage.name, sentence.tokens, candidates=guesses)
-    return replace(request, questions=(question,))
-
-
-def _can_vouch(request: Request) -> bool:
-    return request.mode == "questions" and request.page[1] == 1
-
-
-def _choices(result: Result, request: Request) -> tuple[dict[int, Arc], list[Slip]]:
-    """By row, the arc that was chosen; and a slip for each choice that was not on offer."""
-    chosen, slips = {}, []
-    for row, question in enumerate(request.questions):
-        offered = {_value(c): Arc(c.head, c.label, "human") for c in question.candidates}
-        offered[UNSURE] = UNKNOWN
-        if (choice := rows.row_choice(result, row)) in offered:
-            chosen[row] = offered[choice]
-        elif choice is not None:
-            word = quoted(request.sentence, question.extents[0])
-            slips.append(Slip(f"The answer for {word} was none of its candidates.", (question,)))
-    return chosen, slips
-
-
-def _word(sentence: Sentence, question: Question) -> int:
-    return sentence.tokens_in(question.extents[0])[0]
-
-
-def _value(candidate: Candidate) -> str:
-    return f"{candidate.head}:{candidate.label}"
+    def edits(self, result: Result, request: Request, from_prediction: bool) -> Edits:
+        """Gives the choices, and each line's marks as an arrow."""
+        asked, lines, arrows = tree_rows(request), Lines(request.sentence, _ROOT), []
+        for line, arrow in lines.arrows(result).items():
+            if request.in_full and line < len(request.sentence.tokens):
+                # A whole tree has a line for each word.
+                arrow = arrow._replace(starts=[range(line + 1, line + 2), *arrow.starts])
+            arrows.append(arrow._replace(row=line) if line < len(asked) else arrow)
+        return Edits(
+            choices=rows.choices(result, asked),
+            arrows=arrows,
+            # A whole tree is drawn without its guess.
+            all_right=is_chosen(result, *ALL_RIGHT) and not request.in_full,
+            has_unplaced_arrow=lines.has_unplaced_mark(result),
+            unread=own_relations(result),
+        )
 
 
 def _options(sentence: Sentence, question: Question) -> list[rows.Option]:
     words = [_ROOT, *sentence.words]
     return [
-        (_value(each), f"{_head_caption(words, each.head or 0)} {html.escape(each.label or '')}")
-        for each in question.candidates
+        (rows.value_of(c), f"{_head_caption(words, c.head or 0)} {html.escape(c.label or '')}")
+        for c in question.candidates
     ]
 
 
@@ -147,7 +108,7 @@ def _in_full(request: Request) -> tuple[str, str]:
 
 def _in_part(request: Request) -> tuple[str, str]:
     sentence, arcs = request.sentence, arcs_of(request.sentence)
-    asked = {_word(sentence, question): question for question in request.questions}
+    asked = {word_of(sentence, question): question for question in request.questions}
     diagram = Diagram(sentence.words, [arc.relation or "" for arc in arcs])
     kinds = {word: f"asked asked-{row}" for row, word in enumerate(asked)}
     drawing = [
@@ -170,6 +131,6 @@ def _in_part(request: Request) -> tuple[str, str]:
     title, hints = "Which word is the head of each yellow word? One key a row.", [_OTHER_HINT]
     if not asked:
         title, hints = "Fix any wrong arc in the line below the relations. Ctrl+Enter submits.", []
-    heading = rows.banner(request, title, hints, _can_vouch(request))
+    heading = rows.banner(request, title, hints, shows_whole_guess(request))
     content = diagram.framed("".join(drawing)) + "".join(map(Lines(sentence, _ROOT).html, lines))
     return heading + diagram.fading(n for n, arc in enumerate(arcs) if arc.source), content

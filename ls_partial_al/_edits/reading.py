@@ -1,4 +1,4 @@
-"""The result of reading an annotation: the answer, and the slips that have to be asked again."""
+"""What edits come to: an answer, and the slips that have to be asked again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Extent, Sentence
+from ls_partial_al._edits.base import NO_LINK, UNSURE
 
 
 class Slip(NamedTuple):
-    """Marks that have no one meaning. What they are about stays unknown until it is asked again."""
+    """Edits that have no one meaning. What they are about stays unknown until it is asked again."""
 
     reason: str
     # Empty if the marks do not tell which part they are about.
@@ -21,6 +22,8 @@ UNPLACED = Slip("A mark had no label, or no place in the sentence.")
 
 @dataclass(frozen=True)
 class Reading:
+    """All that the annotator said, and what is to be asked again."""
+
     answer: Sentence
     # The request that asks about the slips, if there were any.
     again: Request | None = None
@@ -29,7 +32,7 @@ class Reading:
 def with_slips(
     answer: Sentence, request: Request, shown: Sentence, slips: Sequence[Slip]
 ) -> Reading:
-    """Adds one request for all the slips. `shown` is what its screen has filled in."""
+    """Makes a reading, with one request for all the slips. `shown` fills that one's screen."""
     if not slips:
         return Reading(answer)
     reason = " ".join(dict.fromkeys(slip.reason for slip in slips))
@@ -44,9 +47,10 @@ def with_slips(
 
 
 def quoted(sentence: Sentence, extent: Extent) -> str:
+    """Quotes some of a sentence's text, for a message to the annotator."""
     return f"“{sentence.text[slice(*extent)]}”"
 
 
-def asked_again(request: Request) -> str:
-    """The note that tells an annotator why a sentence is back."""
-    return f"Asked again. {request.reason}"
+def in_words(label: str) -> str:
+    """Names an arrow's label as the annotator saw it."""
+    return {NO_LINK: "no link", UNSURE: "can't tell"}.get(label, label)
