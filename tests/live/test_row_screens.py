@@ -122,7 +122,7 @@ def test_relations(working):
         assert stream.says("How does yellow relate to blue?")
         guessed_link = stream.page.locator(".guesses i:visible").first
         assert guessed_link.get_attribute("data-text") == "Tom Reed → lives_in → Porto"
-        stream.press("Alt+.", "3", "q", "s")
+        stream.press("Alt+.", "3", "q", "d")
         stream.photograph("relations")
         stream.pick("based_in")
         stream.click(2, "Porto")
