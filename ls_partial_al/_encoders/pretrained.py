@@ -1,5 +1,6 @@
 """Find an encoder on the Hugging Face hub or in a folder."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -18,7 +19,7 @@ def quietly() -> Iterator[None]:
     """Hides transformers' notes and progress bars, and then puts the caller's settings back."""
     settings = transformers.utils.logging
     with ExitStack() as undo:
-        if (verbosity := settings.get_verbosity()) < settings.ERROR:
+        if (verbosity := settings.get_verbosity()) < logging.ERROR:
             undo.callback(settings.set_verbosity, verbosity)
             settings.set_verbosity_error()
         if settings.is_progress_bar_enabled():
