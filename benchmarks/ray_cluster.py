@@ -41,6 +41,7 @@ def two_workers() -> Iterator[str]:
         from ray.cluster_utils import Cluster
 
         head = {"num_cpus": 2, "include_dashboard": False, "object_store_memory": 10**9}
+        head |= {"no_monitor": True, "include_log_monitor": False}
         cluster = Cluster(initialize_head=True, head_node_args=head)
         try:
             yield cluster.address

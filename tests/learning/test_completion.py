@@ -2,8 +2,9 @@ import gc
 import os
 import signal
 import socket
+from functools import partial
 from itertools import cycle, islice
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -47,23 +48,35 @@ def test_two_ray_workers_write_what_one_process_does_even_if_one_is_killed(
     next_round(campaign)
     answer_from_gold(campaign, gold)
     next_round(campaign)
-    commands = [("annotate", model, text), ("export", campaign.folder, "--fill=model")]
-    alone = [cli(*command, "--to=jsonl").out for command in commands]
-    killed, midway = tmp_path / "killed", gold[len(gold) // 2].text
+    annotate = partial(cli, "annotate", model, text, "--to=jsonl")
+    export = partial(cli, "export", campaign.folder, "--fill=model", "--to=jsonl")
+    shards = []
+
+    def noting(model, shard):
+        shards.append(shard)
+        return complete_shard(model, shard)
+
+    with patch.object(completion, "complete_shard", noting):
+        annotated = annotate().out
+    assert len(shards) > 6, "more than the driver has out at once"
+    # Each new worker takes seconds to import torch. This late, the other worker takes the shard
+    # over, and still the last shard overtakes it.
+    killed, fatal = tmp_path / "killed", shards[-2]
 
     def dying_once(model, shard):
-        if any(sentence.text == midway for sentence in shard) and not killed.exists():
+        if shard == fatal and not killed.exists():
             killed.touch()
             os.kill(os.getpid(), signal.SIGKILL)
         return complete_shard(model, shard)
 
     with two_workers() as address:
-        monkeypatch.setattr(completion, "complete_shard", dying_once)
-        assert cli(*commands[0], "--to=jsonl", "--ray", address).out == alone[0]
+        with patch.object(completion, "complete_shard", dying_once):
+            assert annotate("--ray", address).out == annotated
         assert killed.exists()
-        monkeypatch.setattr(completion, "complete_shard", complete_shard)
-        assert cli(*commands[1], "--to=jsonl", "--ray", address).out == alone[1]
-        assert "no device" in cli(*commands[0], "--ray", address, "--device=cuda:7", expect=2).err
+        # A command has its own workers, and one shard needs one only.
+        monkeypatch.setattr(completion, "_SHARD_WORDS", 10**6)
+        assert export("--ray", address).out == export().out
+        assert "no device" in annotate("--ray", address, "--device=cuda:7", expect=2).err
 
 
 def test_a_cluster_that_is_not_there_is_explained(cli, model, text):
