@@ -2,10 +2,9 @@
 
 import json
 import sqlite3
-import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 
@@ -88,20 +87,16 @@ STEPS = {1: _to_format_2, 2: _to_format_3}
 
 def migrate(connection: sqlite3.Connection, path: Path) -> None:
     """Takes all steps or none, and keeps a copy of the old ledger. Others may be at it too."""
-    draft = path.with_name(f".{uuid.uuid4().hex}")
     try:
-        draft.touch(0o600)
-        with closing(sqlite3.connect(draft)) as copy:
-            connection.backup(copy)
         connection.execute("BEGIN IMMEDIATE")
         with connection:
             [(version,)] = connection.execute("PRAGMA user_version")
             if version == FORMAT_VERSION:
                 return
-            for step in range(version, FORMAT_VERSION):
-                STEPS[step](connection)
-            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            kept = draft.replace(path.with_stem(f"{path.stem}-format-{version}"))
+            with _keeping_copy(path, kept := path.with_stem(f"{path.stem}-format-{version}")):
+                for step in range(version, FORMAT_VERSION):
+                    STEPS[step](connection)
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         log.info(
             "The ledger has the new format %d. The old one is kept as %s.", FORMAT_VERSION, kept
         )
@@ -111,5 +106,19 @@ def migrate(connection: sqlite3.Connection, path: Path) -> None:
             "Check that the folder is writable, and has room for a copy of the ledger.",
             place=str(path),
         ) from error
+
+
+@contextmanager
+def _keeping_copy(path: Path, kept: Path) -> Iterator[None]:
+    """Copies the ledger, and keeps the copy if the block succeeds. It needs the write lock."""
+    # Always the same name, so that the next try clears away what a killed one left.
+    draft = kept.with_name(f".{kept.name}")
+    try:
+        draft.unlink(missing_ok=True)
+        draft.touch(0o600)
+        with closing(sqlite3.connect(path)) as old, closing(sqlite3.connect(draft)) as copy:
+            old.backup(copy)
+        yield
+        draft.replace(kept)
     finally:
         draft.unlink(missing_ok=True)
