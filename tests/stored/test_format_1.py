@@ -1,4 +1,4 @@
-"""A campaign as an earlier release left it, and what that release exported from it."""
+"""A campaign as the release of format 1 left it, and what that release exported from it."""
 
 import json
 import shutil
@@ -12,9 +12,11 @@ from ls_partial_al._ledger import Ledger, migrations
 from tests.support import ROOT
 
 
-@pytest.fixture(params=sorted(ROOT.glob("tests/stored/format-*")), ids=lambda path: path.name)
-def stored(request, tmp_path, monkeypatch):
-    monkeypatch.chdir(folder := shutil.copytree(request.param, tmp_path / "stored"))
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    monkeypatch.chdir(
+        folder := shutil.copytree(ROOT / "tests/stored/format-1", tmp_path / "stored")
+    )
     with closing(sqlite3.connect(folder / "campaign/ledger.sqlite")) as ledger:
         ledger.executescript((folder / "campaign/ledger.sql").read_text())
         ledger.execute("PRAGMA journal_mode = WAL")
