@@ -8,7 +8,6 @@ from tests.support import ROOT
 
 _PROGRAM = """
 import gc, json, logging, os, random, signal, sys
-from pathlib import Path
 
 import ls_partial_al
 heavy = sorted({"numpy", "torch", "transformers"} & set(sys.modules))
@@ -43,23 +42,23 @@ def state():
 
 
 before = state()
-import ls_partial_al
-from ls_partial_al._config.settings import preset_settings
+from ls_partial_al import Campaign, load
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
-from ls_partial_al._encoders.pretrained import check_encoder
-from ls_partial_al._learning.recipes import train_teacher
-from ls_partial_al._learning.store import save_model
-from ls_partial_al._learning.trainer import Run
-from ls_partial_al._tasks import make_task
+from ls_partial_al._formats.model_marks import record_of
 
 encoder, folder = sys.argv[1:]
-schema, gold = sample_schema("ner"), sample_sentences()[:4]
-check_encoder(encoder)
-settings = preset_settings(schema, "cpu", encoder=encoder, steps=2, device="cpu").training
-model = train_teacher(make_task(schema), settings, gold, Run(gold))
-model.predict(gold, with_disagreement=True)
-save_model(model, Path(folder))
-ls_partial_al.load(folder, "cpu").annotate(["Ada left."])
+gold = {sentence.text: record_of(sentence) for sentence in sample_sentences()[:60]}
+small = {"steps": 2, "seed_tokens": 80, "batch_tokens": 80, "device": "cpu"}
+labels = sample_schema("ner").labels
+with Campaign.create(folder, labels=labels, encoder=encoder, acquisition="bald", **small) as ours:
+    ours.show_progress = False
+    ours.add(list(gold.values()))
+    for _ in range(2):
+        for request in ours.ask():
+            ours.answer(request, gold[request.record["text"]])
+        version = ours.retrain(self_train=True)["version"]
+    assert version > 2 and len(ours.export(fill="model")) == len(gold)
+load(folder, "cpu").annotate(["Ada left."])
 changed = [name for name, value in state().items() if value != before[name]]
 print(json.dumps({"imported with us": heavy, "changed": changed}))
 """
@@ -68,7 +67,7 @@ print(json.dumps({"imported with us": heavy, "changed": changed}))
 def test_the_callers_process_is_left_as_it_was_and_nothing_is_printed(tiny_encoder, tmp_path):
     # Another test's command may have quietened the libraries through the environment.
     bare = {"HOME": str(tmp_path), "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "PASSIVE"}
-    command = [sys.executable, "-c", _PROGRAM, tiny_encoder, tmp_path / "model"]
+    command = [sys.executable, "-c", _PROGRAM, tiny_encoder, tmp_path / "campaign"]
     done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, env=bare)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == {"imported with us": [], "changed": []}
