@@ -1,11 +1,10 @@
 """Between a sentence and its JSON in the native format. The round trip is exact."""
 
-import json
-import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from ls_partial_al._data.json_field import Field, shown, without, without_nulls
 from ls_partial_al._data.sentence import Extent, Link, Sentence, Source, Span, head_cycles
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._errors import UserError
@@ -29,11 +28,8 @@ SENTENCE_KEYS = (
 )
 _SPAN_KEYS = ("id", "start", "end", "label", "source", "confidence", "kind", "open")
 _LINK_KEYS = ("from", "to", "label", "source", "confidence")
-_SOURCES: tuple[Source, ...] = ("human", "model")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_T = TypeVar("_T")
 _COUNT_CODE_POINTS = "Count Unicode code points from 0, and leave the end exclusive."
-
-_Choice = TypeVar("_Choice", bound=str)
 
 
 def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
@@ -88,173 +84,142 @@ def _as_lists(value: Any) -> Any:
 
 
 def _merged(fields: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
-    given = {key: value for key, value in fields.items() if value is not None}
-    return given | _without(extra, fields)
-
-
-def _without(record: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
-    return {key: value for key, value in record.items() if key not in keys}
+    return without_nulls(fields) | without(extra, fields)
 
 
 def sentence_from_json(value: object, place: str | None = None, cycles: bool = False) -> Sentence:
-    """A null counts as a missing key, since tables are exported that way.
+    """Reads and checks a record of the `jsonl` format. `place` is named in any error.
 
     A cycle of heads is a fault in a file. With `cycles` it is an answer, to be asked again.
     """
-    try:
-        sentence = _sentence(value, place)
-        _check_heads(sentence.heads or (), cycles)
-        return sentence
-    except UserError as error:
-        raise UserError(error.cause, error.remedy, place=place) from None
+    record = Field(value, place or "")
+    record.mapping("text")
+    text = record["text"].string()
+    given = record.get("tokens")
+    tokens = _tokens(given, text) if given else tokenize(text)
 
+    def per_token(key: str, read: Callable[[Field], _T]) -> tuple[_T, ...] | None:
+        return record.optional(key, lambda field: tuple(map(read, _per_token(field, len(tokens)))))
 
-def with_labels(bare: Sentence, record: Mapping[str, Any]) -> Sentence:
-    """The sentence with the spans and links that the record gives in the native format."""
-    try:
-        return _with_links(_with_spans(bare, record), record)
-    except UserError as error:
-        raise UserError(error.cause, error.remedy, place=bare.place) from None
+    def unless_null(read: Callable[[Field], _T]) -> Callable[[Field], _T | None]:
+        return lambda item: None if item.value is None else read(item)
 
-
-def _sentence(value: object, place: str | None) -> Sentence:
-    record = _object(value, "the record", required=("text",))
-    text = _string(record["text"], '"text"')
-    tokens = tokenize(text) if record.get("tokens") is None else _tokens(record["tokens"], text)
     sentence = Sentence(
         text,
         tokens,
-        _sentence_id(record.get("id")),
-        unknown_tokens=_token_set(record, "unknown_tokens", len(tokens)),
-        model_tokens=_token_set(record, "model_tokens", len(tokens)),
-        labels_seen=_labels_seen(record.get("labels_seen")),
-        extra=_without(record, SENTENCE_KEYS),
+        record.id_under("id"),
+        unknown_tokens=_token_set(record.get("unknown_tokens"), len(tokens)),
+        model_tokens=_token_set(record.get("model_tokens"), len(tokens)),
+        labels_seen=record.optional("labels_seen", _labels),
+        heads=per_token("heads", unless_null(Field.integer)),
+        deprels=per_token("deprels", unless_null(Field.exact_label)),
+        head_sources=per_token("head_sources", unless_null(_source)),
+        columns=per_token("columns", lambda cells: tuple(map(Field.string, cells.items()))),
+        extra=record.without(SENTENCE_KEYS),
         place=place,
     )
-    for add_layer in (_with_columns, _with_tree, _with_spans, _with_links):
-        sentence = add_layer(sentence, record)
-    return sentence
+    _check_heads(sentence.heads or (), cycles, place)
+    return with_labels(sentence, record.value)
 
 
-def _sentence_id(value: object) -> str | int | None:
-    if value is None or isinstance(value, str):
-        return value and _string(value, '"id"')
-    return _integer(value, '"id"', "a string or a whole number")
+def with_labels(bare: Sentence, labels: dict[str, Any]) -> Sentence:
+    """The sentence with the spans and links that `labels` gives in the `jsonl` format."""
+    record = Field(labels, bare.place or "")
+    spans = record.optional("spans", lambda field: tuple(_span(s, bare) for s in field.items()))
+    ids: set[str] = set()
+    for id in (span.id for span in spans or () if span.id is not None):
+        if id in ids:
+            cause = f"two spans have the id {shown(id)}."
+            raise UserError(cause, "Give each its own id.", place=bare.place)
+        ids.add(id)
+    try:
+        sentence = bare.split_at(edge for span in spans for edge in span.extent) if spans else bare
+    except ValueError:
+        cause = "a span begins or ends inside a word of the tree."
+        remedy = 'Move the span, or split that word in "tokens".'
+        raise UserError(cause, remedy, place=bare.place) from None
+    return replace(
+        sentence,
+        spans=spans,
+        links=record.optional("links", lambda field: tuple(_link(k, ids) for k in field.items())),
+        links_complete=record.optional("links_complete", _flag) is not False,
+        no_links=tuple(_span_pair(pair, ids) for pair in record.items_under("no_links")),
+        model_no_links=record.optional("model_no_links", _flag) is True,
+    )
 
 
-def _tokens(value: object, text: str) -> tuple[Extent, ...]:
+def _tokens(field: Field, text: str) -> tuple[Extent, ...]:
     tokens: list[Extent] = []
-    for index, item in enumerate(_list(value, '"tokens"')):
-        name = f"tokens[{index}]"
-        if not isinstance(item, list) or len(item) != 2:
-            raise _wrong(name, item, 'a pair of offsets such as [0, 3], or leave "tokens" out')
-        token = _extent(item[0], item[1], name, text)
+    for item in field.items():
+        ends = item.value
+        # The ledger reads millions of tokens, so the usual ones are not made into fields.
+        if type(ends) is not list or list(map(type, ends)) != [int, int]:
+            pair = item.pair('a pair of offsets such as [0, 3], or leave "tokens" out')
+            ends = [end.integer() for end in pair]
+        token = _extent(item, ends[0], ends[1], text)
         if tokens and token[0] < tokens[-1][1]:
-            cause = f"{name} starts at {token[0]}, before the token ahead of it ends."
-            raise UserError(cause, "List the tokens in order, with no overlap.")
+            cause = f"starts at {token[0]}, before the token ahead of it ends"
+            raise item.error(cause, "List the tokens in order, with no overlap.")
         tokens.append(token)
     return tuple(tokens)
 
 
-def _token_set(record: Mapping[str, Any], key: str, token_count: int) -> frozenset[int]:
-    indices = [_integer(item, f'an item of "{key}"') for item in _optional_list(record, key)]
-    for index in indices:
-        if not 0 <= index < token_count:
-            cause = f'"{key}" lists token {index}, but the sentence has {token_count} tokens.'
-            raise UserError(cause, 'Count tokens from 0, and give "tokens" to fix their borders.')
-    return frozenset(indices)
+def _extent(field: Field, start: int, end: int, text: str) -> Extent:
+    if start >= end:
+        raise field.error(f"runs from {start} to {end}, so it holds nothing", _COUNT_CODE_POINTS)
+    if start < 0 or end > len(text):
+        cause = f"runs from {start} to {end}, but the text has {len(text)} characters"
+        raise field.error(cause, _COUNT_CODE_POINTS)
+    return start, end
 
 
-def _labels_seen(value: object) -> tuple[str, ...] | None:
-    if value is None:
-        return None
-    return tuple(_label(item, 'an item of "labels_seen"') for item in _list(value, '"labels_seen"'))
+def _token_set(field: Field | None, token_count: int) -> frozenset[int]:
+    if field is None:
+        return frozenset()
+    indices = frozenset(map(Field.integer, field.items()))
+    if outside := indices.difference(range(token_count)):
+        cause = f"lists token {min(outside)}, but the sentence has {token_count} tokens"
+        raise field.error(cause, 'Count tokens from 0, and give "tokens" to fix their borders.')
+    return indices
 
 
-def _per_token(record: Mapping[str, Any], key: str, sentence: Sentence) -> list[tuple[str, Any]]:
-    """The name and value of each item."""
-    items = _list(record[key], f'"{key}"')
-    if len(items) != len(sentence.tokens):
-        raise UserError(
-            f'"{key}" has {len(items)} items, but the sentence has {len(sentence.tokens)} tokens.',
-            'Give one item for each token, and give "tokens" to fix their borders.',
-        )
-    return [(f"{key}[{index}]", item) for index, item in enumerate(items)]
+def _per_token(field: Field, token_count: int) -> list[Field]:
+    if len(items := field.items()) != token_count:
+        cause = f"has {len(items)} items, but the sentence has {token_count} tokens"
+        remedy = 'Give one item for each token, and give "tokens" to fix their borders.'
+        raise field.error(cause, remedy)
+    return items
 
 
-def _with_columns(sentence: Sentence, record: Mapping[str, Any]) -> Sentence:
-    if record.get("columns") is None:
-        return sentence
-    columns = tuple(
-        tuple(_string(cell, f"an item of {name}") for cell in _list(cells, name))
-        for name, cells in _per_token(record, "columns", sentence)
-    )
-    return replace(sentence, columns=columns)
-
-
-def _with_tree(sentence: Sentence, record: Mapping[str, Any]) -> Sentence:
-    readers: dict[str, Callable[[object, str], object]]
-    readers = {"heads": _integer, "deprels": _label, "head_sources": _source}
-    tree: dict[str, Any] = {
-        key: tuple(
-            None if item is None else read(item, name)
-            for name, item in _per_token(record, key, sentence)
-        )
-        for key, read in readers.items()
-        if record.get(key) is not None
-    }
-    return replace(sentence, **tree)
-
-
-def _check_heads(heads: tuple[int | None, ...], cycles: bool) -> None:
+def _check_heads(heads: tuple[int | None, ...], cycles: bool, place: str | None) -> None:
     remedy = "Count words from 1, with 0 for the root, or write null to leave a head unknown."
     for word, head in enumerate(heads, 1):
         if head is not None and not 0 <= head <= len(heads):
             cause = f"word {word} has head {head}, but the sentence has {len(heads)} words."
-            raise UserError(cause, remedy)
+            raise UserError(cause, remedy, place=place)
     if not cycles and (cycle := next(head_cycles(heads), None)):
-        raise UserError(f"the heads run in a circle through word {cycle[0]}.", remedy)
+        raise UserError(f"the heads run in a circle through word {cycle[0]}.", remedy, place=place)
 
 
-def _with_spans(sentence: Sentence, record: Mapping[str, Any]) -> Sentence:
-    if record.get("spans") is None:
-        return sentence
-    spans = tuple(
-        _span(item, f"spans[{index}]", sentence)
-        for index, item in enumerate(_list(record["spans"], '"spans"'))
-    )
-    try:
-        sentence = sentence.split_at(edge for span in spans for edge in span.extent)
-    except ValueError:
-        cause = "a span begins or ends inside a word of the tree."
-        raise UserError(cause, 'Move the span, or split that word in "tokens".') from None
-    return replace(sentence, spans=spans)
-
-
-def _span(value: object, name: str, sentence: Sentence) -> Span:
-    record = _object(value, name, required=("start", "end", "label"))
-    extent = _extent(record["start"], record["end"], name, sentence.text)
-    open_sides = [
-        _one_of(side, f"an item of {name}.open", ("start", "end", "inside"))
-        for side in _optional_list(record, "open")
-    ]
-    kind = _one_of(_get(record, "kind", "entity"), f"{name}.kind", ("entity", "trigger"))
+def _span(field: Field, sentence: Sentence) -> Span:
+    field.mapping("start", "end", "label")
+    extent = _extent(field, field["start"].integer(), field["end"].integer(), sentence.text)
+    open_sides = [side.one_of("start", "end", "inside") for side in field.items_under("open")]
+    kind = field.optional("kind", lambda kind: kind.one_of("entity", "trigger"))
     return Span(
-        *_trimmed(extent, name, sentence),
-        label=_label(record["label"], f"{name}.label"),
-        source=_source(_get(record, "source", "human"), f"{name}.source"),
-        confidence=_confidence(record.get("confidence"), f"{name}.confidence"),
-        id=None if record.get("id") is None else _span_id(record["id"], f"{name}.id"),
+        *_trimmed(field, extent, sentence),
+        *_label_source_and_confidence(field),
+        id=field.optional("id", lambda id: str(id.id())),
         kind="trigger" if kind == "trigger" else "entity",
         open_start="start" in open_sides,
         open_end="end" in open_sides,
         open_inside="inside" in open_sides,
-        extra=_without(record, _SPAN_KEYS),
+        extra=field.without(_SPAN_KEYS),
     )
 
 
-def _trimmed(extent: Extent, name: str, sentence: Sentence) -> Extent:
-    """An edge that is on a token's border stays, as some corpora have tokens of white space."""
+def _trimmed(field: Field, extent: Extent, sentence: Sentence) -> Extent:
+    """Trims white space, except at a token's border: some corpora have tokens of white space."""
     start, end = extent
     marked = sentence.text[start:end]
     touched = sentence.tokens_in(extent)
@@ -264,154 +229,43 @@ def _trimmed(extent: Extent, name: str, sentence: Sentence) -> Extent:
     if end != borders[1]:
         end -= len(marked) - len(marked.rstrip())
     if start >= end:
-        raise UserError(f"{name} marks only white space.", _COUNT_CODE_POINTS)
+        raise field.error("marks only white space", _COUNT_CODE_POINTS)
     if not (sentence.tokens_in((start, start + 1)) and sentence.tokens_in((end - 1, end))):
-        cause = f"{name} ({_shown(marked)}) begins or ends in text that is in no token."
-        raise UserError(cause, 'Add the missing token, or leave "tokens" out.')
+        cause = f"({shown(marked)}) begins or ends in text that is in no token"
+        raise field.error(cause, 'Add the missing token, or leave "tokens" out.')
     return start, end
 
 
-def _with_links(sentence: Sentence, record: Mapping[str, Any]) -> Sentence:
-    span_ids: set[str] = set()
-    for span in sentence.spans or ():
-        if span.id in span_ids:
-            raise UserError(f"two spans have the id {_shown(span.id)}.", "Give each its own id.")
-        if span.id is not None:
-            span_ids.add(span.id)
-    links = tuple(
-        _link(item, f"links[{index}]", span_ids)
-        for index, item in enumerate(_optional_list(record, "links"))
-    )
-    no_links = tuple(
-        _span_pair(item, f"no_links[{index}]", span_ids)
-        for index, item in enumerate(_optional_list(record, "no_links"))
-    )
-    return replace(
-        sentence,
-        links=None if record.get("links") is None else links,
-        links_complete=_flag(record, "links_complete", True),
-        no_links=no_links,
-        model_no_links=_flag(record, "model_no_links", False),
-    )
+def _link(field: Field, ids: Collection[str]) -> Link:
+    field.mapping("from", "to", "label")
+    ends = _span_id(field["from"], ids), _span_id(field["to"], ids)
+    return Link(*ends, *_label_source_and_confidence(field), field.without(_LINK_KEYS))
 
 
-def _flag(record: Mapping[str, Any], key: str, default: bool) -> bool:
-    value = _get(record, key, default)
-    if not isinstance(value, bool):
-        raise _wrong(f'"{key}"', value, "true or false")
-    return value
+def _span_pair(field: Field, ids: Collection[str]) -> tuple[str, str]:
+    first, second = field.pair('a pair of span ids such as ["s1", "s2"]')
+    return _span_id(first, ids), _span_id(second, ids)
 
 
-def _link(value: object, name: str, span_ids: Collection[str]) -> Link:
-    record = _object(value, name, required=("from", "to", "label"))
-    return Link(
-        *_span_pair([record["from"], record["to"]], name, span_ids),
-        label=_label(record["label"], f"{name}.label"),
-        source=_source(_get(record, "source", "human"), f"{name}.source"),
-        confidence=_confidence(record.get("confidence"), f"{name}.confidence"),
-        extra=_without(record, _LINK_KEYS),
-    )
+def _span_id(field: Field, ids: Collection[str]) -> str:
+    if (id := str(field.id())) not in ids:
+        cause = f"names {shown(id)}, but no span has that id"
+        raise field.error(cause, 'Give the span that "id", or remove the pair.')
+    return id
 
 
-def _span_pair(value: object, name: str, span_ids: Collection[str]) -> tuple[str, str]:
-    if not isinstance(value, list) or len(value) != 2:
-        raise _wrong(name, value, 'a pair of span ids such as ["s1", "s2"]')
-    first, second = (_span_id(item, f"an end of {name}") for item in value)
-    for span_id in (first, second):
-        if span_id not in span_ids:
-            cause = f"{name} names {_shown(span_id)}, but no span has that id."
-            raise UserError(cause, 'Give the span that "id", or remove the pair.')
-    return first, second
+def _label_source_and_confidence(field: Field) -> tuple[str, Source, float | None]:
+    source = field.optional("source", _source) or "human"
+    return field["label"].exact_label(), source, field.optional("confidence", Field.probability)
 
 
-def _span_id(value: object, name: str) -> str:
-    return _string(value, name) if isinstance(value, str) else str(_integer(value, name, "an id"))
+def _labels(field: Field) -> tuple[str, ...]:
+    return tuple(map(Field.exact_label, field.items()))
 
 
-def _extent(start_value: object, end_value: object, name: str, text: str) -> Extent:
-    start = _integer(start_value, f"the start of {name}")
-    end = _integer(end_value, f"the end of {name}")
-    if start >= end:
-        cause = f"{name} runs from {start} to {end}, so it holds nothing."
-        raise UserError(cause, _COUNT_CODE_POINTS)
-    if start < 0 or end > len(text):
-        cause = f"{name} runs from {start} to {end}, but the text has {len(text)} characters."
-        raise UserError(cause, _COUNT_CODE_POINTS)
-    return start, end
+def _source(field: Field) -> Source:
+    return "model" if field.one_of("human", "model") == "model" else "human"
 
 
-def _confidence(value: object, name: str) -> float | None:
-    if value is None:
-        return None
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
-        raise _wrong(name, value, "a number from 0 to 1")
-    return float(value)
-
-
-def _source(value: object, name: str) -> Source:
-    return _one_of(value, name, _SOURCES)
-
-
-def _label(value: object, name: str) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise _wrong(name, value, "the label's name, in quotes")
-    return _string(value, name)
-
-
-def _get(record: Mapping[str, Any], key: str, default: object) -> object:
-    return default if record.get(key) is None else record[key]
-
-
-def _object(value: object, name: str, required: tuple[str, ...]) -> dict[str, Any]:
-    wanted = "an object with " + ", ".join(f'"{key}"' for key in required)
-    if not isinstance(value, dict):
-        raise _wrong(name, value, wanted)
-    for key in required:
-        if key not in value:
-            cause = f'{name} has no "{key}". Its keys are {_shown(list(value), 120)}.'
-            raise UserError(cause, f"Write {wanted}.")
-    return value
-
-
-def _list(value: object, name: str) -> list[Any]:
-    if not isinstance(value, list):
-        raise _wrong(name, value, "a list")
-    return value
-
-
-def _optional_list(record: Mapping[str, Any], key: str) -> list[Any]:
-    return _list(_get(record, key, []), f'"{key}"')
-
-
-def _string(value: object, name: str) -> str:
-    if not isinstance(value, str):
-        raise _wrong(name, value, "a string")
-    if half := _SURROGATE.search(value):
-        cause = f"{name} holds \\u{ord(half[0]):x}, half of a character such as an emoji."
-        raise UserError(cause, "Replace it with \\ufffd, which keeps the offsets.")
-    return value
-
-
-def _integer(value: object, name: str, wanted: str = "a whole number") -> int:
-    # Data frames turn whole numbers into floats.
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    if isinstance(value, bool) or not isinstance(value, int):
-        raise _wrong(name, value, wanted)
-    return value
-
-
-def _one_of(value: object, name: str, choices: tuple[_Choice, ...]) -> _Choice:
-    for choice in choices:
-        if value == choice:
-            return choice
-    raise _wrong(name, value, " or ".join(map(_shown, choices)))
-
-
-def _wrong(name: str, value: object, wanted: str) -> UserError:
-    return UserError(f"{name} is {_shown(value)}.", f"Write {wanted}.")
-
-
-def _shown(value: object, limit: int = 40) -> str:
-    spelled = json.dumps(value, ensure_ascii=False, default=repr)
-    return spelled if len(spelled) <= limit else f"{spelled[:limit]}..."
+def _flag(field: Field) -> bool:
+    return field.one_of(True, False)

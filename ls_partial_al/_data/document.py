@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Sentence
 
 # Keys of `Sentence.extra`.
@@ -100,8 +101,3 @@ def placed(
     """The sentence with that place in its fields."""
     place = {DOCUMENT_KEY: document, START_KEY: start, SPACING_KEY: [before, after]}
     return replace(sentence, extra={**without(sentence.extra, PLACE_KEYS), **place})
-
-
-def without(fields: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
-    """A copy of the fields that lacks these keys."""
-    return {key: value for key, value in fields.items() if key not in keys}

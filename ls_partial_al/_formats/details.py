@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ls_partial_al._data.document import DOCUMENT_KEY, PLACE_KEYS, place_of, without
+from ls_partial_al._data.document import DOCUMENT_KEY, PLACE_KEYS, place_of
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings

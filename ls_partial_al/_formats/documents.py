@@ -7,14 +7,8 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from ls_partial_al._data.document import (
-    FAR_LINKS_KEY,
-    PLACE_KEYS,
-    SPACING_KEY,
-    place_of,
-    placed,
-    without,
-)
+from ls_partial_al._data.document import FAR_LINKS_KEY, PLACE_KEYS, SPACING_KEY, place_of, placed
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Extent, Link, Sentence, Source, Span
 from ls_partial_al._formats.boundaries import sentence_ends
 from ls_partial_al._formats.io.files import TextFile, count_line_ends

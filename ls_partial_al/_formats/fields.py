@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS
-from ls_partial_al._data.document import PLACE_KEYS, without
+from ls_partial_al._data.document import PLACE_KEYS
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.io.files import TextFile, unified
 from ls_partial_al._formats.io.limits import NESTING, RECORD_CHARACTERS, too_long
@@ -14,85 +14,9 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False)
 _DECODER = json.JSONDecoder()
 # Joining files leaves byte-order marks between records.
 _SPACE = re.compile(r"[\s\ufeff]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _FIX_THE_JSON = "Fix the JSON there. If the file was cut short, copy it again."
 # JSON allows these as they are, but many programs take them for line ends.
 _LINE_BREAK = re.compile("[\x85\u2028\u2029]")
-
-
-@dataclass(frozen=True, slots=True)
-class Field:
-    """A null counts as a missing key, since tables are exported that way."""
-
-    value: Any
-    place: str
-    # The way to the value from its record, as in entities[0].start.
-    path: str = ""
-
-    def error(self, cause: str, remedy: str) -> UserError:
-        return UserError(f"{self.path or 'the record'} {cause}.", remedy, place=self.place)
-
-    def wrong(self, wanted: str) -> UserError:
-        spelled = json.dumps(self.value, ensure_ascii=False)
-        shown = spelled if len(spelled) <= 40 else f"{spelled[:40]}..."
-        return self.error(f"is {shown}", f"Write {wanted}.")
-
-    def mapping(self) -> dict[str, Any]:
-        if not isinstance(self.value, dict):
-            raise self.wrong("a JSON object")
-        return self.value
-
-    def get(self, *keys: str) -> "Field | None":
-        """The first of the keys that the object has."""
-        for key in keys:
-            if (value := self.mapping().get(key)) is not None:
-                return Field(value, self.place, f"{self.path}.{key}".lstrip("."))
-        return None
-
-    def __getitem__(self, key: str) -> "Field":
-        if field := self.get(key):
-            return field
-        others = ", ".join(other for other in self.mapping() if other != key)[:120]
-        raise self.error(f'has no "{key}" (it has: {others or "nothing"})', f'Add "{key}".')
-
-    def without(self, keys: Collection[str]) -> dict[str, Any]:
-        return {key: value for key, value in self.mapping().items() if key not in keys}
-
-    def items(self) -> list["Field"]:
-        if not isinstance(self.value, list):
-            raise self.wrong("a list")
-        return [Field(item, self.place, f"{self.path}[{n}]") for n, item in enumerate(self.value)]
-
-    def items_under(self, *keys: str) -> list["Field"]:
-        return field.items() if (field := self.get(*keys)) else []
-
-    def string(self) -> str:
-        if not isinstance(self.value, str):
-            raise self.wrong("a string")
-        if half := _SURROGATE.search(self.value):
-            cause = f"holds \\u{ord(half[0]):x}, half of a character such as an emoji"
-            raise self.error(cause, "Replace it with \\ufffd.")
-        return self.value
-
-    def label(self) -> str:
-        if not isinstance(self.value, str) or not self.value.strip():
-            raise self.wrong("the label's name, in quotes")
-        return self.string().strip()
-
-    def integer(self, wanted: str = "a whole number") -> int:
-        # Data frames turn whole numbers into floats.
-        if isinstance(self.value, float) and self.value.is_integer():
-            return int(self.value)
-        if isinstance(self.value, bool) or not isinstance(self.value, int):
-            raise self.wrong(wanted)
-        return self.value
-
-    def id_under(self, *keys: str) -> str | int | None:
-        return field.id() if (field := self.get(*keys)) else None
-
-    def id(self) -> str | int:
-        is_text = isinstance(self.value, str)
-        return self.string() if is_text else self.integer("a string or a whole number")
 
 
 def json_line(record: Mapping[str, Any]) -> str:

@@ -9,11 +9,12 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.io.files import TextFile
-from ls_partial_al._formats.json_records import Field, json_line, parse_line, records
+from ls_partial_al._formats.json_records import json_line, parse_line, records
 from ls_partial_al._formats.model_marks import ModelMarks, record_of
 from ls_partial_al._formats.reading import Reading
 

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any, Literal
 
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Link, Sentence, Source, Span
-from ls_partial_al._formats.json_records import Field
 from ls_partial_al._formats.jsonl import names_labels
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Remarks

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ls_partial_al._data.document import DOCUMENT_KEY, without
+from ls_partial_al._data.document import DOCUMENT_KEY
+from ls_partial_al._data.json_field import Field, without
 from ls_partial_al._data.sentence import Link, Sentence, Span
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
 from ls_partial_al._formats.io.files import TextFile
-from ls_partial_al._formats.json_records import Field, json_line, records
+from ls_partial_al._formats.json_records import json_line, records
 from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.names import UniqueNames, UniqueNamesOnDisk
 from ls_partial_al._formats.reading import Reading, Remarks

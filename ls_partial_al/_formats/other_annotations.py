@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
-from ls_partial_al._data.document import FAR_LINKS_KEY, without
+from ls_partial_al._data.document import FAR_LINKS_KEY
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Sentence
 
 # The key of `Sentence.extra`. The weakest comes first.

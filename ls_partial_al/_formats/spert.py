@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ls_partial_al._data.document import DOCUMENT_KEY
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Link, Sentence
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.graphs import count_losses, graph_of, kept, labels_in
 from ls_partial_al._formats.io.files import TextFile
-from ls_partial_al._formats.json_records import Field, json_array, records
+from ls_partial_al._formats.json_records import json_array, records
 from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.reading import Reading, Remarks
 

@@ -94,7 +94,7 @@ def test_numbers_from_a_data_frame_are_read():
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"text": None}, '"text" is null'),
+        ({"text": None}, 'has no "text"'),
         ({"text": "cut \ud83d"}, "half of a character"),
         ({"id": [1]}, '"id" is [1]'),
         ({"tokens": ["Mira", "left"]}, 'tokens[0] is "Mira"'),
@@ -105,11 +105,11 @@ def test_numbers_from_a_data_frame_are_read():
         ({"spans": [span(-1, 4)]}, "from -1 to 4"),
         ({"spans": [span(2, 2)]}, "holds nothing"),
         ({"spans": [span(4, 5)]}, "only white space"),
-        ({"spans": [span(False, 4)]}, "the start of spans[0] is false"),
+        ({"spans": [span(False, 4)]}, "spans[0].start is false"),
         ({"spans": [span(0, 4, " ")]}, "spans[0].label"),
         ({"spans": [span(0, 4, source="gold")]}, 'source is "gold"'),
         ({"spans": [span(0, 4, confidence=97)]}, "confidence is 97"),
-        ({"spans": [span(0, 4, open=["left"])]}, 'open is "left"'),
+        ({"spans": [span(0, 4, open=["left"])]}, 'open[0] is "left"'),
         ({"spans": [span(0, 4, id="a"), span(5, 9, id="a")]}, 'two spans have the id "a"'),
         ({"spans": [span(0, 9)], "tokens": [[0, 4]]}, "in no token"),
         ({"spans": [span(0, 2)], "heads": [2, 0]}, "inside a word of the tree"),
@@ -144,6 +144,7 @@ def sentences(draw):
             confidence=st.none() | st.floats(0, 1),
             open_start=st.booleans(),
             open_end=st.booleans(),
+            open_inside=st.booleans(),
         )
     )
     return Sentence(

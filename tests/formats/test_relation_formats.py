@@ -189,7 +189,7 @@ def test_what_is_not_read_is_warned_of_once(read, caplog, content, remark):
         (ONEIE | {"entity_mentions": []}, "entity_id is 'a', but no entity mention"),
         (ONEIE | {"entity_mentions": ONEIE["entity_mentions"] * 2}, "repeats the id 'a'"),
         (ONEIE | {"relation_mentions": [RELATION | {"arguments": []}]}, "one Arg-1 and one Arg-2"),
-        (DYGIE | {"ner": [[]]}, "ner has 1 items, but the document has 2 sentences"),
+        (DYGIE | {"ner": [[]]}, '"ner" has 1 items, but the document has 2 sentences'),
         (DYGIE | {"ner": [[], [[0, 0, "PER"]]]}, "ner[1][0] runs from 0 to 0, but its sentence"),
         (DYGIE | {"ner": [[], [[2, "PER"]]]}, 'Write [start, end, "label"]'),
         (DYGIE | {"events": [[], [[]]]}, "events[1][0] is []"),

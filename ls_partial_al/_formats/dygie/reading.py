@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ls_partial_al._data.document import DOCUMENT_KEY
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Link, Sentence, Source
 from ls_partial_al._formats.dygie.layout import (
     DOCUMENT_KEYS,
@@ -15,7 +16,7 @@ from ls_partial_al._formats.dygie.layout import (
     default_id,
 )
 from ls_partial_al._formats.io.files import TextFile
-from ls_partial_al._formats.json_records import Field, records
+from ls_partial_al._formats.json_records import records
 from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.reading import Reading, Remarks
 
@@ -110,13 +111,11 @@ def _entry(field: Field, *shapes: tuple[str, ...]) -> _Entry:
     """Offsets and a label. A model adds a logit and a probability."""
     items = field.items()
     count = next((n for n, item in enumerate(items) if isinstance(item.value, str)), len(items))
-    scores = [item.value for item in items[count + 1 :]]
+    scores = items[count + 1 :]
     if count == len(items) or count not in map(len, shapes) or len(scores) not in (0, 2):
         raise field.wrong(" or ".join(f'[{", ".join(shape)}, "label"]' for shape in shapes))
-    if scores and not (type(scores[1]) in (int, float) and 0 <= scores[1] <= 1):
-        raise items[-1].wrong("a probability, from 0 to 1")
     offsets = [item.integer() for item in items[:count]]
-    return _Entry(offsets, items[count].label(), float(scores[1]) if scores else None)
+    return _Entry(offsets, items[count].label(), items[-1].probability() if scores else None)
 
 
 class _SentenceReader:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import split_alike
 from ls_partial_al._formats.io.files import TextFile
-from ls_partial_al._formats.json_records import Field, records
+from ls_partial_al._formats.json_records import records
 from ls_partial_al._formats.jsonl import with_warnings
 from ls_partial_al._formats.label_studio.layout import DEFAULT_TAGS, KEPT_KEY
 from ls_partial_al._formats.label_studio.reduced import as_tasks

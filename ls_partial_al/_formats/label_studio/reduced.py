@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from ls_partial_al._data.document import without
-from ls_partial_al._formats.json_records import Field
+from ls_partial_al._data.json_field import Field, without
 
 _ABOUT_THE_ANNOTATION = ("annotator", "annotation_id", "lead_time", "agreement")
 _TIMES = ("created_at", "updated_at")

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._data.codec import with_labels
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Extent, Sentence
-from ls_partial_al._formats.json_records import Field
 from ls_partial_al._formats.label_studio.layout import META_KEY, UNKNOWN_LABEL
 from ls_partial_al._formats.locating import Locator
 from ls_partial_al._formats.mentions import UNTYPED

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import fields
 from ls_partial_al._formats.documents import split_alike
-from ls_partial_al._formats.json_records import Field
 from ls_partial_al._formats.label_studio.layout import META_KEY
 from ls_partial_al._formats.label_studio.results import is_region, labelled
 from ls_partial_al._formats.locating import Locator

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ls_partial_al._data.document import without
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Extent, Sentence, Span
 from ls_partial_al._formats import fields
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_parted, count_trees

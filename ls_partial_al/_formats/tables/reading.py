@@ -9,12 +9,13 @@ from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS
 from ls_partial_al._data.document import START_KEY
+from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import conll, fields, jsonl, label_studio
 from ls_partial_al._formats.documents import split_document
 from ls_partial_al._formats.io.files import TextFile
-from ls_partial_al._formats.json_records import Field, parse_line
+from ls_partial_al._formats.json_records import parse_line
 from ls_partial_al._formats.label_studio.reduced import are_regions
 from ls_partial_al._formats.model_marks import ModelMarks
 from ls_partial_al._formats.names import UniqueNames

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS
-from ls_partial_al._data.document import without
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import fields
 from ls_partial_al._formats.conversion_warnings import (
