@@ -38,7 +38,7 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
         "id": sentence.id,
         "text": sentence.text,
         "tokens": list(map(list, sentence.tokens)),
-        "spans": None if spans is None else [_span_to_json(span) for span in spans],
+        "spans": None if spans is None else [span_to_json(span) for span in spans],
         "unknown_tokens": sorted(sentence.unknown_tokens) or None,
         "model_tokens": sorted(sentence.model_tokens) or None,
         "labels_seen": _as_lists(sentence.labels_seen),
@@ -54,7 +54,7 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
     return _merged(fields, sentence.extra)
 
 
-def _span_to_json(span: Span) -> dict[str, Any]:
+def span_to_json(span: Span) -> dict[str, Any]:
     fields = {
         "id": span.id,
         "start": span.start,

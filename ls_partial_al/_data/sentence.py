@@ -91,6 +91,11 @@ class Sentence:
     def extent_of(self, tokens: range) -> Extent:
         return self.tokens[tokens[0]][0], self.tokens[tokens[-1]][1]
 
+    def tokens_outside_spans(self) -> frozenset[int]:
+        """The tokens that no span covers."""
+        marked = (self.tokens_in(span.extent) for span in self.spans or ())
+        return frozenset(range(len(self.tokens))).difference(*marked)
+
     def is_unconfirmed(self, span: Span) -> bool:
         """A model's guess that stands in an answer only as the end of an answered pair."""
         tokens = self.tokens_in(span.extent)

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
-from ls_partial_al._data.sentence import Sentence, Span, outermost
+from ls_partial_al._data.sentence import Sentence, outermost
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_links, count_trees
-from ls_partial_al._formats.graphs import labels_in
-from ls_partial_al._formats.io.files import TextFile
+from ls_partial_al._formats.conversion_warnings import EMPTY_LOST, ConversionWarnings
+from ls_partial_al._formats.io.files import TextFile, no_sentences
 from ls_partial_al._formats.io.limits import SENTENCE_CHARACTERS, too_many_lines
 from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._formats.tags import (
@@ -98,8 +97,7 @@ def read_rows(
         if block.rows:
             survey.add(block.rows)
     if not survey.sentences:
-        cause = f"the file holds only {DOCSTART} lines."
-        raise UserError(cause, "Give a file that holds sentences.", place=file.name)
+        raise no_sentences(f"the file holds only {DOCSTART} lines.", file.name)
     _check_words_come_first(survey, file)
     width = _usual_width(survey) if len(survey.widths) > 1 else None
     tags = _tags_by_cell({cell for _, cell in survey.endings}, file)
@@ -237,14 +235,17 @@ def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterat
     middle_width = max(
         (len(cells) for sentence in sentences for cells in sentence.columns or ()), default=0
     )
-    labels = labels_in(sentences)
     for sentence in sentences:
         if not sentence.tokens:
-            warnings["empty sentences left out"] += 1
+            warnings[EMPTY_LOST] += 1
             continue
         spans = outermost(sentence.spans or ())
         tags = tags_from_spans(sentence, spans)
-        _count_losses(sentence, spans, tags, labels, warnings)
+        warnings["nested or overlapping spans left out"] += len(sentence.spans or ()) - len(spans)
+        for span in spans:
+            after = sentence.tokens_in(span.extent).stop
+            looks_open = tags[after : after + 1] == [UNKNOWN]
+            warnings["closed span ends that read back as open"] += looks_open and not span.open_end
         yield from _docstart_lines(sentence.extra.get(_DOCSTARTS_BEFORE), middle_width)
         columns = sentence.columns or [()] * len(tags)
         for word, middle, tag in zip(sentence.words, columns, tags, strict=True):
@@ -267,24 +268,3 @@ def _docstart_lines(kept_lines: object, middle_width: int) -> Iterator[str]:
         *middle, tag = str(line).split()[1:] or ["O"]
         yield "\t".join([DOCSTART, *_padded(middle, middle_width, "-X-"), tag])
         yield ""
-
-
-def _count_losses(
-    sentence: Sentence,
-    spans: list[Span],
-    tags: list[Tag],
-    labels: set[str],
-    warnings: ConversionWarnings,
-) -> None:
-    warnings["nested or overlapping spans left out"] += len(sentence.spans or ()) - len(spans)
-    count_links(sentence, warnings)
-    count_trees(sentence, warnings)
-    warnings["O tags that no longer show they are a model's"] += len(sentence.model_tokens)
-    if sentence.labels_seen is not None and not labels.issubset(sentence.labels_seen):
-        warnings["O tags that now also rule out labels added later"] += tags.count(OUTSIDE)
-    for span in spans:
-        after = sentence.tokens_in(span.extent).stop
-        looks_open = tags[after : after + 1] == [UNKNOWN]
-        warnings["spans that no longer show they are a model's"] += span.source == "model"
-        warnings["triggers written as plain spans"] += span.kind == "trigger"
-        warnings["closed span ends that read back as open"] += looks_open and not span.open_end

@@ -5,28 +5,27 @@ Any file can be read as text, so whatever looks structured is refused before it 
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.ace import is_named_like_a_document
 from ls_partial_al._formats.conll import DOCSTART, split_cells
+from ls_partial_al._formats.fields import text_fields
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.io.sources import unpacked_name
-from ls_partial_al._formats.json_detection import json_format
-from ls_partial_al._formats.tables import looks_like_a_table
+from ls_partial_al._formats.json_records import parse_line, records
+from ls_partial_al._formats.jsonl import names_labels
+from ls_partial_al._formats.label_studio.reading import are_regions, is_task
+from ls_partial_al._formats.oneie import LAYERS as ONEIE_LAYERS
+from ls_partial_al._formats.registry import BY_SUFFIX
+from ls_partial_al._formats.table_rows import looks_like_a_table
 from ls_partial_al._formats.tags import parse_tag
 
 _SAMPLE_LINES = 1000
-_BY_SUFFIX = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".conll": "conll",
-    ".conllu": "conllu",
-    ".iob": "conll",
-    ".iob2": "conll",
-    ".bio": "conll",
-}
 _JSON_OBJECT = re.compile(r"""\s*\{\s*(?:["'“].*:|"\w|\w+\s*:|\}\s*$)""")
 _JSON_ARRAY = re.compile(r'\[\s*(?:\{|\[\s*["\[{\d]|"(?:[^"\\]|\\.)*"\s*[,\]]|\]$|$)')
 _XML = re.compile(r"<[?!]\w|<!--|<[\w:.-]+(?:\s+[\w:.-]+\s*=[^<>]*)?>(?:\s*<|$)")
@@ -35,12 +34,22 @@ _BRAT_SPAN = re.compile(r"T\d+\t\S+ \d+ \d+")
 _TAG_AFTER_COMMA = re.compile(r'[,;|]"?(?:O|[BI]-[^\s,;]+)\s*$')
 # Prose may end in "e-mail", "U-turn" or "I-95", but hardly in one of these.
 _PLAIN_TAG = re.compile(r"[O_]|[BI]-\D.*|[ESLU]-[A-Z_]{2,}")
+_SAMPLE_RECORDS = 50
+_OWN_LAYERS = {"spans", "tokens", "heads", "format_version"}
+_EEQA_TELLTALES = {"s_start", "event", "relation"}
+# For a file whose first record is broken, so that the right reader says where.
+_TELLTALES = {
+    "oneie": re.compile(r'"(?:entity|event)_mentions"\s*:'),
+    "dygie": re.compile(r'"(?:doc_key|s_start)"\s*:'),
+    "label-studio": re.compile(r'"(?:annotation_id|from_name)"\s*:|"data"\s*:\s*\{'),
+    "spert": re.compile(r'\A\s*\[\s*\{(?:[^{}]*)"(?:tokens|entities)"\s*:'),
+}
 
 
 def detect(file: TextFile, text_field: str | None = None) -> str:
     sample = file.beginning[:_SAMPLE_LINES]
     suffix = unpacked_name(file.path).suffix.lower()
-    if format := json_format(file, text_field):
+    if format := _json_format(file, text_field):
         return format
     if _most(sample, _JSON_OBJECT.match) and not _JSON_ARRAY.match(sample[0].strip()):
         return "jsonl"
@@ -55,10 +64,74 @@ def detect(file: TextFile, text_field: str | None = None) -> str:
     if _is_tagged(sample):
         return "conll"
     if other_format := _other_format(sample, suffix):
-        raise _refusal(file, other_format)
+        raise UserError(
+            f"this looks like {other_format}, which cannot be read.",
+            "Convert it to text, csv or jsonl. If it is in a supported format after all, "
+            "name that with --from FORMAT.",
+            place=file.name,
+        )
     if suffix == ".tsv" or text_field or _most(sample, _TAG_AFTER_COMMA.search):
         return "csv"
-    return _BY_SUFFIX.get(suffix, "text")
+    return BY_SUFFIX.get(suffix, "text")
+
+
+def _json_format(file: TextFile, text_field: str | None) -> str | None:
+    """None for a file that is not JSON, or whose records tell nothing."""
+    first = file.beginning[0].strip()
+    if not first.startswith(("{", "[")):
+        return None
+    in_array = first.startswith("[")
+    sample = list(_sample(file, a_record_a_line=not in_array and first != "{"))
+    votes = Counter(
+        _format_of(record, in_array, text_field) for record in sample if isinstance(record, dict)
+    )
+    if votes:
+        # A record that fits no format is a broken one, and has no say.
+        del votes[None]
+        # In an array, a record with only a text would fit either.
+        if in_array and votes["jsonl"]:
+            return "jsonl"
+        return max(+votes, key=votes.__getitem__, default=None)
+    beginning = "\n".join(file.beginning[:1000])[:20_000]
+    return next((name for name, telltale in _TELLTALES.items() if telltale.search(beginning)), None)
+
+
+def _sample(file: TextFile, a_record_a_line: bool) -> Iterator[object]:
+    if a_record_a_line:
+        for place, line in islice(file.filled_lines(), _SAMPLE_RECORDS):
+            with suppress(UserError):
+                yield parse_line(line, place)
+    else:
+        with suppress(UserError):
+            yield from (record.value for record in islice(records(file), _SAMPLE_RECORDS))
+
+
+def _format_of(record: dict[str, Any], in_array: bool, text_field: str | None) -> str | None:
+    if not _are_words(record.get("tokens")):
+        has_text = isinstance(record.get("text"), str)
+        if has_text and not text_field and (not in_array or record.keys() & _OWN_LAYERS):
+            return "jsonl"
+        if is_task(record) or any(map(are_regions, record.values())):
+            return "label-studio"
+        texts = [key for key, value in record.items() if isinstance(value, str)]
+        if (in_array or text_field) and text_fields(texts, text_field):
+            return "label-studio"
+        is_a_document = "doc_key" in record and "sentences" in record
+        is_eeqa = _are_words(record.get("sentence")) and record.keys() & _EEQA_TELLTALES
+        return "dygie" if is_a_document or is_eeqa else None
+    if any(key in record for key in ONEIE_LAYERS):
+        return "oneie"
+    if "entities" in record or "relations" in record:
+        return "spert"
+    if any(map(names_labels, record)):
+        return None
+    if "sent_id" in record or "wnd_id" in record:
+        return "oneie"
+    return "spert" if in_array else None
+
+
+def _are_words(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(item, str) for item in value)
 
 
 def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
@@ -94,15 +167,6 @@ def _other_format(sample: Sequence[str], suffix: str) -> str | None:
     if _XML.match(first) or suffix in (".xml", ".html", ".tml"):
         return "XML or HTML"
     return None
-
-
-def _refusal(file: TextFile, other_format: str) -> UserError:
-    return UserError(
-        f"this looks like {other_format}, which cannot be read.",
-        "Convert it to text, csv or jsonl. If it is in a supported format after all, "
-        "name that with --from FORMAT.",
-        place=file.name,
-    )
 
 
 def warn_if_hardly_prose(file: TextFile) -> None:

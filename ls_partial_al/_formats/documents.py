@@ -8,31 +8,34 @@ from itertools import pairwise
 from typing import Any
 
 from ls_partial_al._data.document import FAR_LINKS_KEY, PLACE_KEYS, SPACING_KEY, place_of, placed
-from ls_partial_al._data.json_field import without
+from ls_partial_al._data.json_field import without, without_nulls
 from ls_partial_al._data.sentence import Extent, Link, Sentence, Source, Span
 from ls_partial_al._formats.boundaries import sentence_ends
 from ls_partial_al._formats.io.files import TextFile, count_line_ends
 from ls_partial_al._formats.names import UniqueNames
 
 
-def split_document(document: Sentence, keep_whole: Iterable[Extent] = ()) -> list[Sentence]:
-    """The document's id names its sentences. No span is cut, nor any extent of `keep_whole`."""
-    return split_alike([document], keep_whole)[0]
+def split_document(
+    document: Sentence, name: str = "document", ends: Iterable[int] | None = None
+) -> list[Sentence]:
+    """Splits a document into sentences, at `ends` if given. No span is cut.
+
+    They are named after the document's id, or after `name` if it has none.
+    """
+    return split_alike([document], name, ends)[0]
 
 
 def split_alike(
-    versions: Sequence[Sentence],
-    keep_whole: Iterable[Extent] = (),
-    ends: Iterable[int] | None = None,
+    versions: Sequence[Sentence], name: str = "document", ends: Iterable[int] | None = None
 ) -> list[list[Sentence]]:
     """Several labellings of one document, each cut at the same places."""
     text = versions[0].text
     cuts = sorted({0, *(sentence_ends(text) if ends is None else ends), len(text)})
-    whole = [*keep_whole]
+    whole: list[Extent] = []
     for version in versions:
         whole += [*version.tokens, *(span.extent for span in version.spans or ())]
     cuts = _outside(cuts, whole)
-    return [_split(version, cuts) for version in versions]
+    return [_split(each, name if each.id is None else each.id, cuts) for each in versions]
 
 
 def _outside(cuts: Sequence[int], extents: Iterable[Extent]) -> list[int]:
@@ -46,7 +49,7 @@ def _outside(cuts: Sequence[int], extents: Iterable[Extent]) -> list[int]:
     return free
 
 
-def _split(document: Sentence, cuts: Sequence[int]) -> list[Sentence]:
+def _split(document: Sentence, name: str | int, cuts: Sequence[int]) -> list[Sentence]:
     ranges = [tokens for extent in pairwise(cuts) if (tokens := document.tokens_in(extent))]
     extents = [document.extent_of(tokens) for tokens in ranges]
     starts = [start for start, _ in extents]
@@ -62,11 +65,12 @@ def _split(document: Sentence, cuts: Sequence[int]) -> list[Sentence]:
             links[home].append(link)
         else:
             far = {"from": _address(source), "to": _address(target), "label": link.label}
-            far_links[home].append(far | _details(link))
+            said_by = None if link.source == "human" else link.source
+            details = without_nulls({"source": said_by, "confidence": link.confidence})
+            far_links[home].append({**far, **details, **link.extra})
     for pair in document.no_links:
         if (home := homes[pair[0]][0]) == homes[pair[1]][0]:
             no_links[home].append(pair)
-    name = "document" if document.id is None else document.id
     sentences = []
     for number, (tokens, (start, end)) in enumerate(zip(ranges, extents, strict=True)):
         before = document.text[extents[number - 1][1] if number else 0 : start]
@@ -116,23 +120,15 @@ def _address(span: Span) -> list[object]:
     return [span.start, span.end, span.label]
 
 
-def _details(link: Link) -> dict[str, Any]:
-    details = {
-        "source": None if link.source == "human" else link.source,
-        "confidence": link.confidence,
-    }
-    return {key: value for key, value in details.items() if value is not None} | {**link.extra}
-
-
-def far_link(far: object, from_id: str, to_id: str) -> Link | None:
-    """An item of a sentence's `doc_links` as a link between these ids. None if it is damaged."""
+def far_link(far: object) -> Link | None:
+    """An item of a sentence's `doc_links` as a link with no ids yet. None if it is damaged."""
     match far:
         case {"from": _, "to": _, "label": str(label), **rest} if label.strip():
             source: Source = "model" if rest.pop("source", None) == "model" else "human"
             given = rest.pop("confidence", None)
             confidence = given if isinstance(given, float) and 0 <= given <= 1 else None
             extra = {str(key): value for key, value in rest.items()}
-            return Link(from_id, to_id, label, source, confidence, extra)
+            return Link("", "", label, source, confidence, extra)
     return None
 
 
@@ -233,7 +229,7 @@ def _far_links_among(
         return name
 
     for far in (far for sentence in sentences for far in far_links(sentence)):
-        if link := far_link(far, "", ""):
+        if link := far_link(far):
             source, target = (positions.get(repr(far[end])) for end in ("from", "to"))
             if source is not None and target is not None:
                 yield replace(link, from_id=named(source), to_id=named(target))

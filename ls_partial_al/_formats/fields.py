@@ -49,13 +49,15 @@ def id_field(names: Iterable[str]) -> str | None:
 
 
 def as_extra(
-    fields: Mapping[str, Any], text: str, id: str | None, taken: Collection[str] = _TAKEN
+    fields: Mapping[str, Any], text: str, id: str | None, is_sentence: bool
 ) -> dict[str, Any]:
-    """The fields besides the text and the id, and what those two are called."""
+    """A `Sentence.extra` of the fields besides the text and the id, and what those two are called.
+
+    The fields of a sentence that we wrote, unlike a document's, may give its place in a document.
+    """
     names = {role: name for role, name in (("text", text), ("id", id)) if name not in (role, None)}
-    return set_apart(without(fields, (text, id or text)), taken) | (
-        {NAMES_KEY: names} if names else {}
-    )
+    others, taken = without(fields, (text, id or text)), SENTENCE_KEYS if is_sentence else _TAKEN
+    return set_apart(others, taken) | ({NAMES_KEY: names} if names else {})
 
 
 def set_apart(fields: Mapping[str, Any], taken: Collection[str] = _TAKEN) -> dict[str, Any]:

@@ -1,49 +1,21 @@
 """From what the user named to its files, and from each file to its reader."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ls_partial_al._data.document import DOCUMENT_KEY, place_of
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats import (
-    ace,
-    brat,
-    conll,
-    conllu,
-    dygie,
-    fields,
-    jsonl,
-    label_studio,
-    oneie,
-    spacy,
-    spert,
-    tables,
-    text,
-)
+from ls_partial_al._formats import ace, brat, fields, spacy
 from ls_partial_al._formats.detection import detect, warn_if_hardly_prose
 from ls_partial_al._formats.documents import far_links, split_document
 from ls_partial_al._formats.io.files import TextFile, read_file
 from ls_partial_al._formats.io.sources import files_in, is_folder, unpacked_name
 from ls_partial_al._formats.reading import Reading
+from ls_partial_al._formats.registry import BY_SUFFIX, REGISTRY
 
-_TEXT_READERS: dict[str, Callable[[TextFile, Reading], Iterator[Sentence]]] = {
-    "text": text.read,
-    "csv": tables.read,
-    "jsonl": jsonl.read,
-    "conll": conll.read,
-    "conllu": conllu.read,
-    "brat": brat.read,
-    "label-studio": label_studio.read,
-    "oneie": oneie.read,
-    "dygie": dygie.read,
-    "spert": spert.read,
-}
-_CORPUS_SUFFIXES = {
-    *(".txt", ".text", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".ann", ".spacy"),
-    *(".conll", ".conllu", ".iob", ".iob2", ".bio", ".train", ".dev", ".test", ""),
-}
+_CORPUS_SUFFIXES = {*BY_SUFFIX, ".train", ".dev", ".test", ""}
 
 _ABOUT_A_CORPUS = {"readme", "license", "licence"}
 
@@ -124,7 +96,7 @@ def _is_wanted(file: Path, format: str | None) -> bool:
 
 def _opened(path: Path, reading: Reading) -> tuple[str, TextFile | None]:
     """The format, and the file if it is for one of the text readers."""
-    if reading.format in ("ace", "spacy"):
+    if reading.format and REGISTRY[reading.format].opens_files:
         return reading.format, None
     if reading.format is None and spacy.is_docbin(path):
         return "spacy", None
@@ -137,8 +109,8 @@ def _opened(path: Path, reading: Reading) -> tuple[str, TextFile | None]:
 
 def _sentences_of_file(path: Path, reading: Reading) -> Iterator[Sentence]:
     format, file = _opened(path, reading)
-    if format == "ace" or file is None:
-        yield from (ace.read if format == "ace" else spacy.read)(path, reading)
+    if REGISTRY[format].opens_files or file is None:
+        yield from REGISTRY[format].read(path, reading)
         return
     if file.is_blank and format != "brat":
         reading.remarks.leave_out("empty files", file.name)
@@ -148,7 +120,7 @@ def _sentences_of_file(path: Path, reading: Reading) -> Iterator[Sentence]:
         reading.remarks.add(remark, file.name)
     if format == "text" and reading.format is None:
         warn_if_hardly_prose(file)
-    sentences = _TEXT_READERS[format](file, reading)
+    sentences = REGISTRY[format].read(file, reading)
     if format == "jsonl" and reading.documents:
         sentences = _split(sentences, reading.document_name(path))
     for sentence in sentences:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, pairwise
 from typing import Any
 
 from ls_partial_al._data.json_field import Field
@@ -25,15 +26,10 @@ def json_line(record: Mapping[str, Any]) -> str:
 
 
 def json_array(records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    """An item a line."""
+    """The lines of a JSON array that has a record on each."""
     yield "["
-    line = None
-    for record in records:
-        if line:
-            yield f"{line},"
-        line = json_line(record)
-    if line:
-        yield line
+    for line, following in pairwise(chain(map(json_line, records), [""])):
+        yield f"{line}," if following else line
     yield "]"
 
 
@@ -51,19 +47,12 @@ def parse_line(line: str, place: str) -> Any:
     return value
 
 
-def _check_nesting(value: object, place: str) -> None:
-    level = [value]
-    for _ in range(NESTING):
-        level = [
-            item
-            for parent in level
-            if isinstance(parent, list | dict)
-            for item in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(item, list | dict)
-        ]
-        if not level:
-            return
-    raise _too_deep(place)
+def _check_nesting(value: object, place: str, depth: int = 0) -> None:
+    if isinstance(value, list | dict):
+        if depth == NESTING:
+            raise _too_deep(place)
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_nesting(item, place, depth + 1)
 
 
 def _invalid(reason: str, column: int) -> str:

@@ -1,22 +1,24 @@
 """The native format: a JSON object a line."""
 
-import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
-from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json
+from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json, sentence_to_json
 from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import json_line, parse_line, records
-from ls_partial_al._formats.model_marks import ModelMarks, record_of
 from ls_partial_al._formats.reading import Reading
+from ls_partial_al._stored import check_format
 
 FORMAT_VERSION = 1
 
@@ -49,6 +51,70 @@ _CUT_CHARACTER = (
     "%s: a span's edge parts a letter from its accent, or cuts an emoji. Spans that do "
     "so: %d. Check that the text was not normalised after the offsets were counted."
 )
+# For each layer, the key that says whose its silence is.
+_MARKS = {"spans": "model_tokens", "links": "model_no_links"}
+
+
+def record_of(sentence: Sentence) -> dict[str, Any]:
+    """The sentence's JSON. Beside a model's labels, it says so if the silence is a person's."""
+    record = sentence_to_json(sentence)
+    if _has_models_spans(sentence):
+        record.setdefault(_MARKS["spans"], [])
+    if sentence.links is not None and _has_models_labels(sentence):
+        record.setdefault(_MARKS["links"], False)
+    return record
+
+
+class ModelMarks:
+    """Fills in the marks that the records of one file lack. `records` reads that file again."""
+
+    def __init__(self, records: Callable[[], Iterable[object]]) -> None:
+        self._records = records
+
+    def filled_in(self, sentence: Sentence, record: Mapping[str, Any], is_ours: bool) -> Sentence:
+        """`is_ours` says that the record has a format version."""
+
+        def is_models(layer: str, has_models: bool) -> bool:
+            if record.get(_MARKS[layer]) is not None:
+                return False
+            if has_models:
+                # Our first release wrote a mark wherever it was not empty, and only there.
+                return not (is_ours and "mark" in self._survey[layer])
+            return not record[layer] and self._survey[layer] == {"model"}
+
+        if sentence.spans is not None and is_models("spans", _has_models_spans(sentence)):
+            tokens = sentence.tokens_outside_spans() - sentence.unknown_tokens
+            sentence = replace(sentence, model_tokens=tokens)
+        has_others = sentence.links is not None and sentence.links_complete
+        if has_others and is_models("links", _has_models_labels(sentence)):
+            sentence = replace(sentence, model_no_links=True)
+        return sentence
+
+    @cached_property
+    def _survey(self) -> dict[str, set[str]]:
+        """By layer: the sources of the file's labels, and "mark" if any record has its mark."""
+        found: dict[str, set[str]] = {layer: set() for layer in _MARKS}
+        # The reader reports a fault when it comes to it.
+        with suppress(UserError):
+            for record in (each for each in self._records() if isinstance(each, dict)):
+                for layer, mark in _MARKS.items():
+                    if record.get(mark) is not None:
+                        found[layer].add("mark")
+                    if isinstance(labels := record.get(layer), list):
+                        found[layer].update(map(_source_of, labels))
+        return found
+
+
+def _source_of(label: object) -> str:
+    return "model" if isinstance(label, dict) and label.get("source") == "model" else "human"
+
+
+def _has_models_spans(sentence: Sentence) -> bool:
+    return any(s.source == "model" and not sentence.is_unconfirmed(s) for s in sentence.spans or ())
+
+
+def _has_models_labels(sentence: Sentence) -> bool:
+    return _has_models_spans(sentence) or any(k.source == "model" for k in sentence.links or ())
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
@@ -93,13 +159,10 @@ def sentence_of(record: object, place: str, marks: ModelMarks) -> Sentence:
 
 
 def _check_version(version: object, place: str) -> None:
-    if version is None or version == FORMAT_VERSION:
-        return
     if isinstance(version, int | float) and version > FORMAT_VERSION:
-        cause = f"the format version is {version}, but this release reads only {FORMAT_VERSION}."
-        raise UserError(cause, "Upgrade ls-partial-al to a newer release.", place=place)
-    cause = f'"format_version" is {json.dumps(version)}.'
-    raise UserError(cause, f"Write {FORMAT_VERSION}, or leave it out.", place=place)
+        check_format(version, FORMAT_VERSION, "the record", place)
+    if version not in (None, FORMAT_VERSION):
+        raise Field(version, place, "format_version").wrong(f"{FORMAT_VERSION}, or leave it out")
 
 
 def _doubts(sentence: Sentence, only_lists: bool) -> Iterator[tuple[str, tuple[str, ...]]]:

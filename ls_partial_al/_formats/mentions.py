@@ -57,7 +57,7 @@ class Draft:
         self._remarks = remarks
         self._ids = UniqueNames()
         self._spans: list[Span] = []
-        self._links: list[Link] = []
+        self.links: list[Link] = []
 
     def tokens_of(self, mention: Field) -> range:
         """From "start" and an exclusive "end"."""
@@ -100,9 +100,6 @@ class Draft:
         self._remarks.add(remark, self.bare.place or "")
         return self.add_span(tokens, UNTYPED, source=source)
 
-    def add_link(self, link: Link) -> None:
-        self._links.append(link)
-
     def finished(
         self, id: str | int | None, extra: Mapping[str, Any], *, has_spans: bool, has_links: bool
     ) -> Sentence:
@@ -110,6 +107,6 @@ class Draft:
             self.bare,
             id=id,
             spans=tuple(self._spans) if has_spans or has_links else None,
-            links=tuple(self._links) if has_links else None,
+            links=tuple(self.links) if has_links else None,
             extra=extra,
         )

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._data.document import DOCUMENT_KEY
-from ls_partial_al._data.json_field import Field, without
+from ls_partial_al._data.json_field import Field, without, without_nulls
 from ls_partial_al._data.sentence import Link, Sentence, Span
-from ls_partial_al._formats.conversion_warnings import ConversionWarnings
-from ls_partial_al._formats.graphs import Graph, count_losses, graph_of, kept, labels_in
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_unknowns
+from ls_partial_al._formats.graphs import Graph, graph_of, kept
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import json_line, records
 from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
@@ -43,10 +43,9 @@ def _sentence(record: Field, remarks: Remarks) -> Sentence:
     for relation in record.items_under("relation_mentions"):
         head, tail = (_span_id(end, span_ids, draft) for end in _ends(relation, remarks))
         extra = kept_under(_NAME, relation, _RELATION_KEYS)
-        draft.add_link(Link(head, tail, relation["relation_type"].label(), extra=extra))
+        draft.links.append(Link(head, tail, relation["relation_type"].label(), extra=extra))
     for event in record.items_under("event_mentions"):
         _add_event(event, span_ids, draft)
-    document = record.id_under("doc_id")
     name, window = record.id_under("sent_id", "wnd_id"), record.mapping().get("wnd_id")
     fillers = _fillers(record, _whole_words(draft.bare))
     any_links = any(record.items_under(layer) for layer in LAYERS[1:])
@@ -54,7 +53,7 @@ def _sentence(record: Field, remarks: Remarks) -> Sentence:
     return draft.finished(
         # OneIE needs a string, so a number keeps its type only in TextEE's key.
         window if type(window) is int and str(window) == name else name,
-        ({} if document is None else {DOCUMENT_KEY: document})
+        without_nulls({DOCUMENT_KEY: record.id_under("doc_id")})
         | kept_under(_NAME, record, (*_SENTENCE_KEYS, *fillers)),
         has_spans=bool(record.get("entity_mentions")),
         has_links=bool(record.get(*LAYERS[1:])) and not links_unknown,
@@ -112,7 +111,7 @@ def _add_event(event: Field, span_ids: Mapping[str, str], draft: Draft) -> None:
     for argument in event["arguments"].items():
         entity = _span_id(argument, span_ids, draft)
         extra = kept_under(_NAME, argument, _ARGUMENT_KEYS)
-        draft.add_link(Link(trigger, entity, argument["role"].label(), extra=extra))
+        draft.links.append(Link(trigger, entity, argument["role"].label(), extra=extra))
 
 
 def _span_id(argument: Field, span_ids: Mapping[str, str], draft: Draft) -> str:
@@ -139,14 +138,13 @@ def with_pieces(sentence: Sentence, pieces_of: Callable[[str], list[str]]) -> Se
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
-    labels = labels_in(sentences)
     ids = UniqueNamesOnDisk(str(sentence.id) for sentence in sentences if sentence.id is not None)
     for number, sentence in enumerate(sentences, 1):
         sent_id = ids.claim(str(number)) if sentence.id is None else sentence.id
         graph = graph_of(sentence, warnings)
         has_links = sentence.links is not None or bool(graph.events)
         has_spans = has_links or sentence.spans is not None
-        count_losses(sentence, labels, warnings, spans_written=has_spans, links_written=has_links)
+        count_unknowns(sentence, warnings, has_spans=has_spans, has_links=has_links)
         layers = dict(zip(LAYERS, _layers(sentence, graph), strict=True)) if has_spans else {}
         yield json_line(
             {

@@ -3,18 +3,16 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Extent, Sentence, outermost
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_links
-from ls_partial_al._formats.documents import split_alike
-from ls_partial_al._formats.graphs import count_marks_lost, labels_in
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings
+from ls_partial_al._formats.documents import split_document
 from ls_partial_al._formats.io.limits import check_unpacked
-from ls_partial_al._formats.io.output import write_bytes
 from ls_partial_al._formats.io.sources import byte_chunks, name_of, rereadable
 from ls_partial_al._formats.json_records import parse_line
 from ls_partial_al._formats.reading import Reading
@@ -57,10 +55,9 @@ def read(path: Path, reading: Reading) -> Iterator[Sentence]:
         elif not reading.splits(by_default=not is_ours):
             yield document
         else:
-            name = f"{reading.document_name(path)}-{number}" if document.id is None else document.id
             knows_ends = not is_ours and len(doc) > 1 and doc.has_annotation("SENT_START")
             ends = [sentence.end_char for sentence in doc.sents] if knows_ends else None
-            yield from split_alike([replace(document, id=name)], ends=ends)[0]
+            yield from split_document(document, f"{reading.document_name(path)}-{number}", ends)
 
 
 def _docs(path: Path) -> Iterator[Any]:
@@ -104,15 +101,12 @@ def _document(doc: Any, own: dict[str, Any], place: str, reading: Reading) -> Se
     return sentence_from_json(record, place)
 
 
-def write(sentences: Iterable[Sentence], warnings: ConversionWarnings, path: Path | None) -> None:
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[bytes]:
     spacy = _library()
-    labels, vocabulary = labels_in(sentences), spacy.vocab.Vocab()
-    docs = spacy.tokens.DocBin(_ATTRIBUTES, store_user_data=True)
+    vocabulary, docs = spacy.vocab.Vocab(), spacy.tokens.DocBin(_ATTRIBUTES, store_user_data=True)
     for sentence in sentences:
-        count_links(sentence, warnings)
-        count_marks_lost(sentence, labels, warnings)
         docs.add(_doc(sentence, vocabulary, warnings))
-    write_bytes([docs.to_bytes()], path)
+    yield docs.to_bytes()
 
 
 def _doc(sentence: Sentence, vocabulary: Any, warnings: ConversionWarnings) -> Any:
@@ -123,8 +117,9 @@ def _doc(sentence: Sentence, vocabulary: Any, warnings: ConversionWarnings) -> A
         else {}
     )
     doc = _library().tokens.Doc(vocabulary, words=words, spaces=spaces, **tree)
-    fields = {key: value for key, value in sentence.extra.items() if key not in SENTENCE_KEYS}
-    doc.user_data[_OWN_KEY] = json.dumps({"id": sentence.id} | fields)
+    doc.user_data[_OWN_KEY] = json.dumps(
+        {"id": sentence.id} | without(sentence.extra, SENTENCE_KEYS)
+    )
     if sentence.spans is None:
         return doc
     flat = outermost(sentence.spans)
@@ -134,12 +129,8 @@ def _doc(sentence: Sentence, vocabulary: Any, warnings: ConversionWarnings) -> A
         missing=[doc[positions[n] : positions[n] + 1] for n in unknown],
     )
     doc.spans[_SPAN_GROUP] = [doc.char_span(*span.extent, span.label) for span in sentence.spans]
-    warnings[f'overlapping spans that are only in doc.spans["{_SPAN_GROUP}"]'] += len(
-        sentence.spans
-    ) - len(flat)
-    for span in sentence.spans:
-        warnings["triggers written as plain spans"] += span.kind == "trigger"
-        warnings["open spans that read back as closed"] += span.open_start or span.open_end
+    overlapping = len(sentence.spans) - len(flat)
+    warnings[f'overlapping spans that are only in doc.spans["{_SPAN_GROUP}"]'] += overlapping
     return doc
 
 
@@ -175,7 +166,6 @@ def _tree(
             warnings["relations of a root written as ROOT"] += not head and relation != "root"
             heads[position] = positions[head - 1] if head else position
             relations[position] = (relation or _ANY_RELATION) if head else "ROOT"
-    warnings["heads that no longer show they are a model's"] += (sentence.head_sources or ()).count(
-        "model"
-    )
+    sources = sentence.head_sources or ()
+    warnings["heads that no longer show they are a model's"] += sources.count("model")
     return {"heads": heads, "deps": relations}

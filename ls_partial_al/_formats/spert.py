@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ls_partial_al._data.document import DOCUMENT_KEY
-from ls_partial_al._data.json_field import Field
+from ls_partial_al._data.json_field import Field, without_nulls
 from ls_partial_al._data.sentence import Link, Sentence
-from ls_partial_al._formats.conversion_warnings import ConversionWarnings
-from ls_partial_al._formats.graphs import count_losses, graph_of, kept, labels_in
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_unknowns
+from ls_partial_al._formats.graphs import graph_of, kept
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import json_array, records
 from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
@@ -37,11 +37,10 @@ def _sentence(record: Field, remarks: Remarks) -> Sentence:
     for relation in record.items_under("relations"):
         head, tail = (_span_id(relation[end], span_ids) for end in ("head", "tail"))
         extra = kept_under(_NAME, relation, _RELATION_KEYS)
-        draft.add_link(Link(head, tail, relation["type"].label(), extra=extra))
-    document = record.id_under("doc_id")
+        draft.links.append(Link(head, tail, relation["type"].label(), extra=extra))
     return draft.finished(
         record.id_under("orig_id"),
-        ({} if document is None else {DOCUMENT_KEY: document})
+        without_nulls({DOCUMENT_KEY: record.id_under("doc_id")})
         | kept_under(_NAME, record, _SENTENCE_KEYS),
         has_spans=bool(record.get("entities")),
         has_links=bool(record.get("relations")),
@@ -57,15 +56,14 @@ def _span_id(end: Field, span_ids: Sequence[str]) -> str:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
-    labels = labels_in(sentences)
-    return json_array(_record(sentence, labels, warnings) for sentence in sentences)
+    return json_array(_record(sentence, warnings) for sentence in sentences)
 
 
-def _record(sentence: Sentence, labels: set[str], warnings: ConversionWarnings) -> dict[str, Any]:
+def _record(sentence: Sentence, warnings: ConversionWarnings) -> dict[str, Any]:
     graph = graph_of(sentence, warnings, with_events=False)
     has_links = sentence.links is not None
     has_spans = has_links or sentence.spans is not None
-    count_losses(sentence, labels, warnings, spans_written=has_spans, links_written=has_links)
+    count_unknowns(sentence, warnings, has_spans=has_spans, has_links=has_links)
     entities = [
         {"type": span.label, "start": tokens.start, "end": tokens.stop}
         | kept(_NAME, span.extra, _ENTITY_KEYS)
@@ -83,5 +81,4 @@ def _record(sentence: Sentence, labels: set[str], warnings: ConversionWarnings) 
         "orig_id": sentence.id,
         "doc_id": sentence.extra.get(DOCUMENT_KEY),
     }
-    given = {key: value for key, value in fields.items() if value is not None}
-    return given | kept(_NAME, sentence.extra, _SENTENCE_KEYS)
+    return without_nulls(fields) | kept(_NAME, sentence.extra, _SENTENCE_KEYS)

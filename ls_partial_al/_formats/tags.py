@@ -57,10 +57,8 @@ def tags_from_spans(sentence: Sentence, flat_spans: Sequence[Span]) -> list[Tag]
     if sentence.spans is None:
         return [UNKNOWN] * len(sentence.tokens)
     # What sticks out of a span that was left out is not O.
-    not_outside = sentence.unknown_tokens.union(
-        *(sentence.tokens_in(span.extent) for span in sentence.spans)
-    )
-    tags = [UNKNOWN if token in not_outside else OUTSIDE for token in range(len(sentence.tokens))]
+    outside = sentence.tokens_outside_spans() - sentence.unknown_tokens
+    tags = [OUTSIDE if token in outside else UNKNOWN for token in range(len(sentence.tokens))]
     for span in flat_spans:
         for position, token in enumerate(sentence.tokens_in(span.extent)):
             runs_back = span.open_start and token > 0 and tags[token - 1] == UNKNOWN

@@ -7,7 +7,7 @@ from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._errors import log
 from ls_partial_al._formats.boundaries import sentence_ends
-from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_links, count_trees
+from ls_partial_al._formats.conversion_warnings import EMPTY_LOST, ConversionWarnings
 from ls_partial_al._formats.documents import split_document, with_lines
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, check_length
@@ -74,12 +74,9 @@ def _holds_paragraphs(file: TextFile) -> bool:
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     for sentence in sentences:
         warnings["labelled sentences written without labels"] += sentence.spans is not None
-        warnings["spans left out"] += len(sentence.spans or ())
-        count_links(sentence, warnings)
-        count_trees(sentence, warnings)
         line = _BREAKS_A_LINE.sub(" ", sentence.text)
         if line.strip():
             warnings["sentences respelled to fit a line"] += line != sentence.text
             yield line
         else:
-            warnings["empty sentences left out"] += 1
+            warnings[EMPTY_LOST] += 1

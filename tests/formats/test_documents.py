@@ -39,7 +39,7 @@ def test_a_document_is_split_at_its_sentences_and_joined_again(marked):
 
 def test_no_span_is_cut():
     text = "I saw Stop. Look. Listen. It was fun. Really."
-    sentences = split_document(document(text, "Stop. Look. Listen"), keep_whole=[(33, 44)])
+    sentences = split_document(document(text, "Stop. Look. Listen", "fun. Really"))
     assert [s.text for s in sentences] == ["I saw Stop. Look. Listen.", "It was fun. Really."]
 
 

@@ -47,7 +47,7 @@ def test_western_encoding_is_read_with_a_warning(saved, caplog, encoding):
         ("Мира уехала", "cp1251"),
         ("李明在北京", "gb18030"),
         ("東京に行く", "cp932"),
-        ("Była", "cp1250"),
+        ("Małgorzata była w Łodzi i mówiła, że się śpieszy, bo pociąg odjeżdża o piątej", "cp1250"),
     ],
 )
 def test_other_encoding_is_read_only_when_named(saved, refusal, text, encoding):

@@ -16,7 +16,7 @@ def test_each_line_is_stamped_and_reads_back(saved, written):
 
 def test_newer_format_version_is_refused(saved, refusal):
     message = refusal(saved('{"format_version": 2, "words": []}'))
-    assert "line 1: the format version is 2" in message
+    assert "line 1: the record has format 2" in message
     assert "Upgrade" in message
 
 

@@ -51,6 +51,7 @@ THINGS = {
     "span confidence": on_span(confidence=0.5),
     "trigger": on_span(kind="trigger"),
     "open span": tuple(record | {"unknown_tokens": [1]} for record in on_span(open=["end"])),
+    "open inside": on_span(open=["inside"]),
     "span field": on_span(wikidata="Q1"),
     "span attributes": on_span(**NOTES),
     "mention type": on_span(oneie={"mention_type": "NAM"}),
@@ -123,6 +124,15 @@ def test_each_thing_in_a_record_comes_back_or_changes_the_warning(through, forma
 def test_brats_attributes_are_counted_one_by_one(through, format):
     warning, _ = through([sentence_from_json(THINGS["span attributes"][1])], format, "out")
     assert "attributes and notes left out: 2" in warning
+
+
+@pytest.mark.parametrize("format", sorted({*WRITABLE_FORMATS} - {"text", "conllu"}))
+def test_an_open_inside_comes_back_or_is_counted(through, format):
+    sentences = split_document(sentence_from_json(THINGS["open inside"][1]))
+    warning, [back] = through(sentences, format, "out")
+    is_held = format in ("jsonl", "csv", "label-studio")
+    assert [span.open_inside for span in back.spans] == [is_held, False]
+    assert ("unasked inside reads back as known: 1" in warning) != is_held
 
 
 DOCUMENT = {

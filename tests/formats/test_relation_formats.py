@@ -248,7 +248,7 @@ def test_triggers_that_a_format_cannot_hold_are_warned_of(read, written, caplog)
     assert json.loads(written(sentences, "dygie"))["events"] == [[[[1, "Quit"], [0, 0, "Who"]]]]
     written(sentences, "spert")
     assert "triggers cut to their first token: 1" in caplog.text
-    assert "triggers written as entities: 1" in caplog.text
+    assert "triggers written as plain spans: 1" in caplog.text
 
 
 def test_part_of_a_document_loses_its_coreference_chains(read, written, caplog):

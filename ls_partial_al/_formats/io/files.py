@@ -3,10 +3,12 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+import charset_normalizer
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, too_long
@@ -23,12 +25,8 @@ _BYTE_ORDER_MARKS = {
 _BINARY_SIGNATURES = (b"PK\x03\x04", b"%PDF-", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xfd7zXZ")
 # Not str.splitlines, which also cuts at characters that may stand inside a sentence.
 _LINE_END = re.compile(r"\r{0,8}\n|\r")
-_UTF8_CHARACTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
-# Bytes that Windows-1252 lacks; a word with no ASCII letter; a symbol in the middle of a word.
-_NOT_WESTERN = re.compile(
-    rb"[\x81\x8d\x8f\x90\x9d]|[\xa1-\xff]{4}|[\xc0-\xff]{3}(?![A-Za-z])"
-    rb"|[A-Za-z][\x83\x86-\x89\xa1\xa4-\xa8\xac\xaf\xb1\xb3\xb6\xb8\xb9\xbc-\xbf][a-z]"
-)
+# It begins only where a line does, so that the search through an unfinished line is linear.
+_LINE = re.compile(rf"(?<![^\r\n])[^\r\n]*+(?:{_LINE_END.pattern})")
 _BEGINNING_CHARACTERS = 2**18
 _USUAL_ENCODINGS = (
     "often cp1250 for Central European text, cp1251 for Cyrillic, cp1252 for Western European, "
@@ -79,28 +77,19 @@ class TextFile:
         return [line for line in whole if line.strip()] or [last]
 
     def lines(self) -> Iterator[str]:
+        """The lines without their ends, or the byte-order marks that joining files leaves."""
+        return (line.rstrip("\r\n").lstrip("\ufeff") for line in self.lines_with_ends())
+
+    def lines_with_ends(self) -> Iterator[str]:
+        """The lines with their ends, which a table's cells may hold."""
         rest, count = "", 0
         for chunk in self.chunks():
             rest += chunk
             if "\n" in chunk or "\r" in chunk:
                 # The line feed that belongs to a carriage return may be in the next chunk.
                 end = max(len(rest.rstrip("\r")), len(rest) - 8)
-                *lines, unfinished = _LINE_END.split(rest[:end])
-                rest, count = unfinished + rest[end:], count + len(lines)
-                # Joining files leaves a byte-order mark at the start of any line.
-                yield from [line.lstrip("\ufeff") for line in lines]
-            if len(rest) > RECORD_CHARACTERS:
-                raise too_long("line", self.place(count + 1))
-        yield from [line.lstrip("\ufeff") for line in _LINE_END.split(rest)]
-
-    def lines_with_ends(self) -> Iterator[str]:
-        """For tables, whose cells keep the line ends inside them."""
-        rest, count = "", 0
-        for chunk in self.chunks():
-            rest += chunk
-            if "\n" in chunk or "\r" in chunk:
-                *lines, rest = io.StringIO(rest, newline="")
-                count += len(lines)
+                lines = _LINE.findall(rest, 0, end)
+                rest, count = rest[sum(map(len, lines)) :], count + len(lines)
                 yield from lines
             if len(rest) > RECORD_CHARACTERS:
                 raise too_long("line", self.place(count + 1))
@@ -122,26 +111,21 @@ def read_file(path: Path, encoding: str | None, may_be_blank: bool = False) -> T
         raise UserError(cause, "Unpack it, or save it as plain text.", place=name_of(path))
     marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark))
     encoding = next(marked, encoding)
-    is_guessed = encoding is None and _is_western(byte_chunks(path, stored))
+    is_guessed = encoding is None and _is_windows_1252(path, stored)
     encoding = encoding or ("cp1252" if is_guessed else "utf-8")
     is_blank = _check_text(TextFile(path, encoding, stored))
     if is_blank and not may_be_blank:
-        cause = "the file is empty."
-        raise UserError(cause, "Give a file that holds sentences.", place=name_of(path))
+        raise no_sentences("the file is empty.", name_of(path))
     return TextFile(path, encoding, stored, is_blank, is_guessed)
 
 
-def _is_western(chunks: Iterable[bytes]) -> bool:
-    """Whether it has bytes outside ASCII, and all look like Windows-1252 or Latin-1."""
-    found, before = False, b""
-    for chunk in chunks:
-        if not chunk.isascii():
-            joined = before + chunk
-            if _UTF8_CHARACTER.search(joined) or _NOT_WESTERN.search(joined):
-                return False
-            found = True
-        before = chunk[-3:]
-    return found
+def _is_windows_1252(path: Path, stored: Path) -> bool:
+    """Whether the file has no UTF-8 character, and charset-normalizer finds it Western European."""
+    sample = next((chunk for chunk in byte_chunks(path, stored) if not chunk.isascii()), None)
+    as_utf8 = codecs.iterdecode(byte_chunks(path, stored), "utf-8", errors="ignore")
+    if sample is None or not all(map(str.isascii, as_utf8)):
+        return False
+    return bool(charset_normalizer.from_bytes(sample, cp_isolation=["cp1252"]))
 
 
 def _check_text(file: TextFile) -> bool:
@@ -180,6 +164,11 @@ def _check_text(file: TextFile) -> bool:
             return is_blank
         is_blank = is_blank and not text.replace("\ufeff", "").strip()
         ends_in_return = text.endswith("\r")
+
+
+def no_sentences(cause: str, place: str) -> UserError:
+    """The error for an input with nothing to read in it."""
+    return UserError(cause, "Give a file that holds sentences.", place=place)
 
 
 def count_line_ends(text: str) -> int:

@@ -10,29 +10,21 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from ls_partial_al._errors import UserError
 
-_PIECE_CHARACTERS = 2**16
+_LINES_A_WRITE = 100
 
 
 def write_lines(lines: Iterable[str], path: Path | None) -> None:
+    """Writes lines as UTF-8, in the way of `write_bytes`."""
+    ended = (f"{line}\n" for line in lines)
+    pieces = iter(lambda: "".join(islice(ended, _LINES_A_WRITE)), "")
     # Half a surrogate pair in a user's own field goes out as the JSON escape that it came in as.
-    write_bytes((piece.encode(errors="backslashreplace") for piece in _pieces(lines)), path)
-
-
-def _pieces(lines: Iterable[str]) -> Iterator[str]:
-    piece: list[str] = []
-    size = 0
-    for line in lines:
-        piece.append(f"{line}\n")
-        size += len(line) + 1
-        if size >= _PIECE_CHARACTERS:
-            yield "".join(piece)
-            piece, size = [], 0
-    yield "".join(piece)
+    write_bytes((piece.encode(errors="backslashreplace") for piece in pieces), path)
 
 
 def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:

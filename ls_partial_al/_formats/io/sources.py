@@ -71,7 +71,7 @@ def files_in(folder: Path) -> list[Path]:
 
 def rereadable(path: Path) -> Path:
     """The file itself, or a copy of what can be read only once."""
-    with _explained(path):
+    with explained(path):
         if path == STANDARD_INPUT:
             if sys.stdin is None or sys.stdin.isatty():
                 raise UserError("nothing is piped in.", "Name a file.", place=name_of(path))
@@ -93,7 +93,7 @@ def _copy_of(source: Path | IO[bytes]) -> Path:
 
 
 def byte_chunks(path: Path, stored: Path) -> Iterator[bytes]:
-    with _explained(path), stored.open("rb") as raw:
+    with explained(path), stored.open("rb") as raw:
         packed = raw.peek(2).startswith(_GZIP_SIGNATURE)
         stream = gzip.GzipFile(fileobj=raw) if packed else raw
         while chunk := stream.read(_CHUNK_BYTES):
@@ -103,7 +103,7 @@ def byte_chunks(path: Path, stored: Path) -> Iterator[bytes]:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     place = name_of(path)
     try:
         yield

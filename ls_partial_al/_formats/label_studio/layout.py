@@ -7,3 +7,5 @@ KEPT_KEY = "label_studio"
 DEFAULT_TAGS = {"from_name": "label", "to_name": "text"}
 # The label of a region of which nothing is known.
 UNKNOWN_LABEL = "?"
+# The keys of a span in `jsonl` that go into its region's `meta`.
+SPAN_DETAILS = ("kind", "open", "confidence")

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any
 
-from ls_partial_al._data.json_field import Field
+from ls_partial_al._data.json_field import Field, without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import split_alike
@@ -12,15 +14,22 @@ from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import records
 from ls_partial_al._formats.jsonl import with_warnings
 from ls_partial_al._formats.label_studio.layout import DEFAULT_TAGS, KEPT_KEY
-from ls_partial_al._formats.label_studio.reduced import as_tasks
-from ls_partial_al._formats.label_studio.results import is_region, is_relation
-from ls_partial_al._formats.label_studio.tasks import is_skip, own_meta, read_task, text_names
+from ls_partial_al._formats.label_studio.tasks import (
+    is_region,
+    is_relation,
+    is_skip,
+    own_meta,
+    read_task,
+    text_names,
+)
 from ls_partial_al._formats.other_annotations import with_rivals
 from ls_partial_al._formats.reading import Reading
 
 _REFERENCE = re.compile(r"(?:[a-z][a-z0-9-]*://|/data/|/storage-data/)\S+")
 # What `_studio` puts in the data of a campaign's tasks.
 _REQUEST_KEY = "pal_key"
+_ABOUT_THE_ANNOTATION = ("annotator", "annotation_id", "lead_time", "agreement")
+_TIMES = ("created_at", "updated_at")
 
 
 @dataclass
@@ -112,10 +121,8 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
     versions = [replace(version, extra=extra) for version in versions]
     if not reading.splits(by_default=not task.is_sentence):
         yield with_rivals(versions)
-        return
-    if task.document.id is None:
-        versions = [replace(version, id=name) for version in versions]
-    yield from map(with_rivals, zip(*split_alike(versions), strict=True))
+    else:
+        yield from map(with_rivals, zip(*split_alike(versions, name), strict=True))
 
 
 def _distinct(versions: list[Sentence]) -> list[Sentence]:
@@ -128,3 +135,52 @@ def _distinct(versions: list[Sentence]) -> list[Sentence]:
 
     last = {content(version): number for number, version in enumerate(versions)}
     return [versions[number] for number in sorted(last.values())]
+
+
+def is_task(record: object) -> bool:
+    return (
+        isinstance(record, dict) and isinstance(record.get("data"), dict) and "text" not in record
+    )
+
+
+def are_regions(value: object) -> bool:
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(isinstance(item, dict) and {"start", "end"} <= item.keys() for item in value)
+        and any(key.endswith(("labels", "taxonomy")) for item in value for key in item)
+    )
+
+
+def as_tasks(records: Iterable[Field]) -> Iterator[Field]:
+    """A task with several annotations has a row for each, one after another."""
+    for _, group in groupby(enumerate(records), _task_of):
+        first, *others = (record for _, record in group)
+        if is_task(first.mapping()):
+            yield first
+            continue
+        rows = [first.value, *(other.value for other in others)]
+        annotations = [annotation for row in rows if (annotation := _annotation(row))]
+        about = (*_ABOUT_THE_ANNOTATION, *_TIMES) if "annotation_id" in first.value else ()
+        data = {k: v for k, v in without(first.value, about).items() if not are_regions(v)}
+        # The newest comes first there.
+        yield Field({"data": data, "annotations": annotations[::-1], "reduced": True}, first.place)
+
+
+def _task_of(numbered: tuple[int, Field]) -> object:
+    number, record = numbered
+    row = record.mapping()
+    has_id = row.get("id") not in (None, "") and "annotation_id" in row and not is_task(row)
+    return [row["id"]] if has_id else number
+
+
+def _annotation(row: dict[str, Any]) -> dict[str, Any] | None:
+    results = [
+        {"from_name": name, "type": "labels", "value": region}
+        for name, value in row.items()
+        if are_regions(value)
+        for region in value
+    ]
+    if not results and row.get("annotation_id") in (None, ""):
+        return None
+    return {"result": results, **{key: row.get(key) for key in _TIMES}}

@@ -4,18 +4,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ls_partial_al._data.json_field import without
+from ls_partial_al._data.codec import span_to_json
+from ls_partial_al._data.json_field import without, without_nulls
 from ls_partial_al._data.sentence import Extent, Sentence, Span
 from ls_partial_al._formats import fields
-from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_parted, count_trees
-from ls_partial_al._formats.details import count_lost_in_joining
+from ls_partial_al._formats.conversion_warnings import (
+    ConversionWarnings,
+    count_lost_in_joining,
+    count_parted,
+)
 from ls_partial_al._formats.documents import join_document, whole_documents
-from ls_partial_al._formats.graphs import count_marks_lost, kept, labels_in
+from ls_partial_al._formats.graphs import kept
 from ls_partial_al._formats.json_records import json_array
 from ls_partial_al._formats.label_studio.layout import (
     DEFAULT_TAGS,
     KEPT_KEY,
     META_KEY,
+    SPAN_DETAILS,
     UNKNOWN_LABEL,
 )
 from ls_partial_al._formats.names import UniqueNames
@@ -23,16 +28,12 @@ from ls_partial_al._formats.other_annotations import versions_of
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
-    labels = labels_in(sentences)
-    return json_array(_task(*each, labels, warnings) for each in whole_documents(sentences))
+    return json_array(_task(*each, warnings) for each in whole_documents(sentences))
 
 
 def _task(
-    sentences: Sequence[Sentence], is_document: bool, labels: set[str], warnings: ConversionWarnings
+    sentences: Sequence[Sentence], is_document: bool, warnings: ConversionWarnings
 ) -> dict[str, Any]:
-    for sentence in sentences:
-        count_trees(sentence, warnings)
-        count_marks_lost(sentence, labels, warnings)
     own_versions = [versions_of(sentence) for sentence in sentences]
     if is_document:
         depth = max(map(len, own_versions))
@@ -57,7 +58,7 @@ def _task(
     }
     return {
         "data": data | fields.given_back(without(winner.extra, [KEPT_KEY]), data),
-        "meta": {META_KEY: {key: value for key, value in meta.items() if value is not None}},
+        "meta": {META_KEY: without_nulls(meta)},
         "annotations": [
             # Label Studio takes an imported annotation for a ground truth unless told otherwise.
             {"result": _results(version, tags, warnings), "ground_truth": False}
@@ -112,10 +113,5 @@ def _unknown_stretches(sentence: Sentence) -> Iterator[Extent]:
 
 
 def _details(span: Span) -> dict[str, Any]:
-    details = {
-        "kind": None if span.kind == "entity" else span.kind,
-        "open": span.open_sides or None,
-        "confidence": span.confidence,
-    }
-    given = {key: value for key, value in details.items() if value is not None}
-    return {"meta": {META_KEY: given}} if given else {}
+    details = {key: value for key, value in span_to_json(span).items() if key in SPAN_DETAILS}
+    return {"meta": {META_KEY: details}} if details else {}

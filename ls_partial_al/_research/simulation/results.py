@@ -1,22 +1,20 @@
 """`results.jsonl`: a line for each variant, strategy, seed and round."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.io.output import write_lines
+from ls_partial_al._research.results_file import read_rows, write_rows
 from ls_partial_al._research.simulation.plan import CEILING, Job, Row
 
-FORMAT_VERSION = 1
 _NEEDED = {"experiment", "strategy", "seed", "round", "tokens_read", "label_cost", "test_score"}
-_REMEDY = "Name another --out, or delete that folder."
 
 
 class Results:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "results.jsonl"
-        self.rows = self._read() if self._path.exists() else []
+        stored = read_rows(self._path, "simulate", lambda row: row.keys() >= _NEEDED)
+        self.rows = [{"variant": ""} | row for _, row in stored]
 
     def check_identities(self, by_variant: Mapping[str, str]) -> None:
         for row in self.rows:
@@ -51,29 +49,12 @@ class Results:
     def add(self, job: Job, row: Row) -> None:
         key = {"variant": job.variant.name, "strategy": row["strategy"], "seed": job.seed}
         key["round"] = row["round"]
-        stamps = {"experiment": job.identity, "format_version": FORMAT_VERSION}
         self.rows = [other for other in self.rows if not key.items() <= other.items()]
-        self.rows.append(key | row | stamps)
-        write_lines(map(json.dumps, self.rows), self._path)
+        self.rows.append(key | row | {"experiment": job.identity})
+        write_rows(self._path, self.rows)
 
     def _of(self, job: Job) -> list[Row]:
         return [r for r in self.rows if (r["variant"], r["seed"]) == (job.variant.name, job.seed)]
-
-    def _read(self) -> list[Row]:
-        rows = []
-        for number, line in enumerate(self._path.read_bytes().splitlines(), 1):
-            place = f"{self._path}, line {number}"
-            try:
-                row = json.loads(line)
-            except ValueError:
-                row = None
-            if not isinstance(row, dict) or not row.keys() >= _NEEDED:
-                raise UserError("these are not our results.", _REMEDY, place=place)
-            if (version := row.get("format_version")) != FORMAT_VERSION:
-                cause = f"the results have format {version}; this release reads {FORMAT_VERSION}."
-                raise UserError(cause, "Upgrade ls-partial-al.", place=place)
-            rows.append({"variant": ""} | row)
-        return rows
 
 
 def _serves(row: Row | None, job: Job) -> bool:

@@ -30,7 +30,7 @@ def run_study(
 ) -> list[Result]:
     """Budgets are in percent of the pool. Gives the results of these budgets and seeds."""
     path, experiment = folder / "results.jsonl", _fingerprint(problem, design)
-    results = read_results(path, experiment)
+    results = list(read_results(path, experiment))
     for seed in seeds:
         for arm in ARMS:
             done = {each.budget for each in results if (each.arm, each.seed) == (arm, seed)}

@@ -1,15 +1,11 @@
 """`results.jsonl` of `study espa`: a line for each arm, seed and budget."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.io.output import write_lines
-
-FORMAT_VERSION = 1
-_ELSEWHERE = "Name another --out, or delete that folder."
+from ls_partial_al._research.results_file import NAME_ANOTHER_FOLDER, Row, read_rows, write_rows
 
 
 @dataclass(frozen=True)
@@ -29,32 +25,19 @@ class Result:
     broken: int
 
 
-def read_results(path: Path, experiment: str) -> list[Result]:
-    lines = path.read_bytes().splitlines() if path.exists() else []
-    return [
-        _result(line, experiment, f"{path}, line {number}")
-        for number, line in enumerate(lines, 1)
-        if line.strip()
-    ]
+def read_results(path: Path, experiment: str) -> Iterator[Result]:
+    """The stored results, which must all be of the experiment that has this fingerprint."""
+    for place, row in read_rows(path, "study espa", _is_result):
+        if row.get("experiment") != experiment:
+            cause = "this result is of other data or settings."
+            raise UserError(cause, NAME_ANOTHER_FOLDER, place=place)
+        yield Result(**{field.name: row[field.name] for field in fields(Result)})
 
 
 def write_results(path: Path, results: Sequence[Result], experiment: str) -> None:
-    stamp = {"experiment": experiment, "format_version": FORMAT_VERSION}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_lines((json.dumps(asdict(result) | stamp) for result in results), path)
+    """Stores the results with their experiment's fingerprint."""
+    write_rows(path, (asdict(result) | {"experiment": experiment} for result in results))
 
 
-def _result(line: bytes, experiment: str, place: str) -> Result:
-    try:
-        row = json.loads(line)
-    except ValueError:
-        row = None
-    row = row if isinstance(row, dict) else {}
-    if (version := row.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
-        cause = f"this result has format {version!r}; this release reads {FORMAT_VERSION}."
-        raise UserError(cause, "Upgrade ls-partial-al, or name another --out.", place=place)
-    if any(type(row.get(field.name)) is not field.type for field in fields(Result)):
-        raise UserError("this is no result of `study espa`.", _ELSEWHERE, place=place)
-    if row.get("experiment") != experiment:
-        raise UserError("this result is of other data or settings.", _ELSEWHERE, place=place)
-    return Result(**{field.name: row[field.name] for field in fields(Result)})
+def _is_result(row: Row) -> bool:
+    return all(type(row.get(field.name)) is field.type for field in fields(Result))

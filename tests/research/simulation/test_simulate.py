@@ -167,7 +167,10 @@ def test_a_folder_in_use_and_foreign_results_are_refused(simulate, cli, no_figur
     with FileLock(tmp_path / "out" / "runs" / "lock"):
         assert "another `simulate`" in simulate("out", expect=2)[0].err
     newer = rows_in(tmp_path / "out")[0] | {"format_version": 2}
-    for row, cause in ((newer, "line 1: the results have format 2"), ({}, "not our results")):
+    for row, cause in (
+        (newer, "line 1: this result has format 2"),
+        ({}, "no result of `simulate`"),
+    ):
         (tmp_path / "out" / "results.jsonl").write_text(json.dumps(row) + "\n")
         assert cause in simulate("out", expect=2)[0].err
 

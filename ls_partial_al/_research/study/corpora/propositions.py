@@ -7,7 +7,7 @@ from pathlib import Path
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import read_sentences
-from ls_partial_al._formats.conllu.layout import BLANK, Columns
+from ls_partial_al._formats.conllu import BLANK, Columns
 from ls_partial_al._formats.io.sources import name_of
 
 _SENSE = len(Columns._fields)

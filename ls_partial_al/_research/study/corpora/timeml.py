@@ -4,15 +4,15 @@ import io
 import re
 import tarfile
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.boundaries import sentence_ends
 from ls_partial_al._formats.io.sources import byte_chunks, files_in, is_folder, rereadable
-from ls_partial_al._formats.markup import RESTORE, parse_xml
+from ls_partial_al._formats.markup import RESTORE, Element, parse_xml
 
 _SUFFIX = re.compile(r"\.tml(\.gz)?$", re.IGNORECASE)
 
@@ -53,22 +53,37 @@ def find_documents(paths: Sequence[Path]) -> dict[str, Stored]:
 
 
 def read_document(stored: Stored) -> Document:
-    markup = _Markup()
-    parse_xml(stored.content, stored.place, markup.start, markup.end, markup.add_text)
-    if not markup.text.strip():
+    """Parses a TimeML document into its words and its event instances."""
+    root = parse_xml(stored.content, stored.place)
+    text, events = "", []
+    for body in root.below("TEXT"):
+        events += [replace(e, start=len(text) + e.start - body.start) for e in body.below("EVENT")]
+        text += body.text
+    for blank in (event for event in events if not event.text.strip()):
+        raise blank.error("has no text")
+    if not text.strip():
         raise UserError("this document has no <TEXT>.", RESTORE, place=stored.place)
-    tokens, ends = tokenize(markup.text), list(sentence_ends(markup.text))
+    tokens, ends = tokenize(text), list(sentence_ends(text))
     token_ends = [end for _, end in tokens]
     # Blank stretches are no sentences, so they are numbered by those that hold a word.
     stretches = sorted({bisect_right(ends, start) for start, _ in tokens})
-    instances = {}
-    for name, instance in markup.instances.items():
-        if event := markup.events.get(instance["eventID"]):
+    by_id, instances = _by_id(events, "eid"), {}
+    for name, instance in _by_id(root.below("MAKEINSTANCE"), "eiid").items():
+        if event := by_id.get(instance["eventID"]):
             word = bisect_right(token_ends, event.start)
             sentence = stretches.index(bisect_right(ends, tokens[word][0]))
-            text = markup.text[event.start : event.end]
-            instances[name] = Event(text, word, sentence, event.attributes | instance)
-    return Document([markup.text[start:end] for start, end in tokens], instances)
+            attributes = event.attributes | instance.attributes
+            instances[name] = Event(event.text, word, sentence, attributes)
+    return Document([text[start:end] for start, end in tokens], instances)
+
+
+def _by_id(elements: Iterable[Element], key: str) -> dict[str, Element]:
+    found: dict[str, Element] = {}
+    for element in elements:
+        if found.setdefault(element[key], element) is not element:
+            cause = f"the {key} {element[key]} is used twice."
+            raise UserError(cause, RESTORE, place=element.place)
+    return found
 
 
 def _stored_at(path: Path) -> Iterator[tuple[str, Stored]]:
@@ -91,50 +106,3 @@ def _stored_at(path: Path) -> Iterator[tuple[str, Stored]]:
     except tarfile.TarError:
         cause = "this is neither a .tml file nor a whole tar archive."
         raise UserError(cause, "Name TimeML files, or their folder.", place=str(path)) from None
-
-
-@dataclass
-class _Marked:
-    attributes: dict[str, str]
-    place: str
-    start: int
-    end: int = 0
-
-
-class _Markup:
-    def __init__(self) -> None:
-        self.text = ""
-        self.events: dict[str, _Marked] = {}
-        self.instances: dict[str, dict[str, str]] = {}
-        self._is_in_text = False
-        self._open_events: list[_Marked] = []
-
-    def start(self, tag: str, attributes: dict[str, str], place: str) -> None:
-        def required(key: str, taken: Mapping[str, object]) -> str:
-            if not (value := attributes.get(key)):
-                raise UserError(f"<{tag}> has no {key}.", RESTORE, place=place)
-            if value in taken:
-                raise UserError(f"the {key} {value} is used twice.", RESTORE, place=place)
-            return value
-
-        if tag == "TEXT":
-            self._is_in_text = True
-        elif tag == "EVENT" and self._is_in_text:
-            self._open_events.append(_Marked(attributes, place, len(self.text)))
-            self.events[required("eid", self.events)] = self._open_events[-1]
-        elif tag == "MAKEINSTANCE":
-            required("eventID", {})
-            self.instances[required("eiid", self.instances)] = attributes
-
-    def end(self, tag: str) -> None:
-        if tag == "TEXT":
-            self._is_in_text = False
-        elif tag == "EVENT" and self._open_events:
-            event = self._open_events.pop()
-            event.end = len(self.text)
-            if not self.text[event.start :].strip():
-                raise UserError("<EVENT> has no text.", RESTORE, place=event.place)
-
-    def add_text(self, text: str) -> None:
-        if self._is_in_text:
-            self.text += text

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats.conllu.layout import Columns
+from ls_partial_al._formats.conllu import Columns
 from ls_partial_al._research.study.corpora.propositions import Proposition
 from ls_partial_al._research.study.examples import UNKNOWN, Examples, Values, agreeing, numbered
 from ls_partial_al._structures.assignment import PADDING, Assignment

@@ -1,7 +1,10 @@
-"""From a table's rows to sentences."""
+"""Reads and writes CSV and TSV: a text a row, or a token a row."""
 
+import csv
+import io
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -9,20 +12,38 @@ from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS
 from ls_partial_al._data.document import START_KEY
-from ls_partial_al._data.json_field import Field
+from ls_partial_al._data.json_field import Field, without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import conll, fields, jsonl, label_studio
-from ls_partial_al._formats.documents import split_document
+from ls_partial_al._formats.conversion_warnings import (
+    RIVALS_LOST,
+    ConversionWarnings,
+    count_lost_in_joining,
+    count_parted,
+)
+from ls_partial_al._formats.documents import join_document, split_document, whole_documents
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import parse_line
-from ls_partial_al._formats.label_studio.reduced import are_regions
-from ls_partial_al._formats.model_marks import ModelMarks
+from ls_partial_al._formats.jsonl import FORMAT_VERSION, ModelMarks, record_of
+from ls_partial_al._formats.label_studio.reading import are_regions
 from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._formats.other_annotations import RIVALS_KEY, count_rivals
 from ls_partial_al._formats.reading import Reading
-from ls_partial_al._formats.tables.cells import DOCUMENT_TOKENS, VERSION_COLUMN, unguarded
-from ls_partial_al._formats.tables.rows import TAG_NAME, WORD_NAME, Table, are_tags, find_table
+from ls_partial_al._formats.table_rows import (
+    TAG_NAME,
+    VERSION_COLUMN,
+    WORD_NAME,
+    Table,
+    are_tags,
+    find_table,
+)
 
+# For a document whose layers count tokens. A row with "tokens" is one sentence.
+DOCUMENT_TOKENS = "doc_tokens"
+
+_FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 _SENTENCE_NUMBER = re.compile("(?:sent|sentence)(?:id|idx|no|nr|num|number)?")
 _TEXT_NAME = re.compile("text")
 _JSON_COLUMNS = (
@@ -31,6 +52,15 @@ _JSON_COLUMNS = (
     DOCUMENT_TOKENS,
 )
 _SAMPLE_ROWS = 200
+_TAKEN = (*SENTENCE_KEYS, VERSION_COLUMN, DOCUMENT_TOKENS)
+
+
+def guarded(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
@@ -73,15 +103,9 @@ def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> I
     id = names[0] if is_ours and names[1:3] == [text, VERSION_COLUMN] else fields.id_field(others)
     layers = [name for name in others if name in _JSON_COLUMNS and (is_ours or "spans" in names)]
     unnamed = {name for name, given in zip(names, table.names, strict=True) if not given}
-    marks = ModelMarks(lambda: _layers_by_row(table, names, layers))
-    count = 0
-    for line_number, cells in table.rows():
-        if not any(cell.strip() for cell in cells):
-            continue
-        count += 1
-        place = table.file.place(line_number)
-        row = dict(zip(names, map(unguarded, cells) if is_ours else cells, strict=True))
-        record = {key: _json(key, cell, place) for key in layers if (cell := row.pop(key).strip())}
+    marks = ModelMarks(lambda: (_layers(row, layers, "") for _, row in _filled_rows(table, names)))
+    for count, (place, row) in enumerate(_filled_rows(table, names), 1):
+        record = _layers(row, layers, place)
         is_sentence = "tokens" in record
         if not (row[text].strip() or is_sentence):
             reading.remarks.leave_out("rows with no text", place)
@@ -89,28 +113,28 @@ def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> I
         if DOCUMENT_TOKENS in record:
             record["tokens"] = record.pop(DOCUMENT_TOKENS)
         record |= {"text": row[text], "id": row.get(id or "") or None}
-        row = {name: cell for name, cell in row.items() if cell or name not in unnamed}
+        row = without(row, [*layers, *(name for name in unnamed if not row[name])])
         if is_sentence:
-            own = {key: _decoded(key, cell) for key, cell in row.items() if cell}
-            extra = fields.as_extra(own, text, id, taken=SENTENCE_KEYS)
-        else:
-            extra = fields.as_extra(row, text, id)
+            row = {key: _decoded(key, cell) for key, cell in row.items() if cell}
+        extra = fields.as_extra(row, text, id, is_sentence)
         sentence = replace(jsonl.sentence_of(record, place, marks), extra=extra)
         if not reading.splits(by_default=not is_sentence):
             yield sentence
         else:
-            name = (
-                f"{reading.document_name(table.file.path)}-{count}"
-                if sentence.id is None
-                else sentence.id
-            )
-            yield from split_document(replace(sentence, id=name))
+            yield from split_document(sentence, f"{reading.document_name(table.file.path)}-{count}")
 
 
-def _layers_by_row(table: Table, names: list[str], layers: list[str]) -> Iterator[dict[str, Any]]:
-    for _, cells in table.rows():
-        row = dict(zip(names, cells, strict=True))
-        yield {key: _json(key, cell, "") for key in layers if (cell := row[key].strip())}
+def _filled_rows(table: Table, names: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """The place of each row that is not blank, and its cells by their column."""
+    is_ours = table.is_ours
+    for line_number, cells in table.rows():
+        if any(cell.strip() for cell in cells):
+            plain = map(unguarded, cells) if is_ours else cells
+            yield table.file.place(line_number), dict(zip(names, plain, strict=True))
+
+
+def _layers(row: dict[str, str], layers: list[str], place: str) -> dict[str, Any]:
+    return {key: _json(key, cell, place) for key in layers if (cell := row[key].strip())}
 
 
 def _json(column: str, cell: str, place: str) -> Any:
@@ -139,14 +163,9 @@ def _is_from_label_studio(table: Table) -> bool:
 
 
 def _reduced_rows(table: Table, names: list[str], text: str) -> Iterator[Field]:
-    for line_number, cells in table.rows():
-        if any(cell.strip() for cell in cells):
-            place = table.file.place(line_number)
-            row = {
-                name: _json(name, cell, place) if name != text and '"labels"' in cell else cell
-                for name, cell in zip(names, cells, strict=True)
-            }
-            yield Field(row, place)
+    for place, row in _filled_rows(table, names):
+        regions = [name for name, cell in row.items() if name != text and '"labels"' in cell]
+        yield Field(row | {name: _json(name, row[name], place) for name in regions}, place)
 
 
 def _word_and_tag(table: Table) -> tuple[int, int] | None:
@@ -163,12 +182,9 @@ def _word_and_tag(table: Table) -> tuple[int, int] | None:
     if not (are_tags(sample) and "O" in sample):
         return None
     if text is None:
-        cause = (
-            f"the column {table.names[tag]!r} holds tags, but no column is called word or token."
-        )
-        raise UserError(
-            cause, "Rename that of the words.", place=table.file.place(table.header_line)
-        )
+        name, place = table.names[tag], table.file.place(table.header_line)
+        cause = f"the column {name!r} holds tags, but no column is called word or token."
+        raise UserError(cause, "Rename that of the words.", place=place)
     return text, tag
 
 
@@ -186,3 +202,56 @@ def _token_rows(table: Table, word: int, tag: int) -> Iterator[conll.Row]:
         if cells[word] or cells[tag]:
             row = [cells[word], *(cells[n] or "_" for n in between), cells[tag] or "_"]
             yield conll.Row(line_number, table.delimiter.join(given), row)
+
+
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    keys: dict[str, None] = {}
+    all_names = set()
+    for record, names in _records(sentences, ConversionWarnings()):
+        keys |= dict.fromkeys(record)
+        all_names.add(names)
+    text, id = all_names.pop() if len(all_names) == 1 else ("text", "id")
+    others = sorted(without(keys, ("id", "text", VERSION_COLUMN)), key=_TAKEN.__contains__)
+    yield _line([id, text, VERSION_COLUMN, *others])
+    for record, _ in _records(sentences, warnings):
+        cells = [record.get("id"), record["text"], FORMAT_VERSION, *map(record.get, others)]
+        warnings["rows with a NUL character, written as a space"] += any(
+            isinstance(cell, str) and "\0" in cell for cell in cells
+        )
+        yield _line(cells)
+
+
+def _records(
+    sentences: Iterable[Sentence], warnings: ConversionWarnings
+) -> Iterator[tuple[dict[str, Any], tuple[str, str]]]:
+    for group, is_document in whole_documents(sentences):
+        if is_document and not any(sentence.heads or sentence.deprels for sentence in group):
+            warnings[RIVALS_LOST] += sum(map(count_rivals, group))
+            document = join_document(group)
+            count_lost_in_joining(group, document, warnings)
+            record = without(_record(document), [RIVALS_KEY])
+            tokens = record.pop("tokens")
+            if document.unknown_tokens or document.model_tokens or document.columns:
+                record[DOCUMENT_TOKENS] = tokens
+            yield record, fields.own_names(document)
+            continue
+        for sentence in group:
+            if not is_document:
+                count_parted(sentence, warnings)
+            yield _record(sentence), fields.own_names(sentence)
+
+
+def _record(sentence: Sentence) -> dict[str, Any]:
+    record = without(record_of(sentence), without(sentence.extra, SENTENCE_KEYS))
+    return record | fields.given_back(without(sentence.extra, _TAKEN), _TAKEN)
+
+
+def _line(values: Iterable[object]) -> str:
+    cells = (
+        "" if v is None else v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
+        for v in values
+    )
+    line = io.StringIO()
+    csv.writer(line).writerow(guarded(cell.replace("\0", " ")) for cell in cells)
+    # The carriage return stays, as RFC 4180 has it.
+    return line.getvalue().removesuffix("\n")

@@ -1,27 +1,44 @@
-"""From DyGIE++ documents, and EEQA's sentences, to sentences."""
+"""Reads and writes DyGIE++'s JSON, and reads EEQA's.
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+A line is a document, with inclusive token offsets that run through it.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ls_partial_al._data.document import DOCUMENT_KEY
-from ls_partial_al._data.json_field import Field
-from ls_partial_al._data.sentence import Link, Sentence, Source
-from ls_partial_al._formats.dygie.layout import (
-    DOCUMENT_KEYS,
-    KEPT_KEY,
-    LAYERS,
-    LENGTHS_KEY,
-    SENTENCE_IDS,
-    default_id,
-)
+from ls_partial_al._data.json_field import Field, without
+from ls_partial_al._data.sentence import Link, Sentence, Source, Span
+from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_unknowns
+from ls_partial_al._formats.graphs import Graph, graph_of, kept
 from ls_partial_al._formats.io.files import TextFile
-from ls_partial_al._formats.json_records import records
-from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
+from ls_partial_al._formats.io.scratch import Groups
+from ls_partial_al._formats.json_records import json_line, records
+from ls_partial_al._formats.mentions import UNTYPED, Draft, kept_under, note_unread_layers
+from ls_partial_al._formats.names import UniqueNamesOnDisk
 from ls_partial_al._formats.reading import Reading, Remarks
 
+LAYERS = ("ner", "relations", "events")
+# DyGIE++ ignores keys that start with an underscore.
+SENTENCE_IDS = "_sentence_ids"
+DOCUMENT_KEYS = (
+    "doc_key",
+    "sentences",
+    SENTENCE_IDS,
+    *LAYERS,
+    *(f"predicted_{layer}" for layer in LAYERS),
+)
+
+# Keys of the first sentence's `extra`. Coreference chains hold only while the lengths do.
+KEPT_KEY = "dygie"
+LENGTHS_KEY = "dygie_lengths"
 _EEQA_LAYERS = {"ner": "ner", "relations": "relation", "events": "event"}
 _EEQA_KEYS = ("id", "sentence", "s_start", *_EEQA_LAYERS.values())
+
+
+def default_id(document: object, position: int) -> str:
+    return f"{document}-{position}"
 
 
 class _Layer(NamedTuple):
@@ -141,9 +158,7 @@ class _SentenceReader:
         predicted = {layer for layer in layers if layers[layer].source == "model"}
         # The relations mark tokens only where there are no entities to do so.
         if predicted - ({"relations"} if "ner" in layers else set()):
-            marked = (sentence.tokens_in(span.extent) for span in sentence.spans or ())
-            outside = frozenset(range(len(sentence.tokens))).difference(*marked)
-            sentence = replace(sentence, model_tokens=outside)
+            sentence = replace(sentence, model_tokens=sentence.tokens_outside_spans())
         return replace(sentence, model_no_links=bool(predicted - {"ner"}))
 
     def _add_entity(self, field: Field, source: Source) -> None:
@@ -158,7 +173,7 @@ class _SentenceReader:
             self._remarks.add("links across sentences left out", field.place)
             return
         head, tail = (self._draft.entity_at(self._tokens(field, *end), source) for end in ends)
-        self._draft.add_link(Link(head, tail, relation.label, source, relation.confidence))
+        self._draft.links.append(Link(head, tail, relation.label, source, relation.confidence))
 
     def _add_event(self, field: Field, source: Source) -> None:
         if not (parts := field.items()):
@@ -174,7 +189,7 @@ class _SentenceReader:
                 self._remarks.add("links across sentences left out", field.place)
                 continue
             entity = self._draft.entity_at(self._tokens(part, *argument.offsets), source)
-            self._draft.add_link(
+            self._draft.links.append(
                 Link(trigger_id, entity, argument.label, source, argument.confidence)
             )
 
@@ -191,3 +206,91 @@ class _SentenceReader:
                 "Count tokens from 0 through the whole document, and make the end inclusive.",
             )
         return range(first - own.start, last + 1 - own.start)
+
+
+def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    link_layers = _link_layers(sentences)
+    for name, document in Groups(_with_document_names(sentences)):
+        graphs = [graph_of(sentence, warnings) for sentence in document]
+        has_links = any(s.links is not None for s in document) or any(g.events for g in graphs)
+        has_spans = has_links or any(sentence.spans is not None for sentence in document)
+        record: dict[str, Any] = {"doc_key": name, "sentences": [s.words for s in document]}
+        record |= {layer: [] for layer in ["ner"] * has_spans + link_layers * has_links}
+        first_token = 0
+        for sentence, graph in zip(document, graphs, strict=True):
+            count_unknowns(sentence, warnings, has_spans=has_spans, has_links=has_links)
+            for layer, entries in zip(
+                LAYERS, _layers(sentence, graph, first_token, warnings), strict=True
+            ):
+                record.get(layer, []).append(entries)
+            first_token += len(sentence.tokens)
+        yield json_line(record | _sentence_ids(name, document) | _kept_of(document, warnings))
+
+
+def _link_layers(sentences: Iterable[Sentence]) -> list[str]:
+    if not any(span.kind == "trigger" for s in sentences for span in s.spans or ()):
+        return ["relations"]
+    has_relations = any(graph_of(s, ConversionWarnings()).relations for s in sentences)
+    return ["relations", "events"] if has_relations else ["events"]
+
+
+def _with_document_names(sentences: Iterable[Sentence]) -> Iterator[tuple[str, Sentence]]:
+    """A sentence of no document is one by itself."""
+    given = (sentence.extra.get(DOCUMENT_KEY) for sentence in sentences)
+    names = UniqueNamesOnDisk(str(name) for name in given if name is not None)
+    for number, sentence in enumerate(sentences, 1):
+        if (name := sentence.extra.get(DOCUMENT_KEY)) is None:
+            name = names.claim(str(number if sentence.id is None else sentence.id))
+        yield str(name), sentence
+
+
+def _layers(
+    sentence: Sentence, graph: Graph, first_token: int, warnings: ConversionWarnings
+) -> tuple[list[list[Any]], ...]:
+    def offsets(span: Span) -> list[int]:
+        tokens = sentence.tokens_in(span.extent)
+        return [first_token + tokens[0], first_token + tokens[-1]]
+
+    places = [offsets(span) for span in graph.entities]
+    ends = [end for _, head, tail in graph.relations for end in (head, tail)]
+    ends += [entity for event in graph.events for _, entity in event.arguments]
+    warnings["link ends that read back as another entity on the same tokens"] += sum(
+        places.index(places[end]) != end for end in ends
+    )
+    warnings["triggers cut to their first token"] += sum(
+        len(sentence.tokens_in(event.trigger.extent)) > 1 for event in graph.events
+    )
+    ner = [[*places[n], graph.entities[n].label] for n in _listed(graph.entities, set(ends))]
+    relations = [[*places[head], *places[tail], link.label] for link, head, tail in graph.relations]
+    events = [
+        [
+            [offsets(trigger)[0], trigger.label],
+            *([*places[entity], link.label] for link, entity in arguments),
+        ]
+        for trigger, arguments in graph.events
+    ]
+    return ner, relations, events
+
+
+def _listed(entities: Sequence[Span], ends: Collection[int]) -> list[int]:
+    """An untyped end is given by its link alone, as it was when it was read."""
+    return [n for n, span in enumerate(entities) if span.label != UNTYPED or n not in ends]
+
+
+def _sentence_ids(name: str, document: Sequence[Sentence]) -> dict[str, Any]:
+    defaults = [default_id(name, position) for position in range(len(document))]
+    ids = [d if s.id is None else s.id for s, d in zip(document, defaults, strict=True)]
+    return {} if ids == defaults else {SENTENCE_IDS: ids}
+
+
+def _kept_of(document: Sequence[Sentence], warnings: ConversionWarnings) -> dict[str, Any]:
+    keeper = next((sentence for sentence in document if KEPT_KEY in sentence.extra), document[0])
+    others = kept(KEPT_KEY, keeper.extra, DOCUMENT_KEYS)
+    lengths = [len(sentence.tokens) for sentence in document]
+    if keeper is document[0] and keeper.extra.get(LENGTHS_KEY, lengths) == lengths:
+        return others
+    chains = [key for key in others if key.endswith("clusters")]
+    warnings["documents that changed, and so lose their coreference chains"] += any(
+        others[key] for key in chains
+    )
+    return without(others, chains)

@@ -12,9 +12,10 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._formats import fields
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, too_long
-from ls_partial_al._formats.tables.cells import VERSION_COLUMN
 from ls_partial_al._formats.tags import parse_tag
 
+# The column that marks a table as ours, so that the guards against formulas are taken off again.
+VERSION_COLUMN = "format_version"
 _DELIMITERS = ",;\t|"
 # For a table of one column, whose commas belong to its text.
 _NO_DELIMITER = "\0"
@@ -126,26 +127,25 @@ def _sample(table: Table) -> list[Row]:
 def _with_header(
     file: TextFile, samples: dict[str, list[Row]], text_field: str | None
 ) -> Table | None:
-    """The first of the widest rows that name a text. Rows above it are a title."""
-    headers = [
-        (
-            sum(bool(cell.strip()) for cell in row.cells),
-            -row.line_number,
-            delimiter == ",",
-            delimiter,
-            row.cells,
-        )
-        for delimiter, rows in samples.items()
-        for row in _first_headers(rows, text_field)
-    ]
-    if not headers:
-        return None
+    """The table under the first of the widest rows that name a text. Rows above it are a title."""
+    tables = []
+    for delimiter, rows in samples.items():
+        for line, cells in _first_headers(rows, text_field):
+            is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+            names = [cell.strip() for cell in cells]
+            tables.append(Table(file, delimiter, names, line, is_spaced=is_spaced))
     # Under a header of one cell, a row with a comma is text and no wider header.
-    first_line = max(line for _, line, *_ in headers)
-    headers = [h for h in headers if h[1] == first_line or _is_even_below(samples[h[3]], -h[1])]
-    _, line, _, delimiter, cells = max(headers)
-    is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
-    return Table(file, delimiter, [cell.strip() for cell in cells], -line, is_spaced=is_spaced)
+    top = min((table.header_line for table in tables), default=0)
+    fitting = (
+        table
+        for table in tables
+        if table.header_line == top or _is_even_below(samples[table.delimiter], table.header_line)
+    )
+    return max(fitting, key=_rank, default=None)
+
+
+def _rank(table: Table) -> tuple[int, int, bool, str]:
+    return sum(map(bool, table.names)), -table.header_line, table.delimiter == ",", table.delimiter
 
 
 def _first_headers(rows: Sequence[Row], text_field: str | None) -> Iterator[Row]:
@@ -178,9 +178,8 @@ def _is_header(cells: Sequence[str], text_field: str | None) -> bool:
 
 def _is_even_below(rows: Sequence[Row], line: int) -> bool:
     header, *below = [row for row in rows if row.line_number >= line] or [Row(line, [])]
-    return bool(below) and 5 * sum(len(r.cells) == len(header.cells) for r in below) >= 4 * len(
-        below
-    )
+    even = sum(len(row.cells) == len(header.cells) for row in below)
+    return bool(below) and 5 * even >= 4 * len(below)
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
