@@ -55,6 +55,7 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
 
 
 def span_to_json(span: Span) -> dict[str, Any]:
+    sides = {"start": span.open_start, "end": span.open_end, "inside": span.open_inside}
     fields = {
         "id": span.id,
         "start": span.start,
@@ -63,7 +64,7 @@ def span_to_json(span: Span) -> dict[str, Any]:
         "source": span.source,
         "confidence": span.confidence,
         "kind": None if span.kind == "entity" else span.kind,
-        "open": span.open_sides or None,
+        "open": [side for side, is_open in sides.items() if is_open] or None,
     }
     return _merged(fields, span.extra)
 

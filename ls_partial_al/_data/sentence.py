@@ -31,12 +31,6 @@ class Span:
     def extent(self) -> Extent:
         return self.start, self.end
 
-    @property
-    def open_sides(self) -> list[str]:
-        """The span's `open` in the `jsonl` format."""
-        sides = {"start": self.open_start, "end": self.open_end, "inside": self.open_inside}
-        return [side for side, is_open in sides.items() if is_open]
-
 
 @dataclass(frozen=True, slots=True)
 class Link:

@@ -4,11 +4,11 @@ import hashlib
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from ls_partial_al._data.document import DOCUMENT_KEY
 from ls_partial_al._data.sentence import Extent, Link, Sentence, Span, overlap
@@ -110,22 +110,22 @@ def in_split(documents: Sequence[Document], split: str) -> list[Document]:
 
 
 class Mention(NamedTuple):
-    id: str
-    kind: Literal["entity", "trigger"]
-    label: str
-    # In the .sgm without its tags; the end is exclusive.
-    extent: Extent
+    """An entity's head or an event's trigger, as the annotation gives it."""
+
+    # Its offsets count the .sgm without its tags.
+    span: Span
     quoted: str
-    extra: Mapping[str, Any]
     place: str
 
 
 def read_annotation(file: TextFile, remarks: Remarks) -> tuple[list[Mention], list[_PlacedLink]]:
     document = parse_xml(unified(file.text()), file.name).one("source_file").one("document")
-    mentions: dict[str, Mention] = {}
+    mentions: dict[str | None, Mention] = {}
     for mention in _mentions(document):
-        if mentions.setdefault(mention.id, mention) is not mention:
-            raise UserError(f"the ID {mention.id} is used twice.", RESTORE, place=mention.place)
+        if mentions.setdefault(mention.span.id, mention) is not mention:
+            raise UserError(
+                f"the ID {mention.span.id} is used twice.", RESTORE, place=mention.place
+            )
     values = set()
     for group in document.all("value", "timex2"):
         for value in group.all("value_mention", "timex2_mention"):
@@ -146,21 +146,13 @@ def read_annotation(file: TextFile, remarks: Remarks) -> tuple[list[Mention], li
 def _mentions(document: Element) -> Iterator[Mention]:
     for entity in document.all("entity"):
         for mention in entity.all("entity_mention"):
-            extra = _as_in_oneie(
-                entity_subtype=entity.attributes.get("SUBTYPE"),
-                mention_type=mention.attributes.get("TYPE"),
-            )
-            head = mention.one("head").one("charseq")
-            yield Mention(
-                mention["ID"], "entity", entity["TYPE"], _extent(head), head.text, extra, head.place
-            )
+            subtype, kind = entity.attributes.get("SUBTYPE"), mention.attributes.get("TYPE")
+            extra = _as_in_oneie(entity_subtype=subtype, mention_type=kind)
+            yield _mention(mention.one("head"), entity["TYPE"], id=mention["ID"], extra=extra)
     for event in document.all("event"):
         for mention in event.all("event_mention"):
-            anchor = mention.one("anchor").one("charseq")
             label = f"{event['TYPE']}:{event['SUBTYPE']}"
-            yield Mention(
-                mention["ID"], "trigger", label, _extent(anchor), anchor.text, {}, anchor.place
-            )
+            yield _mention(mention.one("anchor"), label, id=mention["ID"], kind="trigger")
 
 
 def _as_in_oneie(**details: str | None) -> dict[str, Any]:
@@ -168,11 +160,12 @@ def _as_in_oneie(**details: str | None) -> dict[str, Any]:
     return {"oneie": {key: value for key, value in details.items() if value}}
 
 
-def _extent(charseq: Element) -> Extent:
+def _mention(words: Element, label: str, **details: Any) -> Mention:
+    charseq = words.one("charseq")
     first, last = charseq["START"], charseq["END"]
     if not all(n.isdecimal() and len(n) < 10 for n in (first, last)) or int(first) > int(last):
         raise charseq.error(f"runs from {first[:20]} to {last[:20]}")
-    return int(first), int(last) + 1
+    return Mention(Span(int(first), int(last) + 1, label, **details), charseq.text, charseq.place)
 
 
 def _links(document: Element, remarks: Remarks) -> Iterator[_PlacedLink]:
@@ -280,9 +273,8 @@ def read(path: Path, reading: Reading) -> Iterator[Sentence]:
         count, documents = len(documents), in_split(documents, split)
         if not documents:
             cause = f"the {split} split is empty, as the folder holds too few documents ({count})."
-            raise UserError(
-                cause, "Give at least 10, or name one document's file.", place=str(path)
-            )
+            remedy = "Give at least 10, or name one document's file."
+            raise UserError(cause, remedy, place=str(path))
     for document in documents:
         yield from _sentences(document, reading.encoding, reading.remarks)
 
@@ -321,16 +313,14 @@ def _located(
     spans: list[Span] = []
     lost: list[tuple[Mention, Extent]] = []
     for mention in mentions:
-        expected = source.extent_of(mention.extent)
+        expected = source.extent_of(mention.span.extent)
         if (extent := source.find(mention.quoted, expected)) is None:
             lost.append((mention, expected))
             remarks.add("mentions left out, as their words are not at their offsets", mention.place)
             continue
         if extent != expected:
             remarks.add("mentions moved a few characters, to their words", mention.place)
-        spans.append(
-            Span(*extent, mention.label, id=mention.id, kind=mention.kind, extra=mention.extra)
-        )
+        spans.append(replace(mention.span, start=extent[0], end=extent[1]))
     if len(lost) > len(spans):
         mention, (start, end) = lost[0]
         raise UserError(

@@ -34,7 +34,7 @@ from ls_partial_al._formats.graphs import kept
 from ls_partial_al._formats.io.files import TextFile, read_file
 from ls_partial_al._formats.io.sources import unpacked_name
 from ls_partial_al._formats.locating import Locator
-from ls_partial_al._formats.names import UniqueNamesOnDisk
+from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Reading, Remarks
 
 # The key of a span's and a link's `extra`, for an object with the two keys below.
@@ -66,6 +66,8 @@ _NOT_IN_A_FILE_NAME = re.compile(r"[^\w.-]|^\.")
 _NOT_IN_A_LABEL = re.compile(r"[\s:\0]")
 _PIECE_OF_A_LINE = re.compile(r"[^\s\0](?:[^\r\n\t\0]*[^\s\0])?")
 _SECTIONS = ("entities", "relations", "events", "attributes")
+# By section of annotation.conf: the arguments of each type that was written.
+_Types = dict[str, dict[str, set[str]]]
 
 
 def partner_of(path: Path) -> Path | None:
@@ -241,7 +243,8 @@ def _dangling(name: str, place: str) -> UserError:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[tuple[str, str]]:
-    names, types = UniqueNamesOnDisk(), _Types()
+    names = UniqueNames(on_disk=True)
+    types: _Types = {section: defaultdict(set) for section in _SECTIONS}
     has_links = any(s.links or any(p.kind == "trigger" for p in s.spans or ()) for s in sentences)
     for group in _documents(sentences, warnings):
         document = join_document(group)
@@ -260,7 +263,7 @@ def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterat
         if has_spans:
             lines = _Annotation(replace(document, text=text), types, warnings).lines()
             yield f"{stem}.ann", "".join(f"{line}\n" for line in lines)
-    yield "annotation.conf", types.configuration()
+    yield "annotation.conf", _configuration(types)
 
 
 def _documents(
@@ -292,28 +295,20 @@ def _documents(
             ]
 
 
-class _Types:
-    """brat marks as an error any type that annotation.conf does not list."""
-
-    def __init__(self) -> None:
-        self.sections: dict[str, dict[str, set[str]]] = {s: defaultdict(set) for s in _SECTIONS}
-
-    def add(self, section: str, name: str, *arguments: str) -> None:
-        self.sections[section][name].update(arguments)
-
-    def configuration(self) -> str:
-        lines = []
-        for section, types in self.sections.items():
-            lines.append(f"[{section}]")
-            if section == "relations":
-                lines.append("<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>")
-            lines += (f"{n}\t{', '.join(sorted(types[n]))}".rstrip() for n in sorted(types))
-        return "".join(f"{line}\n" for line in lines)
+def _configuration(types: _Types) -> str:
+    """The text of annotation.conf. brat marks as an error any type that it does not list."""
+    lines = []
+    for section, own in types.items():
+        lines.append(f"[{section}]")
+        if section == "relations":
+            lines.append("<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>")
+        lines += (f"{name}\t{', '.join(sorted(own[name]))}".rstrip() for name in sorted(own))
+    return "".join(f"{line}\n" for line in lines)
 
 
 class _Annotation:
     def __init__(self, document: Sentence, types: _Types, warnings: ConversionWarnings) -> None:
-        self._document, self._types, self._losses = document, types, warnings
+        self._document, self._types, self._warnings = document, types, warnings
         self._counts = Counter[str]()
 
     def lines(self) -> Iterator[str]:
@@ -334,7 +329,7 @@ class _Annotation:
                 ids[first.id] = self._next("E")
                 events[ids[first.id]] = first, name
             else:
-                self._types.add("entities", self._spelled(first.label))
+                self._types["entities"][_spelled(first.label)] = set()
             ids |= {other.id: ids[first.id] for other in others}
             yield from self._notes(first.extra, ids[first.id])
         arguments = defaultdict(list)
@@ -343,18 +338,18 @@ class _Annotation:
             if source in events:
                 arguments[source].append((label, target))
                 notes = list(self._kept_notes(link.extra))
-                self._losses[NOTES_LOST] += len(notes)
+                self._warnings[NOTES_LOST] += len(notes)
                 continue
             name = self._next("R")
-            self._types.add("relations", label, "Arg1:<ANY>", "Arg2:<ANY>")
+            self._types["relations"][label] = {"Arg1:<ANY>", "Arg2:<ANY>"}
             yield f"{name}\t{label} Arg1:{source} Arg2:{target}"
             yield from self._notes(link.extra, name)
         for name, (trigger, trigger_id) in events.items():
-            roles, parts = Counter[str](), [f"{self._spelled(trigger.label)}:{trigger_id}"]
+            roles, parts = Counter[str](), [f"{_spelled(trigger.label)}:{trigger_id}"]
             for role, target in arguments[name]:
                 roles[role] += 1
                 parts.append(f"{role}{roles[role] if roles[role] > 1 else ''}:{target}")
-            self._types.add("events", self._spelled(trigger.label), *(f"{r}*:<ANY>" for r in roles))
+            self._types["events"][_spelled(trigger.label)] |= {f"{r}*:<ANY>" for r in roles}
             yield f"{name}\t{' '.join(parts)}"
 
     @staticmethod
@@ -399,11 +394,10 @@ class _Annotation:
         return f"{letter}{self._counts[letter]}"
 
     def _label(self, label: str) -> str:
-        self._losses["labels respelled, with _ for a space or a colon"] += (
-            self._spelled(label) != label
-        )
-        return self._spelled(label)
+        spelled = _spelled(label)
+        self._warnings["labels respelled, with _ for a space or a colon"] += spelled != label
+        return spelled
 
-    @staticmethod
-    def _spelled(label: str) -> str:
-        return _NOT_IN_A_LABEL.sub("_", label)
+
+def _spelled(label: str) -> str:
+    return _NOT_IN_A_LABEL.sub("_", label)

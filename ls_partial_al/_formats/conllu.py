@@ -13,7 +13,7 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.conversion_warnings import EMPTY_LOST, ConversionWarnings
 from ls_partial_al._formats.io.files import TextFile, no_sentences
 from ls_partial_al._formats.io.limits import SENTENCE_CHARACTERS, too_many_lines
-from ls_partial_al._formats.names import UniqueNamesOnDisk
+from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.words import aligned, joined, text_and_tokens
 
@@ -171,10 +171,9 @@ def _words_and_nodes(rows: Sequence[_Row]) -> tuple[list[_Row], list[_Row]]:
 
 
 def _node_fits(node_id: str, words_before: int, word_count: int) -> bool:
-    if match := RANGE_ID.fullmatch(node_id):
-        return words_before + 1 == int(match[1]) <= int(match[2]) <= word_count
-    match = EMPTY_NODE_ID.fullmatch(node_id)
-    return match is not None and int(match[1]) == words_before
+    last = int(match[2]) if (match := RANGE_ID.fullmatch(node_id)) else None
+    is_within = last is None or words_before < last <= word_count
+    return is_within and _words_before(node_id) == words_before
 
 
 def _form(word: _Row) -> str:
@@ -239,7 +238,7 @@ def _source(word: _Row, head: int | None) -> Source | None:
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     all_kept = (_kept(sentence, ConversionWarnings()) for sentence in sentences)
-    ids = UniqueNamesOnDisk(comment_value(kept.comments, "sent_id") for kept in all_kept if kept)
+    ids = UniqueNames((comment_value(k.comments, "sent_id") for k in all_kept if k), on_disk=True)
     for number, sentence in enumerate(sentences, 1):
         kept = _kept(sentence, warnings)
         if not sentence.tokens:
@@ -292,7 +291,7 @@ def _as_it_was_read(sentence: Sentence, kept: Kept, warnings: ConversionWarnings
 
 
 def _sent_id(
-    sentence: Sentence, number: int, ids: UniqueNamesOnDisk, warnings: ConversionWarnings
+    sentence: Sentence, number: int, ids: UniqueNames, warnings: ConversionWarnings
 ) -> str:
     if sentence.id in (None, ""):
         return ids.claim(str(number))

@@ -11,12 +11,19 @@ from ls_partial_al._data.document import DOCUMENT_KEY
 from ls_partial_al._data.json_field import Field, without
 from ls_partial_al._data.sentence import Link, Sentence, Source, Span
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_unknowns
-from ls_partial_al._formats.graphs import Graph, graph_of, kept
+from ls_partial_al._formats.graphs import (
+    UNTYPED,
+    Draft,
+    Graph,
+    graph_of,
+    kept,
+    kept_under,
+    note_unread_layers,
+)
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.io.scratch import Groups
 from ls_partial_al._formats.json_records import json_line, records
-from ls_partial_al._formats.mentions import UNTYPED, Draft, kept_under, note_unread_layers
-from ls_partial_al._formats.names import UniqueNamesOnDisk
+from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Reading, Remarks
 
 LAYERS = ("ner", "relations", "events")
@@ -37,8 +44,8 @@ _EEQA_LAYERS = {"ner": "ner", "relations": "relation", "events": "event"}
 _EEQA_KEYS = ("id", "sentence", "s_start", *_EEQA_LAYERS.values())
 
 
-def default_id(document: object, position: int) -> str:
-    return f"{document}-{position}"
+def _default_ids(document: object, count: int) -> list[str | int]:
+    return [f"{document}-{position}" for position in range(count)]
 
 
 class _Layer(NamedTuple):
@@ -90,7 +97,7 @@ def _document(record: Field, filled: Collection[str], remarks: Remarks) -> Itera
         for layer in LAYERS
         if (found := _gold_or_predicted(record, layer, filled, remarks))
     }
-    ids: list[str | int] = [default_id(name, position) for position in range(len(sentences))]
+    ids = _default_ids(name, len(sentences))
     if given := record.get(SENTENCE_IDS):
         ids = [field.id() for field in _per_sentence(given, lengths)]
     first_token, document = 0, range(sum(lengths))
@@ -145,14 +152,10 @@ class _SentenceReader:
     def read(
         self, layers: Mapping[str, _Layer], id: str | int | None, extra: Mapping[str, Any]
     ) -> Sentence:
-        adders = {
-            "ner": self._add_entity,
-            "relations": self._add_relation,
-            "events": self._add_event,
-        }
+        adders = self._add_entity, self._add_relation, self._add_event
         for layer, (entries, source) in layers.items():
             for field in entries.items():
-                adders[layer](field, source)
+                adders[LAYERS.index(layer)](field, source)
         has_links = "relations" in layers or "events" in layers
         sentence = self._draft.finished(id, extra, has_spans=bool(layers), has_links=has_links)
         predicted = {layer for layer in layers if layers[layer].source == "model"}
@@ -237,7 +240,7 @@ def _link_layers(sentences: Iterable[Sentence]) -> list[str]:
 def _with_document_names(sentences: Iterable[Sentence]) -> Iterator[tuple[str, Sentence]]:
     """A sentence of no document is one by itself."""
     given = (sentence.extra.get(DOCUMENT_KEY) for sentence in sentences)
-    names = UniqueNamesOnDisk(str(name) for name in given if name is not None)
+    names = UniqueNames((str(name) for name in given if name is not None), on_disk=True)
     for number, sentence in enumerate(sentences, 1):
         if (name := sentence.extra.get(DOCUMENT_KEY)) is None:
             name = names.claim(str(number if sentence.id is None else sentence.id))
@@ -278,7 +281,7 @@ def _listed(entities: Sequence[Span], ends: Collection[int]) -> list[int]:
 
 
 def _sentence_ids(name: str, document: Sequence[Sentence]) -> dict[str, Any]:
-    defaults = [default_id(name, position) for position in range(len(document))]
+    defaults = _default_ids(name, len(document))
     ids = [d if s.id is None else s.id for s, d in zip(document, defaults, strict=True)]
     return {} if ids == defaults else {SENTENCE_IDS: ids}
 

@@ -47,29 +47,29 @@ def files_read(path: Path, format: str | None) -> list[Path]:
 
 
 def format_of(path: Path, reading: Reading) -> str:
-    if not is_folder(path):
-        return _opened(path, reading)[0]
-    files = files_in(path)
-    if any(map(ace.is_named_like_a_document, files)):
-        return "ace"
-    return _opened(_corpus_files(path, files, reading)[0], replace(reading, folder=path))[0]
+    """The format of a file, or of a folder's first file."""
+    parts, reading = _parts(path, reading)
+    return _opened(parts[0], reading)[0]
 
 
 def sentences_at(path: Path, reading: Reading) -> Iterator[Sentence]:
+    """The sentences of a file, or of all the files in a folder."""
+    parts, reading = _parts(path, reading)
+    return (sentence for part in parts for sentence in _sentences_of_file(part, reading))
+
+
+def _parts(path: Path, reading: Reading) -> tuple[list[Path], Reading]:
+    """The paths that are each read on their own, and how. A folder of ACE documents is one."""
     if not is_folder(path):
-        yield from _sentences_of_file(path, reading)
-        return
+        return [path], reading
     files = files_in(path)
-    if reading.format == "ace" or (
-        reading.format is None and any(map(ace.is_named_like_a_document, files))
-    ):
-        yield from ace.read(path, reading)
-        return
+    has_ace = any(map(ace.is_named_like_a_document, files))
+    if reading.format == "ace" or (reading.format is None and has_ace):
+        return [path], replace(reading, format="ace")
     if reading.split:
         cause = "only a folder of ACE documents can be split into train, dev and test."
         raise UserError(cause, "Name each part's own file or folder.", place=str(path))
-    for file in _corpus_files(path, files, reading):
-        yield from _sentences_of_file(file, replace(reading, folder=path))
+    return _corpus_files(path, files, reading), replace(reading, folder=path)
 
 
 def _corpus_files(folder: Path, files: Iterable[Path], reading: Reading) -> list[Path]:

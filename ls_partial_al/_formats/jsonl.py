@@ -151,9 +151,8 @@ def with_warnings(
         log.warning('%s: "%s" is kept but not read. Did you mean "%s"?', place, key, meant)
 
 
-def sentence_of(record: object, place: str, marks: ModelMarks) -> Sentence:
-    if not isinstance(record, dict):
-        return sentence_from_json(record, place)
+def sentence_of(value: object, place: str, marks: ModelMarks) -> Sentence:
+    record = Field(value, place).mapping("text")
     _check_version(version := record.pop("format_version", None), place)
     return marks.filled_in(sentence_from_json(record, place), record, is_ours=version is not None)
 
@@ -198,5 +197,4 @@ def _is_inside_a_character(text: str, offset: int) -> bool:
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
     for sentence in sentences:
-        record = record_of(sentence) | {"format_version": FORMAT_VERSION}
-        yield json_line(record)
+        yield json_line(record_of(sentence) | {"format_version": FORMAT_VERSION})

@@ -10,6 +10,9 @@ from ls_partial_al._data.sentence import Extent
 
 # Label Studio quotes a line end as a backslash and an n.
 _SPACE = re.compile(r"\s+|\\n")
+# What a wide character, a carriage return and a line feed count, and where the count begins: in
+# UTF-16, with other line ends, and after a byte-order mark.
+_OTHER_WAYS = [(2, 1, 1, 0), (1, 0, 1, 0), (2, 0, 1, 0), (1, 1, 2, 0), (1, 1, 1, 1)]
 
 
 class Locator:
@@ -36,14 +39,10 @@ class Locator:
 
     @cached_property
     def _other_units(self) -> list[list[int]]:
-        """The offset of each code point in UTF-16, with other line ends, or after a BOM."""
-        ways = [(2, 1, 1, 0), (1, 0, 1, 0), (2, 0, 1, 0), (1, 1, 2, 0), (1, 1, 1, 1)]
-        return [
-            list(
-                accumulate(
-                    (wide if c > "\uffff" else widths.get(c, 1) for c in self.text), initial=first
-                )
-            )
-            for wide, carriage_return, line_feed, first in ways
-            for widths in [{"\r": carriage_return, "\n": line_feed}]
-        ]
+        """For each other way of counting, the offset that it gives each code point."""
+        return [self._offsets(*way) for way in _OTHER_WAYS]
+
+    def _offsets(self, wide: int, carriage_return: int, line_feed: int, first: int) -> list[int]:
+        widths = {"\r": carriage_return, "\n": line_feed}
+        units = (wide if c > "\uffff" else widths.get(c, 1) for c in self.text)
+        return list(accumulate(units, initial=first))

@@ -8,11 +8,18 @@ from ls_partial_al._data.document import DOCUMENT_KEY
 from ls_partial_al._data.json_field import Field, without, without_nulls
 from ls_partial_al._data.sentence import Link, Sentence, Span
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_unknowns
-from ls_partial_al._formats.graphs import Graph, graph_of, kept
+from ls_partial_al._formats.fields import plain
+from ls_partial_al._formats.graphs import (
+    Draft,
+    Graph,
+    graph_of,
+    kept,
+    kept_under,
+    note_unread_layers,
+)
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import json_line, records
-from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
-from ls_partial_al._formats.names import UniqueNames, UniqueNamesOnDisk
+from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Reading, Remarks
 
 _NAME = "oneie"
@@ -83,8 +90,8 @@ def _add_entities(entities: Sequence[Field], draft: Draft) -> dict[str, str]:
 
 def _ends(relation: Field, remarks: Remarks) -> list[Field]:
     arguments = relation["arguments"].items()
-    roles = [_plain_role(argument.mapping().get("role")) for argument in arguments]
-    wanted = [_plain_role(role) for role in _RELATION_ROLES]
+    roles = [plain(str(argument.mapping().get("role"))) for argument in arguments]
+    wanted = [plain(role) for role in _RELATION_ROLES]
     if all(roles.count(role) == 1 for role in wanted):
         for _ in arguments[2:]:
             remarks.add("relation arguments besides Arg-1 and Arg-2 left out", relation.place)
@@ -94,10 +101,6 @@ def _ends(relation: Field, remarks: Remarks) -> list[Field]:
         raise relation.error(cause, 'Give it two arguments, and each of them one "role".')
     remarks.add("relations with no Arg-1 and Arg-2, read from first to second", relation.place)
     return arguments
-
-
-def _plain_role(role: object) -> str:
-    return "".join(filter(str.isalnum, str(role))).lower()
 
 
 def _add_event(event: Field, span_ids: Mapping[str, str], draft: Draft) -> None:
@@ -138,7 +141,7 @@ def with_pieces(sentence: Sentence, pieces_of: Callable[[str], list[str]]) -> Se
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
-    ids = UniqueNamesOnDisk(str(sentence.id) for sentence in sentences if sentence.id is not None)
+    ids = UniqueNames((str(each.id) for each in sentences if each.id is not None), on_disk=True)
     for number, sentence in enumerate(sentences, 1):
         sent_id = ids.claim(str(number)) if sentence.id is None else sentence.id
         graph = graph_of(sentence, warnings)

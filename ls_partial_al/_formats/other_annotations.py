@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
+from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json, sentence_to_json
 from ls_partial_al._data.document import FAR_LINKS_KEY
 from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Sentence
 
 # The key of `Sentence.extra`. The weakest comes first.
 RIVALS_KEY = "rival_annotations"
+# What a rival does not share with the sentence that shows.
+_OWN_KEYS = {*SENTENCE_KEYS, FAR_LINKS_KEY} - {"id", "text", "columns"}
 
 
 def with_rivals(versions: Sequence[Sentence]) -> Sentence:
@@ -17,13 +19,8 @@ def with_rivals(versions: Sequence[Sentence]) -> Sentence:
     *rivals, winner = versions
     if not rivals:
         return winner
-    bare = (replace(r, id=None, extra=_far_links_only(r), columns=None) for r in rivals)
-    kept = [without(sentence_to_json(rival), ["text"]) for rival in bare]
+    kept = [{k: v for k, v in sentence_to_json(r).items() if k in _OWN_KEYS} for r in rivals]
     return replace(winner, extra={**winner.extra, RIVALS_KEY: kept})
-
-
-def _far_links_only(sentence: Sentence) -> dict[str, object]:
-    return {key: value for key, value in sentence.extra.items() if key == FAR_LINKS_KEY}
 
 
 def count_rivals(sentence: Sentence) -> int:

@@ -27,13 +27,12 @@ class Remarks:
         self.add(f"{what} left out", place)
 
     def warn(self, path: Path | str) -> None:
-        firsts = {
-            remark: place.removeprefix(f"{path}, ") for remark, place in self._first_places.items()
-        }
-        counts = [
-            f"{remark}: {count:,}" + f" (first in {firsts[remark]})" * (firsts[remark] != str(path))
-            for remark, count in self._counts.items()
-        ]
+        """Logs one warning about the input, with each remark's count and first place."""
+        counts = []
+        for remark, count in self._counts.items():
+            first = self._first_places[remark].removeprefix(f"{path}, ")
+            where = "" if first == str(path) else f" (first in {first})"
+            counts.append(f"{remark}: {count:,}{where}")
         if counts:
             log.warning("%s: %s.", path, "; ".join(counts))
 

@@ -7,10 +7,9 @@ from ls_partial_al._data.document import DOCUMENT_KEY
 from ls_partial_al._data.json_field import Field, without_nulls
 from ls_partial_al._data.sentence import Link, Sentence
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings, count_unknowns
-from ls_partial_al._formats.graphs import graph_of, kept
+from ls_partial_al._formats.graphs import Draft, graph_of, kept, kept_under, note_unread_layers
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import json_array, records
-from ls_partial_al._formats.mentions import Draft, kept_under, note_unread_layers
 from ls_partial_al._formats.reading import Reading, Remarks
 
 _NAME = "spert"

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,14 +15,7 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, too_long
 from ls_partial_al._formats.io.sources import byte_chunks, name_of, rereadable
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+_WITH_A_BYTE_ORDER_MARK = ("utf-8-sig", "utf-16", "utf-32")
 _BINARY_SIGNATURES = (b"PK\x03\x04", b"%PDF-", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xfd7zXZ")
 # Not str.splitlines, which also cuts at characters that may stand inside a sentence.
 _LINE_END = re.compile(r"\r{0,8}\n|\r")
@@ -109,8 +103,8 @@ def read_file(path: Path, encoding: str | None, may_be_blank: bool = False) -> T
     if start.startswith(_BINARY_SIGNATURES):
         cause = "this is a binary file (an archive, a document or an image), not text."
         raise UserError(cause, "Unpack it, or save it as plain text.", place=name_of(path))
-    marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark))
-    encoding = next(marked, encoding)
+    if (marked := json.detect_encoding(start)) in _WITH_A_BYTE_ORDER_MARK:
+        encoding = marked
     is_guessed = encoding is None and _is_windows_1252(path, stored)
     encoding = encoding or ("cp1252" if is_guessed else "utf-8")
     is_blank = _check_text(TextFile(path, encoding, stored))

@@ -1,13 +1,13 @@
 """From lines of text to a file, which is either replaced whole or left as it was."""
 
 import errno
-import gzip
 import io
 import os
 import shutil
 import sys
 import tempfile
 import uuid
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
@@ -17,6 +17,7 @@ from typing import IO
 from ls_partial_al._errors import UserError
 
 _LINES_A_WRITE = 100
+_GZIP = 16 + zlib.MAX_WBITS
 
 
 def write_lines(lines: Iterable[str], path: Path | None) -> None:
@@ -34,16 +35,12 @@ def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:
             # A pipe or a device must be written to, not replaced.
             target = path.resolve() if path and (path.is_file() or not path.exists()) else None
             draft = _draft_beside(target, cleanup)
-            stream: IO[bytes] | gzip.GzipFile = draft
-            if path and path.suffix.lower() == ".gz":
-                stream = gzip.GzipFile("", "wb", 6, draft, mtime=0)
-                cleanup.callback(_close_quietly, stream)
+        packer = zlib.compressobj(wbits=_GZIP) if path and path.suffix.lower() == ".gz" else None
         for piece in pieces:
             with _blaming(path):
-                stream.write(piece)
+                draft.write(packer.compress(piece) if packer else piece)
         with _blaming(path):
-            if stream is not draft:
-                stream.close()
+            draft.write(packer.flush() if packer else b"")
             draft.seek(0)
             if target:
                 os.fsync(draft.fileno())
@@ -119,7 +116,7 @@ def _draft_beside(target: Path | None, cleanup: ExitStack) -> IO[bytes]:
     return draft
 
 
-def _close_quietly(stream: IO[bytes] | gzip.GzipFile) -> None:
+def _close_quietly(stream: IO[bytes]) -> None:
     """On a full disk closing fails too, which would hide the first error."""
     with suppress(OSError):
         stream.close()

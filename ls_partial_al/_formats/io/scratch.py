@@ -34,9 +34,8 @@ class Tally(_Scratch):
         if self._db.execute("INSERT OR IGNORE INTO tally VALUES (?, 1)", (digest,)).rowcount:
             return 1
         self._db.execute("UPDATE tally SET count = count + 1 WHERE key = ?", (digest,))
-        return int(
-            self._db.execute("SELECT count FROM tally WHERE key = ?", (digest,)).fetchone()[0]
-        )
+        [(count,)] = self._db.execute("SELECT count FROM tally WHERE key = ?", (digest,))
+        return int(count)
 
 
 class Spool(_Scratch):

@@ -59,8 +59,8 @@ def files_in(folder: Path) -> list[Path]:
     """With those of its subfolders, and without hidden ones."""
 
     def refuse(error: OSError) -> None:
-        cause = f"the folder cannot be read ({error.strerror})."
-        raise UserError(cause, "Check the path and its permissions.", place=str(error.filename))
+        with explained(Path(error.filename)):
+            raise error
 
     files: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
@@ -113,5 +113,5 @@ def explained(path: Path) -> Iterator[None]:
         cause = "the gzip file is damaged or cut short."
         raise UserError(cause, "Copy or compress it again.", place=place) from None
     except OSError as error:
-        cause = f"the file cannot be read ({error.strerror})."
+        cause = f"the {'folder' if is_folder(path) else 'file'} cannot be read ({error.strerror})."
         raise UserError(cause, "Check the path and its permissions.", place=place) from None

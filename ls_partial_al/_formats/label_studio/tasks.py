@@ -9,9 +9,9 @@ from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Extent, Sentence
 from ls_partial_al._formats import fields
 from ls_partial_al._formats.documents import split_alike
+from ls_partial_al._formats.graphs import UNTYPED
 from ls_partial_al._formats.label_studio.layout import META_KEY, SPAN_DETAILS, UNKNOWN_LABEL
 from ls_partial_al._formats.locating import Locator
-from ls_partial_al._formats.mentions import UNTYPED
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Remarks
 
