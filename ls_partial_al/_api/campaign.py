@@ -24,7 +24,7 @@ from ls_partial_al._config.schema import check_schema, with_root
 from ls_partial_al._config.settings import PRESETS, Schema, Settings, preset_settings
 from ls_partial_al._data.request import Answer
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.model_marks import record_of
+from ls_partial_al._formats.jsonl import record_of
 from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.findings import status_with_audit
 from ls_partial_al._selection.uncertainty import AcquisitionFunction

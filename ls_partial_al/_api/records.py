@@ -10,7 +10,7 @@ from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import jsonl, stream_sentences, write_sentences
 from ls_partial_al._formats.io.limits import check_sentence
-from ls_partial_al._formats.model_marks import ModelMarks, record_of
+from ls_partial_al._formats.jsonl import ModelMarks, record_of
 
 Record = dict[str, Any]
 Records = Iterable[str | Mapping[str, Any]]

@@ -10,7 +10,7 @@ from ls_partial_al._campaign.export import as_copy
 from ls_partial_al._data import request as stored
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats.model_marks import ModelMarks, record_of
+from ls_partial_al._formats.jsonl import ModelMarks, record_of
 from ls_partial_al._tasks import check_labels
 from ls_partial_al._tasks.base import Task, says_anything
 

@@ -81,7 +81,10 @@ def read_rules(path: Path) -> tuple[LinkRule, ...]:
 
 
 class _Reader(TomlFile):
+    """Reads a campaign's settings from a TOML file."""
+
     def settings(self) -> Settings:
+        """All the settings: the file's over those of its preset."""
         values = self.values
         self.check_version(FORMAT_VERSION)
         lists = ["labels", "trigger_labels", "link_labels"]
@@ -94,13 +97,14 @@ class _Reader(TomlFile):
             self.refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
         schema = Schema(str(values.get("task", "")), labels, triggers, links, self.rules())
         check_schema(schema)
-        base, sections = preset_settings(schema, preset), {}
+        base, sections = preset_settings(schema, preset), dict[str, Any]()
         for name in ("training", "rounds"):
             known = {field.name: field for field in fields(getattr(base, name))}
             sections |= self.section(values.get(name, {}), name, known)
         return with_settings(base, **sections)
 
     def rules(self) -> tuple[LinkRule, ...]:
+        """The link rules, not yet checked against a schema."""
         given, rules = self.values.get("links", {}), []
         if not isinstance(given, dict) or not all(isinstance(r, dict) for r in given.values()):
             self.refuse("links", "each link needs its own section.", "Write [links.LABEL].")

@@ -68,7 +68,7 @@ class Schema(_Fingerprinted):
     def from_json(cls, stored: Mapping[str, Any]) -> "Schema":
         """The reverse of `dataclasses.asdict`. Keys that are not a schema's are ignored."""
         rules = tuple(LinkRule(**_own_fields(LinkRule, r)) for r in stored.get("link_rules", ()))
-        return cls(**_own_fields(cls, stored) | {"link_rules": rules})
+        return replace(cls(**_own_fields(cls, stored)), link_rules=rules)
 
     @property
     def all_labels(self) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""What the rooms hand to each other: frozen dataclasses, and their JSON form."""
+"""The records that the packages hand to each other: frozen dataclasses, and their JSON form."""

@@ -1,4 +1,4 @@
-"""Between a sentence and its JSON in the native format. The round trip is exact."""
+"""Converts between a sentence and its record in the `jsonl` format. The round trip is exact."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
@@ -33,6 +33,7 @@ _COUNT_CODE_POINTS = "Count Unicode code points from 0, and leave the end exclus
 
 
 def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
+    """The sentence's record. Keys that have their default are left out."""
     spans, links = sentence.spans, sentence.links
     fields = {
         "id": sentence.id,
@@ -55,6 +56,7 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
 
 
 def span_to_json(span: Span) -> dict[str, Any]:
+    """The span as an item of a record's `spans`."""
     sides = {"start": span.open_start, "end": span.open_end, "inside": span.open_inside}
     fields = {
         "id": span.id,
@@ -209,7 +211,7 @@ def _span(field: Field, sentence: Sentence) -> Span:
     kind = field.optional("kind", lambda kind: kind.one_of("entity", "trigger"))
     return Span(
         *_trimmed(field, extent, sentence),
-        *_label_source_and_confidence(field),
+        **_label_source_and_confidence(field),
         id=field.optional("id", lambda id: str(id.id())),
         kind="trigger" if kind == "trigger" else "entity",
         open_start="start" in open_sides,
@@ -240,7 +242,7 @@ def _trimmed(field: Field, extent: Extent, sentence: Sentence) -> Extent:
 def _link(field: Field, ids: Collection[str]) -> Link:
     field.mapping("from", "to", "label")
     ends = _span_id(field["from"], ids), _span_id(field["to"], ids)
-    return Link(*ends, *_label_source_and_confidence(field), field.without(_LINK_KEYS))
+    return Link(*ends, **_label_source_and_confidence(field), extra=field.without(_LINK_KEYS))
 
 
 def _span_pair(field: Field, ids: Collection[str]) -> tuple[str, str]:
@@ -255,9 +257,10 @@ def _span_id(field: Field, ids: Collection[str]) -> str:
     return id
 
 
-def _label_source_and_confidence(field: Field) -> tuple[str, Source, float | None]:
+def _label_source_and_confidence(field: Field) -> dict[str, Any]:
     source = field.optional("source", _source) or "human"
-    return field["label"].exact_label(), source, field.optional("confidence", Field.probability)
+    confidence = field.optional("confidence", Field.probability)
+    return {"label": field["label"].exact_label(), "source": source, "confidence": confidence}
 
 
 def _labels(field: Field) -> tuple[str, ...]:

@@ -28,6 +28,8 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """What is asked about one mention, one word or one pair."""
+
     stage: str
     # The text asked about: one mention, one word, or the two ends of a link.
     extents: tuple[Extent, ...]

@@ -13,6 +13,8 @@ Extent = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A labelled stretch of a sentence's text: a mention, or an event's trigger."""
+
     start: int
     end: int
     label: str
@@ -29,11 +31,14 @@ class Span:
 
     @property
     def extent(self) -> Extent:
+        """Its start and end."""
         return self.start, self.end
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
+    """A labelled link from one span to another: a relation, or an event's argument."""
+
     from_id: str
     to_id: str
     label: str
@@ -44,7 +49,10 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """Tokens are in order, never empty and never overlap. Spans begin and end on token borders."""
+    """A text with its tokens, and whatever is known of its spans, links and tree.
+
+    Tokens are in order, never empty and never overlap. Spans begin and end on token borders.
+    """
 
     text: str
     tokens: tuple[Extent, ...]
@@ -75,6 +83,7 @@ class Sentence:
 
     @property
     def words(self) -> list[str]:
+        """The text of each token."""
         return [self.text[start:end] for start, end in self.tokens]
 
     def tokens_in(self, extent: Extent) -> range:
@@ -83,6 +92,7 @@ class Sentence:
         return range(first, bisect_left(self.tokens, extent[1], key=lambda token: token[0]))
 
     def extent_of(self, tokens: range) -> Extent:
+        """The stretch of text that a run of tokens covers."""
         return self.tokens[tokens[0]][0], self.tokens[tokens[-1]][1]
 
     def tokens_outside_spans(self) -> frozenset[int]:
@@ -91,11 +101,12 @@ class Sentence:
         return frozenset(range(len(self.tokens))).difference(*marked)
 
     def is_unconfirmed(self, span: Span) -> bool:
-        """A model's guess that stands in an answer only as the end of an answered pair."""
+        """Whether the span is a model's guess, kept only as the end of an answered pair."""
         tokens = self.tokens_in(span.extent)
         return span.source == "model" and not self.unknown_tokens.isdisjoint(tokens)
 
     def unlabelled(self) -> "Sentence":
+        """The sentence without its spans, links and tree."""
         return Sentence(
             self.text,
             self.tokens,
@@ -107,7 +118,7 @@ class Sentence:
         )
 
     def split_at(self, offsets: Iterable[int]) -> "Sentence":
-        """Cut the tokens that hold an offset. Each piece keeps what was known of its token."""
+        """Cuts the tokens that hold an offset. Each piece keeps what was known of its token."""
         cuts = sorted(set(offsets))
         pieces: list[Extent] = []
         for start, end in self.tokens:
@@ -116,7 +127,7 @@ class Sentence:
         return self._with_tokens(pieces)
 
     def sharing_tokens(self, others: Sequence[Extent]) -> "Sentence":
-        """Retokenised so that another tokenisation of the text fits too."""
+        """The sentence with tokens cut so that another tokenisation of the text fits too."""
         if others == self.tokens:
             return self
         both = [*self.tokens, *others]
@@ -151,10 +162,12 @@ class Sentence:
 
 
 def overlap(one: Extent, other: Extent) -> bool:
+    """Whether two extents share a character."""
     return one[0] < other[1] and other[0] < one[1]
 
 
 def in_text_order(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """The spans by their start, the longer first."""
     return tuple(sorted(spans, key=lambda span: (span.start, -span.end)))
 
 
@@ -182,6 +195,7 @@ def head_cycles(heads: Sequence[int | None]) -> Iterator[list[int]]:
 
 
 def count_tokens(sentences: Iterable[Sentence]) -> int:
+    """How many tokens the sentences have in all."""
     return sum(len(sentence.tokens) for sentence in sentences)
 
 

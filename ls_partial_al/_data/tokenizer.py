@@ -1,4 +1,4 @@
-"""Tokens for text that comes without any."""
+"""Tokenizes text that comes without tokens."""
 
 import re
 from itertools import accumulate
@@ -41,7 +41,7 @@ _TOKEN = regex.compile(
 
 
 def tokenize(text: str) -> tuple[Extent, ...]:
-    """Every character but white space is in a token, and no grapheme cluster is cut."""
+    """The text's tokens. They hold all but its white space, and cut no grapheme cluster."""
     tokens: list[Extent] = []
     for match in _CHUNK.finditer(text):
         chunk = match[0]

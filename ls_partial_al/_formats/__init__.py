@@ -1,4 +1,4 @@
-"""Files of sentences: reading, writing, and telling their formats apart."""
+"""Reads and writes files of sentences, in any of the formats."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -22,19 +22,20 @@ DOCUMENT_FORMATS = tuple(name for name in FORMATS if REGISTRY[name].joins_docume
 
 
 def paths_named(given: Iterable[Path], format: str | None = None) -> list[Path]:
-    """With globs expanded, and each brat document once."""
+    """The files and folders that the user means: globs expanded, each brat document once."""
     paths = [path for each in given for path in expand(each)]
     return without_partners(paths) if format in (None, "brat") else paths
 
 
 def detect_format(path: Path, encoding: str | None = None, text_field: str | None = None) -> str:
-    """Of the first file, if the path stands for several."""
+    """The format of a file, or of the first file if the path stands for several."""
     return format_of(expand(path)[0], Reading(encoding=encoding, text_field=text_field))
 
 
 def read_sentences(
     path: Path, format: str | None = None, encoding: str | None = None, split: str | None = None
 ) -> list[Sentence]:
+    """All the sentences of a file, a folder or a glob."""
     return list(stream_sentences(path, format, encoding, split))
 
 
@@ -48,9 +49,10 @@ def stream_sentences(
     text_field: str | None = None,
     remarks: Remarks | None = None,
 ) -> Iterator[Sentence]:
-    """A missing file is refused at once, and a fault inside it once the stream comes to it.
+    """Yields the sentences of a file, a folder or a glob, without holding them all.
 
-    The split picks among the documents of an ACE folder. Anything else is read whole.
+    A missing file is refused at once, and a fault inside it once the stream comes to it. `split`
+    picks among the documents of an ACE folder; anything else is read whole.
     """
     if format is not None and format not in FORMATS:
         raise _unsupported("format", format, FORMATS)

@@ -42,12 +42,15 @@ _LONGEST_SHORT_FORM = 4
 
 
 class Document(NamedTuple):
+    """The two files of one ACE document."""
+
     name: str
     text: Path
     annotation: Path
 
 
 def is_named_like_a_document(path: Path) -> bool:
+    """Whether the file's name ends in .sgm or .apf.xml, gzipped or not."""
     return bool(_FILE_NAME.fullmatch(path.name))
 
 
@@ -101,6 +104,7 @@ def _paired(files: Iterable[Path]) -> list[Document]:
 
 
 def in_split(documents: Sequence[Document], split: str) -> list[Document]:
+    """The documents of the train, dev or test split, which their names decide."""
     # A hash shuffles alike in every version of Python, whatever order the names come in.
     shuffled = sorted(
         documents, key=lambda d: hashlib.sha256(ascii((_SEED, d.name)).encode()).digest()
@@ -119,6 +123,7 @@ class Mention(NamedTuple):
 
 
 def read_annotation(file: TextFile, remarks: Remarks) -> tuple[list[Mention], list[_PlacedLink]]:
+    """The mentions and links of an .apf.xml file. Values and times are left out."""
     document = parse_xml(unified(file.text()), file.name).one("source_file").one("document")
     mentions: dict[str | None, Mention] = {}
     for mention in _mentions(document):
@@ -156,7 +161,7 @@ def _mentions(document: Element) -> Iterator[Mention]:
 
 
 def _as_in_oneie(**details: str | None) -> dict[str, Any]:
-    """Under OneIE's names, so that they reach a file of that format."""
+    """An `extra` with the details under OneIE's names, so that they reach such a file."""
     return {"oneie": {key: value for key, value in details.items() if value}}
 
 
@@ -196,7 +201,10 @@ def _relation(relation: Element, mention: Element, remarks: Remarks) -> Link:
 
 
 class SourceText:
-    """Tags are gone and &amp; is one character, though the annotation counts it as five."""
+    """The text of a .sgm file, and where the annotation's offsets fall in it.
+
+    Tags are gone and &amp; is one character, though the annotation counts it as five.
+    """
 
     def __init__(self, file: TextFile) -> None:
         self._file = file
@@ -222,10 +230,11 @@ class SourceText:
         self.body: Extent = body.get("<TEXT>", 0), body.get("</TEXT>", len(self.text))
 
     def place(self, offset: int) -> str:
+        """The file and line of a character, for messages."""
         return self._file.place(self._lines[offset])
 
     def extent_of(self, counted: Extent) -> Extent:
-        """Without white space at its edges."""
+        """Where offsets of the annotation fall in the text, without white space at the edges."""
         start = max(bisect_right(self._counted, counted[0]) - 1, 0)
         marked = self.text[start : bisect_left(self._counted, counted[1])]
         start += len(marked) - len(marked.lstrip())
@@ -253,7 +262,7 @@ class SourceText:
 def sentence_extents(
     text: str, tag_offsets: Iterable[int], mentions: Iterable[Extent]
 ) -> Iterator[Extent]:
-    """A tag, a blank line or a full stop ends a sentence, unless it is inside a mention."""
+    """Cuts a text into sentences at tags, blank lines and full stops, but not inside a mention."""
     inside = {offset for start, end in mentions for offset in range(start + 1, end)}
     ends = (match.end() for match in _END.finditer(text) if not _ends_a_short_form(match))
     for start, end in pairwise(sorted({0, *tag_offsets, *ends, len(text)} - inside)):
@@ -268,6 +277,7 @@ def _ends_a_short_form(end: re.Match[str]) -> bool:
 
 
 def read(path: Path, reading: Reading) -> Iterator[Sentence]:
+    """Reads the documents in a folder, or the one that a file is half of."""
     documents, split = documents_at(path), reading.split
     if split and path.is_dir():
         count, documents = len(documents), in_split(documents, split)

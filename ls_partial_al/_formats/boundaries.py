@@ -1,4 +1,4 @@
-"""Where the sentences of a raw text end. The rules for that are the sentencex library's."""
+"""Finds where the sentences of a raw text end, by the rules of the sentencex library."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _WINDOW = 3000
 
 
 def sentence_ends(text: str) -> Iterator[int]:
-    """In order. Some of the stretches between them are only white space."""
+    """The offsets at which sentences end, in order. Some stretches are only white space."""
     breaks = (match.end() for match in _PARAGRAPH_BREAK.finditer(text))
     for start, end in pairwise([0, *breaks, len(text)]):
         lines = list(_LINE.finditer(text, start, end))
@@ -52,7 +52,7 @@ def _ends_in(block: str) -> Iterator[int]:
 
 
 def _may_part(text: str, offset: int) -> bool:
-    """Only scripts without spaces end a sentence without one."""
+    """Whether a sentence may end here: only scripts without spaces end one without a space."""
     if _QUOTED_ON.match(text, offset - 1):
         return False
     around = text[offset - 1 : offset + 1]

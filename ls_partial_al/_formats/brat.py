@@ -86,6 +86,7 @@ def _is_annotation(path: Path) -> bool:
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads the document that a .txt or .ann file is half of."""
     annotation: TextFile | None = None
     if partner := partner_of(file.path):
         annotation = read_file(partner, reading.encoding, may_be_blank=True)
@@ -118,7 +119,7 @@ def _labelled(document: Sentence, annotation: TextFile, reading: Reading) -> Sen
 
 
 def _folder_has_links(folder: Path, reading: Reading) -> bool:
-    """Only in a collection with links does their absence say anything."""
+    """Whether any annotation in the folder has a link. Only then is their absence an answer."""
     if folder not in reading.folders_with_links:
         found = False
         with suppress(OSError):
@@ -133,13 +134,15 @@ def _folder_has_links(folder: Path, reading: Reading) -> bool:
 
 
 class _Line(NamedTuple):
+    """A line of an .ann file, parsed."""
+
     id: str
     parts: re.Match[str]
     place: str
 
 
 def read_layers(file: TextFile, text: str, remarks: Remarks) -> dict[str, list[dict[str, Any]]]:
-    """The spans and the links, as jsonl has them."""
+    """Reads an .ann file into `spans` and `links`, as the `jsonl` format has them."""
     lines = _lines(file)
     notes = defaultdict(list)
     for letter in "AMN#":
@@ -194,7 +197,7 @@ def _lines(file: TextFile) -> dict[str, list[_Line]]:
 
 
 def _extents(line: _Line, locator: Locator, remarks: Remarks) -> list[Extent]:
-    """Pieces with only white space between them are one, since brat cuts a span at a line end."""
+    """A span's pieces, joined across white space, since brat cuts a span at a line end."""
     numbers = [int(number) for number in re.findall(r"\d+", line.parts["extents"])]
     given = list(zip(numbers[::2], numbers[1::2], strict=True))
     found = locator.find(given, quoted := line.parts["quoted"])
@@ -243,6 +246,7 @@ def _dangling(name: str, place: str) -> UserError:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[tuple[str, str]]:
+    """Yields the name and text of each file of a folder that brat can open."""
     names = UniqueNames(on_disk=True)
     types: _Types = {section: defaultdict(set) for section in _SECTIONS}
     has_links = any(s.links or any(p.kind == "trigger" for p in s.spans or ()) for s in sentences)
@@ -269,7 +273,7 @@ def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterat
 def _documents(
     sentences: Iterable[Sentence], warnings: ConversionWarnings
 ) -> Iterator[Sequence[Sentence]]:
-    """Sentences of no whole document share files, a line each."""
+    """The sentences of each file. Those of no whole document share files, a line each."""
 
     def kind(group: tuple[list[Sentence], bool]) -> tuple[bool, bool, str]:
         first = group[0][0]
@@ -307,11 +311,14 @@ def _configuration(types: _Types) -> str:
 
 
 class _Annotation:
+    """Writes the .ann file of one document."""
+
     def __init__(self, document: Sentence, types: _Types, warnings: ConversionWarnings) -> None:
         self._document, self._types, self._warnings = document, types, warnings
         self._counts = Counter[str]()
 
     def lines(self) -> Iterator[str]:
+        """The file's lines: spans, then relations, then events."""
         spans = self._document.spans or ()
         pieces = self._pieces(spans)
         ids: dict[str | None, str] = {}

@@ -1,4 +1,4 @@
-"""A token a line: the word first, the tag last, and a blank line after each sentence."""
+"""Reads and writes CoNLL: a token a line, its tag last, and a blank line after each sentence."""
 
 import re
 from collections import Counter
@@ -35,18 +35,22 @@ _BREAKS_A_CELL = re.compile(r"[\t\n\r\0]")
 
 
 class Row(NamedTuple):
+    """A line and its cells."""
+
     line_number: int
     line: str
     cells: list[str]
 
 
 class _Block(NamedTuple):
+    """A sentence's rows, and the -DOCSTART- lines before them."""
+
     docstarts: list[str]
     rows: list[Row]
 
 
 def split_cells(line: str) -> list[str]:
-    """Only tabs and plain spaces separate: a no-break space may be part of a word."""
+    """Splits a line at tabs, or else at plain spaces: a no-break space may be part of a word."""
     line = line.rstrip(" \t")
     if "\t" in line:
         return [cell.strip(" ") for cell in line.split("\t")]
@@ -56,7 +60,7 @@ def split_cells(line: str) -> list[str]:
 
 @dataclass
 class _Survey:
-    """What only the whole file can tell."""
+    """What a first pass learns of the whole file: its columns and its tags."""
 
     sentences: int = 0
     numbered_sentences: int = 0
@@ -67,6 +71,7 @@ class _Survey:
     endings: Counter[tuple[int, str]] = field(default_factory=Counter)
 
     def add(self, rows: Sequence[Row]) -> None:
+        """Takes note of one sentence."""
         self.sentences += 1
         words = [row for row in rows if not row.cells[0].startswith("#")]
         self.has_words = self.has_words or any(row.cells[0] for row in words)
@@ -80,6 +85,7 @@ class _Survey:
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads a file of a token a line, in any of the usual tagging schemes."""
     return read_rows(lambda: _rows(file), file, reading.remarks)
 
 
@@ -91,7 +97,7 @@ def _rows(file: TextFile) -> Iterator[Row]:
 def read_rows(
     rows: Callable[[], Iterable[Row]], file: TextFile, remarks: Remarks
 ) -> Iterator[Sentence]:
-    """A row with no cells ends a sentence."""
+    """Reads sentences from rows, going through them twice. A row with no cells ends one."""
     survey = _Survey()
     for block in _blocks(rows(), file):
         if block.rows:
@@ -145,7 +151,7 @@ def _check_words_come_first(survey: _Survey, file: TextFile) -> None:
 
 
 def _without_gaps(cells: list[str]) -> list[str]:
-    """Runs of tabs may only be there to line the columns up."""
+    """The cells without the empty ones: runs of tabs may only line the columns up."""
     return [cells[0], *filter(None, cells[1:])]
 
 
@@ -171,7 +177,10 @@ def _tags_by_cell(last_cells: set[str], file: TextFile) -> dict[str, Tag]:
 
 
 def _join_spaced_words(rows: Sequence[Row], width: int, file: TextFile, remarks: Remarks) -> None:
-    """Unless the whole sentence is wider, or two lines have run together."""
+    """Joins the cells of a word that holds a space, in place.
+
+    It does not if the whole sentence is wider, or if two lines have run together.
+    """
     if all(len(row.cells) > width for row in rows):
         return
     for line_number, line, cells in rows:
@@ -187,7 +196,7 @@ def _join_spaced_words(rows: Sequence[Row], width: int, file: TextFile, remarks:
 def _check_rows(
     rows: Sequence[Row], width: int | None, tags: dict[str, Tag], file: TextFile
 ) -> None:
-    """`width` is given if the lines differ in it."""
+    """Refuses a row of the wrong width or with no tag. `width` is given if the rows differ."""
     for line_number, line, cells in rows:
         if width:
             cells[:] = _without_gaps(cells)
@@ -232,6 +241,7 @@ def _sentence(block: _Block, tags_by_cell: dict[str, Tag], file: TextFile) -> Se
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields lines with IOB2 tags. Of overlapping spans, the outermost are kept."""
     middle_width = max(
         (len(cells) for sentence in sentences for cells in sentence.columns or ()), default=0
     )

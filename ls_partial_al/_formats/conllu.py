@@ -53,6 +53,8 @@ _KNOWN = len(Columns._fields)
 
 
 class Kept(NamedTuple):
+    """The parts of a sentence's lines that are neither its words nor its tree."""
+
     # How many words the sentence had, since ranges and empty nodes refer to them by number.
     words: int
     comments: list[str]
@@ -61,6 +63,7 @@ class Kept(NamedTuple):
 
 
 def comment_value(comments: Sequence[str], key: str) -> str | None:
+    """The value of the last `# key = value` comment that has this key."""
     for comment in reversed(comments):
         name, equals, value = comment.partition("=")
         if equals and name.strip("# \t") == key:
@@ -69,11 +72,14 @@ def comment_value(comments: Sequence[str], key: str) -> str | None:
 
 
 class _Row(NamedTuple):
+    """A line's place and its cells."""
+
     place: str
     cells: list[str]
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads a treebank. A head of _ is unknown."""
     rows = None
     for comments, rows in _blocks(file):
         yield _sentence(comments, rows)
@@ -237,6 +243,7 @@ def _source(word: _Row, head: int | None) -> Source | None:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields a treebank's lines. Sentences that came from CoNLL-U keep comments and columns."""
     all_kept = (_kept(sentence, ConversionWarnings()) for sentence in sentences)
     ids = UniqueNames((comment_value(k.comments, "sent_id") for k in all_kept if k), on_disk=True)
     for number, sentence in enumerate(sentences, 1):
@@ -253,7 +260,7 @@ def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterat
 
 
 def _kept(sentence: Sentence, warnings: ConversionWarnings) -> Kept | None:
-    """None unless the sentence was read from CoNLL-U, and what was kept of that still fits."""
+    """What was kept when the sentence was read from CoNLL-U. None if that no longer fits."""
     match sentence.extra.get(KEPT_KEY):
         case None:
             return None
@@ -325,7 +332,7 @@ def _made_afresh(sentence: Sentence, sent_id: str, warnings: ConversionWarnings)
 
 
 def _tidied(cell: str) -> str:
-    """UD wants NFC, and no white space but single spaces inside a cell."""
+    """A cell as UD wants it: in NFC, with no white space but single spaces inside."""
     return unicodedata.normalize("NFC", " ".join(cell.replace("\0", " ").split())) or BLANK
 
 

@@ -1,4 +1,4 @@
-"""Which format a file is in.
+"""Tells which format a file is in.
 
 Most lines decide, never all, so that a broken line reaches the right reader and is reported there.
 Any file can be read as text, so whatever looks structured is refused before it comes to that.
@@ -47,6 +47,7 @@ _TELLTALES = {
 
 
 def detect(file: TextFile, text_field: str | None = None) -> str:
+    """The name of the file's format, by its content, or by its suffix if that is unclear."""
     sample = file.beginning[:_SAMPLE_LINES]
     suffix = unpacked_name(file.path).suffix.lower()
     if format := _json_format(file, text_field):
@@ -76,7 +77,7 @@ def detect(file: TextFile, text_field: str | None = None) -> str:
 
 
 def _json_format(file: TextFile, text_field: str | None) -> str | None:
-    """None for a file that is not JSON, or whose records tell nothing."""
+    """Which of the JSON formats the file is in. None if it is no JSON, or does not tell."""
     first = file.beginning[0].strip()
     if not first.startswith(("{", "[")):
         return None
@@ -170,6 +171,7 @@ def _other_format(sample: Sequence[str], suffix: str) -> str | None:
 
 
 def warn_if_hardly_prose(file: TextFile) -> None:
+    """Warns if a file that was taken for text looks like a list of words, or like a table."""
     sample = file.beginning[:_SAMPLE_LINES]
     # Scripts without spaces have one cell a line too, but their lines are not ASCII.
     one_word_a_line = all(len(split_cells(line)) == 1 for line in sample)

@@ -1,4 +1,4 @@
-"""Between a whole document and its sentences, each of which knows its place in it."""
+"""Splits a document into sentences that know their place in it, and joins them again."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -28,7 +28,7 @@ def split_document(
 def split_alike(
     versions: Sequence[Sentence], name: str = "document", ends: Iterable[int] | None = None
 ) -> list[list[Sentence]]:
-    """Several labellings of one document, each cut at the same places."""
+    """Splits several labellings of one document at the same places, as `split_document` does."""
     text = versions[0].text
     cuts = sorted({0, *(sentence_ends(text) if ends is None else ends), len(text)})
     whole: list[Extent] = []
@@ -133,7 +133,7 @@ def far_link(far: object) -> Link | None:
 
 
 def with_lines(sentences: Iterable[Sentence], file: TextFile) -> Iterator[Sentence]:
-    """The sentences of a document that is a whole file, each with its line for messages."""
+    """Gives each sentence of a document that is a whole file its line, for messages."""
     line = 1
     for sentence in sentences:
         line += count_line_ends(sentence.extra[SPACING_KEY][0])
@@ -142,12 +142,13 @@ def with_lines(sentences: Iterable[Sentence], file: TextFile) -> Iterator[Senten
 
 
 def far_links(sentence: Sentence) -> list[Any]:
+    """The sentence's links to other sentences of its document, as they are stored."""
     links = sentence.extra.get(FAR_LINKS_KEY)
     return links if isinstance(links, list) and place_of(sentence) else []
 
 
 def whole_documents(sentences: Iterable[Sentence]) -> Iterator[tuple[list[Sentence], bool]]:
-    """All the sentences of a document with True, or one that stands alone with False."""
+    """Groups the sentences: all those of a document with True, or a lone one with False."""
     run: list[Sentence] = []
     name: str | int = ""
     end = 0
@@ -168,7 +169,7 @@ def whole_documents(sentences: Iterable[Sentence]) -> Iterator[tuple[list[Senten
 
 
 def join_document(sentences: Sequence[Sentence]) -> Sentence:
-    """The reverse of `split_document`, but for trees. An unlabelled sentence becomes unknown."""
+    """Joins a document's sentences, without their trees. An unlabelled one becomes unknown."""
     places = [place for sentence in sentences if (place := place_of(sentence))]
     labelled = any(sentence.spans is not None for sentence in sentences)
     ids = UniqueNames()
@@ -220,7 +221,7 @@ def join_document(sentences: Sequence[Sentence]) -> Sentence:
 def _far_links_among(
     spans: list[Span], sentences: Iterable[Sentence], ids: UniqueNames
 ) -> Iterator[Link]:
-    """Those whose ends are still there. An end that has no id is given one."""
+    """The links across sentences whose ends are still there. An end with no id is given one."""
     positions = {repr(_address(span)): n for n, span in reversed(list(enumerate(spans)))}
 
     def named(position: int) -> str:

@@ -49,17 +49,22 @@ def _default_ids(document: object, count: int) -> list[str | int]:
 
 
 class _Layer(NamedTuple):
+    """The entities, relations or events of a record, and who gave them."""
+
     entries: Field
     source: Source
 
 
 class _Entry(NamedTuple):
+    """One item of a layer."""
+
     offsets: list[int]
     label: str
     confidence: float | None
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads documents, or EEQA's sentences. Predicted layers count where there is no gold."""
     # A model's input often has gold layers that are there, but empty throughout.
     filled = {layer for record in records(file) for layer in LAYERS if _has_entries(record, layer)}
     for record in records(file):
@@ -132,7 +137,7 @@ def _per_sentence(field: Field, lengths: Sequence[int]) -> list[Field]:
 
 
 def _entry(field: Field, *shapes: tuple[str, ...]) -> _Entry:
-    """Offsets and a label. A model adds a logit and a probability."""
+    """Reads an item: offsets and a label, to which a model adds a logit and a probability."""
     items = field.items()
     count = next((n for n, item in enumerate(items) if isinstance(item.value, str)), len(items))
     scores = items[count + 1 :]
@@ -143,6 +148,8 @@ def _entry(field: Field, *shapes: tuple[str, ...]) -> _Entry:
 
 
 class _SentenceReader:
+    """Builds one sentence from items whose offsets run through its document."""
+
     def __init__(self, words: Field, first_token: int, document: range, remarks: Remarks) -> None:
         self._draft = Draft(words, remarks)
         self._own = range(first_token, first_token + len(self._draft.bare.tokens))
@@ -152,6 +159,7 @@ class _SentenceReader:
     def read(
         self, layers: Mapping[str, _Layer], id: str | int | None, extra: Mapping[str, Any]
     ) -> Sentence:
+        """The sentence with the spans and links of these layers."""
         adders = self._add_entity, self._add_relation, self._add_event
         for layer, (entries, source) in layers.items():
             for field in entries.items():
@@ -212,6 +220,7 @@ class _SentenceReader:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields a line for each document. A trigger is cut to its first token."""
     link_layers = _link_layers(sentences)
     for name, document in Groups(_with_document_names(sentences)):
         graphs = [graph_of(sentence, warnings) for sentence in document]
@@ -238,7 +247,7 @@ def _link_layers(sentences: Iterable[Sentence]) -> list[str]:
 
 
 def _with_document_names(sentences: Iterable[Sentence]) -> Iterator[tuple[str, Sentence]]:
-    """A sentence of no document is one by itself."""
+    """Each sentence with its document's name. A sentence of no document is one by itself."""
     given = (sentence.extra.get(DOCUMENT_KEY) for sentence in sentences)
     names = UniqueNames((str(name) for name in given if name is not None), on_disk=True)
     for number, sentence in enumerate(sentences, 1):
@@ -276,7 +285,10 @@ def _layers(
 
 
 def _listed(entities: Sequence[Span], ends: Collection[int]) -> list[int]:
-    """An untyped end is given by its link alone, as it was when it was read."""
+    """The entities that go into `ner`.
+
+    An untyped end is given by its link alone, as it was read.
+    """
     return [n for n, span in enumerate(entities) if span.label != UNTYPED or n not in ends]
 
 

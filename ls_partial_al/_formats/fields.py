@@ -1,4 +1,4 @@
-"""The columns of a table, or the data of a task: which is the text, and what to call the rest."""
+"""Picks the text and the id among a table's columns or a task's data, and names the rest."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -22,6 +22,7 @@ _ID_NAMES = ("id", "docid", "documentid", "sentid", "sentenceid", "textid")
 
 
 def plain(name: str) -> str:
+    """A name in lower case, without spaces and punctuation, for comparing."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
@@ -35,6 +36,7 @@ def text_fields(names: Iterable[str], wanted: str | None) -> list[str]:
 
 
 def unclear_text(names: Iterable[str], wanted: str | None, place: str) -> UserError:
+    """The error for when no field, or more than one, may hold the text."""
     listed = ", ".join(map(repr, names))[:200] or "none"
     cause = "it is not clear which field holds the text"
     if wanted is not None:
@@ -44,6 +46,7 @@ def unclear_text(names: Iterable[str], wanted: str | None, place: str) -> UserEr
 
 
 def id_field(names: Iterable[str]) -> str | None:
+    """The name that is most likely the id's, if any."""
     by_plain = {plain(name): name for name in reversed(list(names))}
     return next((by_plain[name] for name in _ID_NAMES if name in by_plain), None)
 
@@ -61,7 +64,7 @@ def as_extra(
 
 
 def set_apart(fields: Mapping[str, Any], taken: Collection[str] = _TAKEN) -> dict[str, Any]:
-    """A name that means something else in jsonl gets a prefix."""
+    """The fields, with a prefix on each name that means something else in `jsonl`."""
     return {_APART + name if name in taken else name: value for name, value in fields.items()}
 
 

@@ -1,4 +1,4 @@
-"""A sentence's spans and links as the relation formats see them, and what those lose."""
+"""Converts between sentences and the entities, relations and events of relation corpora."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -19,7 +19,7 @@ UNTYPED = "Untyped"
 
 
 def note_unread_layers(record: Field, known_keys: tuple[str, ...], remarks: Remarks) -> None:
-    """A misspelled layer would pass for a sentence that has nothing of that kind."""
+    """Remarks on keys that look like misspelled layers, which would pass for empty ones."""
     for key, value in record.without(known_keys).items():
         if value and isinstance(value, list) and _looks_like_a_layer(key, known_keys):
             remarks.add(f'records whose "{key}" is kept, but not read as labels', record.place)
@@ -59,7 +59,7 @@ class Draft:
         self.links: list[Link] = []
 
     def tokens_of(self, mention: Field) -> range:
-        """From "start" and an exclusive "end"."""
+        """A mention's tokens, from its "start" and its exclusive "end"."""
         start, end = mention["start"].integer(), mention["end"].integer()
         if not 0 <= start < end <= len(self.bare.tokens):
             raise mention.error(
@@ -83,6 +83,7 @@ class Draft:
         confidence: float | None = None,
         extra: Mapping[str, Any] | None = None,
     ) -> str:
+        """Adds a span, and returns an id for it that no other has."""
         span_id = self._ids.claim(f"s{len(self._spans) + 1}" if id is None else str(id))
         start, end = self.bare.extent_of(tokens)
         span = Span(start, end, label, source, confidence, span_id, kind, extra=extra or {})
@@ -102,6 +103,7 @@ class Draft:
     def finished(
         self, id: str | int | None, extra: Mapping[str, Any], *, has_spans: bool, has_links: bool
     ) -> Sentence:
+        """The sentence. A layer that the record does not have is unknown, not empty."""
         return replace(
             self.bare,
             id=id,
@@ -112,6 +114,8 @@ class Draft:
 
 
 class Relation(NamedTuple):
+    """A link between two entities."""
+
     link: Link
     # Positions in the entities.
     head: int
@@ -119,16 +123,22 @@ class Relation(NamedTuple):
 
 
 class Argument(NamedTuple):
+    """A link from a trigger, and the position of the entity that it leads to."""
+
     link: Link
     entity: int
 
 
 class Event(NamedTuple):
+    """A trigger and its arguments."""
+
     trigger: Span
     arguments: list[Argument]
 
 
 class Graph(NamedTuple):
+    """A sentence's spans and links, as the relation formats see them."""
+
     entities: list[Span]
     relations: list[Relation]
     events: list[Event]
@@ -137,6 +147,7 @@ class Graph(NamedTuple):
 def graph_of(
     sentence: Sentence, warnings: ConversionWarnings, *, with_events: bool = True
 ) -> Graph:
+    """Sorts a sentence's spans and links. Without events, triggers count as entities."""
     spans = sentence.spans or ()
     entities = [span for span in spans if span.kind == "entity" or not with_events]
     events = [Event(span, []) for span in spans if span.kind == "trigger" and with_events]

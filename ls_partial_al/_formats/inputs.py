@@ -1,4 +1,4 @@
-"""From what the user named to its files, and from each file to its reader."""
+"""Finds the files that the user named, and hands each to the reader of its format."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -21,7 +21,7 @@ _ABOUT_A_CORPUS = {"readme", "license", "licence"}
 
 
 def without_partners(paths: Iterable[Path]) -> list[Path]:
-    """Of a brat document's two files, only the first that is named."""
+    """The paths, with only the first that is named of a brat document's two files."""
     kept: list[Path] = []
     partners: set[Path | None] = set()
     for path in paths:

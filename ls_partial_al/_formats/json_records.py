@@ -1,4 +1,4 @@
-"""The records of a JSON file, and their fields, with errors that say where a value is wrong."""
+"""Reads and writes the records of JSON files, with errors that name the line."""
 
 import json
 import re
@@ -21,6 +21,7 @@ _LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 
 
 def json_line(record: Mapping[str, Any]) -> str:
+    """A record as one line of JSON."""
     line = _ENCODER.encode(record)
     return line if line.isascii() else _LINE_BREAK.sub(lambda c: f"\\u{ord(c[0]):04x}", line)
 
@@ -34,6 +35,7 @@ def json_array(records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
 
 
 def parse_line(line: str, place: str) -> Any:
+    """The value of one line of JSON."""
     remedy = "Write each record as one JSON object on one line."
     try:
         value = json.loads(line.strip())
@@ -65,7 +67,7 @@ def _too_deep(place: str) -> UserError:
 
 
 def records(file: TextFile) -> Iterator[Field]:
-    """From an object a line, one array, or indented objects one after another."""
+    """A file's records, from an object a line, an array, or indented objects one after another."""
     first = file.beginning[0]
     if first.lstrip().startswith("["):
         return _Scanner(file).array_items()
@@ -86,10 +88,12 @@ class _Scanner:
         self._move_to(0)
 
     def values(self) -> Iterator[Field]:
+        """The values that stand one after another."""
         while self._offset < len(self._text):
             yield self._value(self._file.place(self._line))
 
     def array_items(self) -> Iterator[Field]:
+        """The items of the file's array."""
         number = 0
         # Joined files hold one array after another.
         while self._skip("["):

@@ -1,4 +1,4 @@
-"""The native format: a JSON object a line."""
+"""Reads and writes the native format: a JSON object a line."""
 
 import re
 import unicodedata
@@ -66,13 +66,17 @@ def record_of(sentence: Sentence) -> dict[str, Any]:
 
 
 class ModelMarks:
-    """Fills in the marks that the records of one file lack. `records` reads that file again."""
+    """Works out whether a model said "O" and "no link", in the records that do not tell.
+
+    Other programs mark a model's spans and links, but not the silence between them. `records` reads
+    the file again.
+    """
 
     def __init__(self, records: Callable[[], Iterable[object]]) -> None:
         self._records = records
 
     def filled_in(self, sentence: Sentence, record: Mapping[str, Any], is_ours: bool) -> Sentence:
-        """`is_ours` says that the record has a format version."""
+        """The sentence with the marks that its record lacks. Ours have a format version."""
 
         def is_models(layer: str, has_models: bool) -> bool:
             if record.get(_MARKS[layer]) is not None:
@@ -118,12 +122,13 @@ def _has_models_labels(sentence: Sentence) -> bool:
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads a file of records, and warns of what looks like a mistake in them."""
     marks = ModelMarks(lambda: (record.value for record in _records(file)))
     return with_warnings(sentence_of(each.value, each.place, marks) for each in _records(file))
 
 
 def _records(file: TextFile) -> Iterator[Field]:
-    """Also from an array of objects, or indented ones."""
+    """The records of a file of one a line, or of an array, or of indented objects."""
     if re.match(r"\s*(?:\[\s*(?:\{|$)|\{\s*$)", file.beginning[0]):
         return records(file)
     return (Field(parse_line(line, place), place) for place, line in file.filled_lines())
@@ -132,7 +137,7 @@ def _records(file: TextFile) -> Iterator[Field]:
 def with_warnings(
     sentences: Iterable[Sentence], only_lists_are_labels: bool = False
 ) -> Iterator[Sentence]:
-    """Each kind of doubt is told once, after the last sentence."""
+    """Passes the sentences on, and then warns once of each kind of likely mistake in them."""
     counts = Counter[str]()
     first_cases: dict[str, tuple[object, ...]] = {}
     misspelled: dict[str, tuple[str | None, str]] = {}
@@ -152,6 +157,7 @@ def with_warnings(
 
 
 def sentence_of(value: object, place: str, marks: ModelMarks) -> Sentence:
+    """Reads one record, and checks its format version."""
     record = Field(value, place).mapping("text")
     _check_version(version := record.pop("format_version", None), place)
     return marks.filled_in(sentence_from_json(record, place), record, is_ours=version is not None)
@@ -181,6 +187,7 @@ def _doubts(sentence: Sentence, only_lists: bool) -> Iterator[tuple[str, tuple[s
 
 
 def names_labels(key: str) -> bool:
+    """Whether other tools keep their labels under this key."""
     return key.strip().lower() in _OTHER_TOOLS_LABEL_KEYS
 
 
@@ -196,5 +203,6 @@ def _is_inside_a_character(text: str, offset: int) -> bool:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields a line for each sentence, with all that it holds."""
     for sentence in sentences:
         yield json_line(record_of(sentence) | {"format_version": FORMAT_VERSION})

@@ -1,4 +1,4 @@
-"""Where a quoted span is, whichever unit its offsets count."""
+"""Finds a quoted span in its text, whichever unit its offsets count."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -16,11 +16,13 @@ _OTHER_WAYS = [(2, 1, 1, 0), (1, 0, 1, 0), (2, 0, 1, 0), (1, 1, 2, 0), (1, 1, 1,
 
 
 class Locator:
+    """Finds spans in one text."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 
     def find(self, pieces: Sequence[Extent], quoted: str | None) -> list[Extent] | None:
-        """Code points, unless only another way of counting fits the quote."""
+        """The pieces in code points, by the way of counting that fits the quote, or None."""
         if any(not 0 <= start <= end for start, end in pieces):
             return None
         if self._fit(pieces, quoted):

@@ -1,4 +1,4 @@
-"""XML, parsed so that a fault has its line and no entity can pull in or blow up any text."""
+"""Parses XML so that a fault has its line, and no entity can pull in or blow up any text."""
 
 import io
 from collections.abc import Iterator

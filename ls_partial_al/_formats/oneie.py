@@ -1,4 +1,4 @@
-"""OneIE and TextEE: a sentence a line, whose relations and events name its entities by id."""
+"""Reads and writes the JSON of OneIE and TextEE, which has a sentence a line."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -40,6 +40,7 @@ _RELATION_ROLES = ("Arg-1", "Arg-2")
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads a sentence from each record."""
     return (_sentence(record, reading.remarks) for record in records(file))
 
 
@@ -74,7 +75,7 @@ def _fillers(record: Field, defaults: Mapping[str, Any]) -> list[str]:
 
 
 def _add_entities(entities: Sequence[Field], draft: Draft) -> dict[str, str]:
-    """The span's id for each id in the file."""
+    """Adds the entities to the draft, and returns the span's id for each id in the file."""
     span_ids: dict[str, str] = {}
     for entity in entities:
         given = entity.id_under("id")
@@ -141,6 +142,7 @@ def with_pieces(sentence: Sentence, pieces_of: Callable[[str], list[str]]) -> Se
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields a line for each sentence, which the loaders of both programs read."""
     ids = UniqueNames((str(each.id) for each in sentences if each.id is not None), on_disk=True)
     for number, sentence in enumerate(sentences, 1):
         sent_id = ids.claim(str(number)) if sentence.id is None else sentence.id

@@ -1,4 +1,4 @@
-"""Other people's annotations of a sentence, which lost to the one that it shows."""
+"""Keeps, inside a sentence, the other annotations of it that lost to the one it shows."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,6 +24,7 @@ def with_rivals(versions: Sequence[Sentence]) -> Sentence:
 
 
 def count_rivals(sentence: Sentence) -> int:
+    """How many other annotations the sentence holds."""
     kept = sentence.extra.get(RIVALS_KEY)
     if isinstance(kept, list) and all(isinstance(r, dict) and "tokens" in r for r in kept):
         return len(kept)
@@ -31,7 +32,7 @@ def count_rivals(sentence: Sentence) -> int:
 
 
 def versions_of(sentence: Sentence) -> list[Sentence]:
-    """The reverse of `with_rivals`."""
+    """Each annotation that the sentence holds, its own last: the reverse of `with_rivals`."""
     if not count_rivals(sentence):
         return [sentence]
     winner = replace(sentence, extra=without(sentence.extra, [RIVALS_KEY]))

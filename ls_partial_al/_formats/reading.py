@@ -19,10 +19,12 @@ class Remarks:
         self.left_out = 0
 
     def add(self, remark: str, place: str) -> None:
+        """Counts one case."""
         self._counts[remark] += 1
         self._first_places.setdefault(remark, place)
 
     def leave_out(self, what: str, place: str) -> None:
+        """Counts a row, task or file that gave no sentence."""
         self.left_out += 1
         self.add(f"{what} left out", place)
 
@@ -39,6 +41,8 @@ class Remarks:
 
 @dataclass(frozen=True)
 class Reading:
+    """The options of one read, and what it has found so far."""
+
     format: str | None = None
     encoding: str | None = None
     split: str | None = None
@@ -52,10 +56,11 @@ class Reading:
     folders_with_links: dict[Path, bool] = field(default_factory=dict)
 
     def document_name(self, path: Path) -> str:
-        """For a document with no id: its file's name, from the named folder on."""
+        """A name for a document with no id: its file's, from the named folder on."""
         between = path.relative_to(self.folder).parts[:-1] if self.folder else ()
         name = "/".join([*between, stem_of(path)])
         return os.fsencode(name).decode(errors="replace")
 
     def splits(self, by_default: bool) -> bool:
+        """Whether texts are split into sentences, given what the format would do."""
         return by_default if self.documents is None else self.documents

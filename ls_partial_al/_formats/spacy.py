@@ -1,4 +1,4 @@
-"""spaCy's DocBin, with a Doc for each sentence. The library itself reads and writes it."""
+"""Reads and writes spaCy's DocBin, with a Doc for each sentence, through the library itself."""
 
 import json
 import zlib
@@ -37,6 +37,7 @@ def _library() -> Any:
 
 
 def is_docbin(path: Path) -> bool:
+    """Whether the file begins as a DocBin does."""
     start = next(byte_chunks(path, rereadable(path)), b"")
     try:
         return b"version" in zlib.decompressobj().decompress(start, 16)
@@ -45,6 +46,7 @@ def is_docbin(path: Path) -> bool:
 
 
 def read(path: Path, reading: Reading) -> Iterator[Sentence]:
+    """Reads each Doc, and splits those that we did not write into sentences."""
     for number, doc in enumerate(_docs(path), 1):
         place = f"{name_of(path)}, item {number}"
         own = doc.user_data.get(_OWN_KEY)
@@ -102,6 +104,7 @@ def _document(doc: Any, own: dict[str, Any], place: str, reading: Reading) -> Se
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[bytes]:
+    """Yields the bytes of one DocBin."""
     spacy = _library()
     vocabulary, docs = spacy.vocab.Vocab(), spacy.tokens.DocBin(_ATTRIBUTES, store_user_data=True)
     for sentence in sentences:

@@ -1,4 +1,4 @@
-"""SpERT: one JSON array of sentences, whose relations give positions in the entities."""
+"""Reads and writes SpERT's JSON: an array of sentences, whose relations index their entities."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -19,6 +19,7 @@ _RELATION_KEYS = ("type", "head", "tail")
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads a sentence from each record."""
     return (_sentence(record, reading.remarks) for record in records(file))
 
 
@@ -55,6 +56,7 @@ def _span_id(end: Field, span_ids: Sequence[str]) -> str:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields the lines of the array. Triggers are written as entities."""
     return json_array(_record(sentence, warnings) for sentence in sentences)
 
 

@@ -1,4 +1,4 @@
-"""Finding a table's delimiter and header, and going through its rows."""
+"""Finds a table's delimiter and header, and goes through its rows."""
 
 import csv
 import re
@@ -27,12 +27,16 @@ TAG_NAME = re.compile("(?:ner|bio|iob2?|entity)?(?:tags?|labels?)|ner|bio|iob2?|
 
 
 class Row(NamedTuple):
+    """A row's cells, and the line on which it begins."""
+
     line_number: int
     cells: list[str]
 
 
 @dataclass(frozen=True)
 class Table:
+    """A file, with how its cells are separated and what its columns are called."""
+
     file: TextFile
     delimiter: str
     names: list[str]
@@ -44,10 +48,11 @@ class Table:
 
     @property
     def is_ours(self) -> bool:
+        """Whether we wrote it."""
         return any(name.lower() == VERSION_COLUMN for name in self.names)
 
     def rows(self) -> Iterator[Row]:
-        """Below the header, each with a cell for each name."""
+        """The rows below the header, each with a cell for each name."""
         width = len(self.names)
         for number, cells in _rows(self):
             if number <= self.header_line or [cell.strip() for cell in cells] == self.names:
@@ -61,6 +66,7 @@ class Table:
             yield Row(number, [*cells, *[""] * (width - len(cells))][:width])
 
     def column(self, name: re.Pattern[str]) -> int | None:
+        """The position of the first column whose name matches."""
         return _position(self.names, name)
 
 
@@ -94,6 +100,7 @@ def _rows(table: Table, strict: bool = True) -> Iterator[Row]:
 
 
 def find_table(file: TextFile, text_field: str | None) -> Table:
+    """Works out a file's delimiter, header and quoting from its first rows."""
     samples = _samples(file)
     is_numbered = text_field is not None and text_field.isdecimal()
     table = _with_header(file, samples, text_field) if not is_numbered else None
@@ -149,7 +156,7 @@ def _rank(table: Table) -> tuple[int, int, bool, str]:
 
 
 def _first_headers(rows: Sequence[Row], text_field: str | None) -> Iterator[Row]:
-    """One of one cell may be a title, so the search goes on after it."""
+    """The first rows that may be the header. One of one cell may be a title, so more follow."""
     widest_above = 0
     for row in rows[:_MOST_TITLE_ROWS]:
         width = sum(bool(cell.strip()) for cell in row.cells)
@@ -197,6 +204,7 @@ def _ends_in_tags(rows: Sequence[Row]) -> bool:
 
 
 def are_tags(cells: Iterable[str]) -> bool:
+    """Whether most of the cells are tags, such as O or B-PER."""
     found = [parse_tag(cell.strip()) is not None for cell in cells]
     return 2 * sum(found) > len(found)
 
@@ -213,7 +221,7 @@ def _quotes_are_sound(table: Table) -> bool:
 
 
 def looks_like_a_table(file: TextFile, text_field: str | None) -> bool:
-    """By its content alone: a header that names a text or words, above rows as wide as it is."""
+    """Whether a header that names a text or words stands above rows as wide as itself."""
     table = _with_header(file, _samples(file), text_field)
     if not table or sum(map(bool, table.names)) < 2:
         return False

@@ -56,14 +56,17 @@ _TAKEN = (*SENTENCE_KEYS, VERSION_COLUMN, DOCUMENT_TOKENS)
 
 
 def guarded(cell: str) -> str:
+    """The cell, with an apostrophe before it if a spreadsheet would run it as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def unguarded(cell: str) -> str:
+    """The cell without the apostrophe that `guarded` gave it."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads a table of texts, of tokens and tags, or from Label Studio's CSV export."""
     table = find_table(file, reading.text_field)
     if table.header_line > 1:
         reading.remarks.add("titles above a header left out", file.place(1))
@@ -147,7 +150,7 @@ def _json(column: str, cell: str, place: str) -> Any:
 
 
 def _decoded(column: str, cell: str) -> Any:
-    """The lists and objects that were written as JSON."""
+    """The cell's value: lists and objects were written as JSON."""
     if cell.startswith(("[", "{")) or column == START_KEY:
         with suppress(UserError):
             return parse_line(cell, "")
@@ -169,7 +172,7 @@ def _reduced_rows(table: Table, names: list[str], text: str) -> Iterator[Field]:
 
 
 def _word_and_tag(table: Table) -> tuple[int, int] | None:
-    """Their columns, if the table has a token a row."""
+    """The columns of the words and of the tags, if the table has a token a row."""
     if not table.header_line:
         return 0, len(table.names) - 1
     word, tag = table.column(WORD_NAME), table.column(TAG_NAME)
@@ -189,7 +192,7 @@ def _word_and_tag(table: Table) -> tuple[int, int] | None:
 
 
 def _token_rows(table: Table, word: int, tag: int) -> Iterator[conll.Row]:
-    """A blank row ends a sentence, unless a column numbers the sentences."""
+    """The rows as CoNLL's. A blank one ends a sentence, unless a column numbers the sentences."""
     numbering = table.column(_SENTENCE_NUMBER)
     between = [n for n in range(len(table.names)) if n not in (word, tag, numbering)]
     sentence = ""
@@ -205,6 +208,7 @@ def _token_rows(table: Table, word: int, tag: int) -> Iterator[conll.Row]:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields a header, and a row for each document or lone sentence."""
     keys: dict[str, None] = {}
     all_names = set()
     for record, names in _records(sentences, ConversionWarnings()):

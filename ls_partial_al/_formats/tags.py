@@ -1,4 +1,4 @@
-"""Between a tag for each token and spans."""
+"""Converts between a tag for each token and spans."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from ls_partial_al._data.sentence import Extent, Sentence, Span
 
 
 class Tag(NamedTuple):
-    """The prefix is one of BIOES, or _ for unknown."""
+    """A token's tag. The prefix is one of BIOES, or _ for unknown."""
 
     prefix: str
     label: str = ""
@@ -27,6 +27,7 @@ _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 
 
 def parse_tag(cell: str) -> Tag | None:
+    """The tag that a cell spells, in BIO, BIOES, BILOU or BMES. None if it is no tag."""
     if cell in ("O", "o", "_"):
         return Tag(cell.upper())
     if match := _PREFIXED.fullmatch(cell):
@@ -36,7 +37,7 @@ def parse_tag(cell: str) -> Tag | None:
 
 
 def spans_from_tags(tags: Sequence[Tag], tokens: Sequence[Extent]) -> tuple[Span, ...]:
-    """conlleval's chunks. Its rule reads every scheme alike, so none has to be guessed."""
+    """The spans that tags mark, by conlleval's rule, which reads every scheme alike."""
     spans: list[Span] = []
     previous = OUTSIDE
     for tag, (start, end) in zip(tags, tokens, strict=True):

@@ -1,4 +1,4 @@
-"""A term list: a term and its label on each line, or a table with those two columns."""
+"""Reads a term list: a term and its label on each line, or a table with those two columns."""
 
 import csv
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ _SEPARATORS = "\t;,"
 
 
 def read_terms(path: Path, labels: Sequence[str], encoding: str | None) -> dict[str, str]:
+    """The label of each term in the file, which must be one of `labels`."""
     terms: dict[str, str] = {}
     header: tuple[str, list[str]] | None = None
     for place, line in read_file(path, encoding).filled_lines():
@@ -49,7 +50,7 @@ def _by_columns(line: str, separator: str, names: list[str]) -> tuple[str, str]:
 
 
 def _by_order(line: str) -> tuple[str, str]:
-    """The label comes last, so a term needs no quotes around its commas."""
+    """A line's term and label. The label comes last, so a term's commas need no quotes."""
     line = line.rstrip(_SEPARATORS + " ")
     at = max(map(line.rfind, _SEPARATORS))
     term, label = (next(iter(_cells(part, "\x1f")), "") for part in (line[:at], line[at + 1 :]))

@@ -1,4 +1,4 @@
-"""Text with no labels: a sentence a line, or a document."""
+"""Reads and writes text with no labels: a sentence a line, or a document."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,6 +21,7 @@ _PARAGRAPH_TOKENS, _PARAGRAPH_SENTENCES = 70, 3
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads a sentence from each line, or splits the file if it is a document."""
     splits = reading.documents
     if splits is None:
         splits = reading.folder is not None or _holds_paragraphs(file)
@@ -72,6 +73,7 @@ def _holds_paragraphs(file: TextFile) -> bool:
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields each sentence's text as one line."""
     for sentence in sentences:
         warnings["labelled sentences written without labels"] += sentence.spans is not None
         line = _BREAKS_A_LINE.sub(" ", sentence.text)

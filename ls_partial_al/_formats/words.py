@@ -1,4 +1,4 @@
-"""A text and its tokens, for formats that give only the words."""
+"""Makes a text and its tokens, for formats that give only the words."""
 
 from collections.abc import Sequence
 
@@ -21,6 +21,7 @@ def aligned(words: Sequence[str], text: str) -> tuple[Extent, ...] | None:
 def joined(
     words: Sequence[str], space_after: Sequence[bool] | None = None
 ) -> tuple[str, tuple[Extent, ...]]:
+    """A text made of the words, with a space between each two unless told, and its tokens."""
     text = ""
     tokens: list[Extent] = []
     for index, word in enumerate(words):

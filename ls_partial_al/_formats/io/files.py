@@ -1,4 +1,4 @@
-"""From a file's bytes to its lines, a few at a time and as often as a reader needs."""
+"""Decodes a file into lines, a few at a time and as often as a reader needs."""
 
 import codecs
 import io
@@ -30,6 +30,8 @@ _USUAL_ENCODINGS = (
 
 @dataclass(frozen=True)
 class TextFile:
+    """A file that is known to decode. `stored` is its path, or that of a copy of a pipe."""
+
     path: Path
     encoding: str
     stored: Path
@@ -39,12 +41,15 @@ class TextFile:
 
     @cached_property
     def name(self) -> str:
+        """What messages call the file."""
         return name_of(self.path)
 
     def place(self, line_number: int) -> str:
+        """The file and a line, for messages."""
         return f"{self.name}, line {line_number}"
 
     def chunks(self) -> Iterator[str]:
+        """The text, in pieces."""
         return codecs.iterdecode(byte_chunks(self.path, self.stored), self.encoding)
 
     def text(self) -> str:
@@ -97,7 +102,7 @@ class TextFile:
 
 
 def read_file(path: Path, encoding: str | None, may_be_blank: bool = False) -> TextFile:
-    """Goes through the file once, so that no reader meets a byte that it cannot decode."""
+    """Opens a text file, and checks all of it, so that no reader meets a byte it cannot decode."""
     stored = rereadable(path)
     start = next(byte_chunks(path, stored), b"")
     if start.startswith(_BINARY_SIGNATURES):
@@ -123,7 +128,7 @@ def _is_windows_1252(path: Path, stored: Path) -> bool:
 
 
 def _check_text(file: TextFile) -> bool:
-    """Whether the file is blank."""
+    """Refuses a file that does not decode, naming the line. Returns whether it is blank."""
     try:
         b"\n\0\0\0".decode(file.encoding, errors="replace")
         decoder = codecs.getincrementaldecoder(file.encoding)()
@@ -166,9 +171,10 @@ def no_sentences(cause: str, place: str) -> UserError:
 
 
 def count_line_ends(text: str) -> int:
+    """How many line ends the text holds, of any kind."""
     return len(_LINE_END.findall(text)) if "\r" in text else text.count("\n")
 
 
 def unified(text: str) -> str:
-    """With a line feed for each line end."""
+    """The text with a line feed for each line end."""
     return _LINE_END.sub("\n", text) if "\r" in text else text

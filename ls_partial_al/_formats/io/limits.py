@@ -14,16 +14,19 @@ _PACKING_RATIO = 200
 
 
 def too_long(what: str, place: str) -> UserError:
+    """The error for a line, row, record or document that is over the limit."""
     cause = f"this {what} is longer than the limit of {RECORD_CHARACTERS:,} characters."
     return UserError(cause, "Cut it into shorter ones.", place=place)
 
 
 def too_many_lines(place: str) -> UserError:
+    """The error for a sentence that no blank line ends in time."""
     cause = f"this sentence is longer than the limit of {SENTENCE_CHARACTERS:,} characters."
     return UserError(cause, "End each sentence with a blank line.", place=place)
 
 
 def check_unpacked(unpacked: int, packed: int, place: str) -> None:
+    """Refuses a packed file that has unpacked to far more than any corpus would."""
     if unpacked > max(_UNPACKED_BYTES, _PACKING_RATIO * packed):
         raise UserError(
             f"it unpacks to over {_UNPACKED_BYTES // 10**6} MB and over {_PACKING_RATIO} times "
@@ -34,6 +37,7 @@ def check_unpacked(unpacked: int, packed: int, place: str) -> None:
 
 
 def check_sentence(sentence: Sentence) -> None:
+    """Refuses a sentence that is too long, or has too many spans on one word."""
     check_length(sentence.text, sentence.place)
     spans = sentence.spans or ()
     if len(spans) > NESTING:
@@ -44,6 +48,7 @@ def check_sentence(sentence: Sentence) -> None:
 
 
 def check_length(text: str, place: str | None) -> None:
+    """Refuses a sentence's text if it is too long."""
     if len(text) > SENTENCE_CHARACTERS:
         raise UserError(
             f"this sentence has {len(text):,} characters; the limit is {SENTENCE_CHARACTERS:,}.",

@@ -1,4 +1,4 @@
-"""From lines of text to a file, which is either replaced whole or left as it was."""
+"""Writes output so that a file is either replaced whole or left as it was."""
 
 import errno
 import io
@@ -29,7 +29,10 @@ def write_lines(lines: Iterable[str], path: Path | None) -> None:
 
 
 def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:
-    """Nothing goes out before the last piece is made, not even to standard output."""
+    """Writes to a file, gzipped if its name ends in .gz, or to standard output if None.
+
+    Nothing goes out before the last piece is made.
+    """
     with ExitStack() as cleanup:
         with _blaming(path):
             # A pipe or a device must be written to, not replaced.
@@ -66,7 +69,7 @@ def _blaming(path: Path | None) -> Iterator[None]:
 
 
 def check_target(path: Path | None, is_for_folder: bool) -> None:
-    """Before the work that makes the output. A folder with files in it is never replaced."""
+    """Refuses an output's path before any work. A folder with files in it is never replaced."""
     with _blaming(path):
         if not is_for_folder:
             if path and path.is_dir():
@@ -80,7 +83,7 @@ def check_target(path: Path | None, is_for_folder: bool) -> None:
 
 
 def write_folder(files: Iterable[tuple[str, str]], folder: Path | None) -> None:
-    """Each file's name and text. The folder appears only once it is complete."""
+    """Writes files, given by name and text, to a folder that appears once it is complete."""
     check_target(folder, is_for_folder=True)
     target = (folder or Path()).resolve()
     draft = _draft_name(target)
@@ -117,7 +120,7 @@ def _draft_beside(target: Path | None, cleanup: ExitStack) -> IO[bytes]:
 
 
 def _close_quietly(stream: IO[bytes]) -> None:
-    """On a full disk closing fails too, which would hide the first error."""
+    """Closes the stream. On a full disk that fails too, which would hide the first error."""
     with suppress(OSError):
         stream.close()
 

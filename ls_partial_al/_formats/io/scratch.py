@@ -14,6 +14,8 @@ _BATCH = 200
 
 
 class _Scratch:
+    """A table in a temporary database."""
+
     def __init__(self, table: str) -> None:
         # A database with no name is a temporary file, which is written only once its cache is full.
         self._db = sqlite3.connect("", check_same_thread=False)
@@ -23,13 +25,15 @@ class _Scratch:
 
 
 class Tally(_Scratch):
+    """Counts how often each key comes."""
+
     def __init__(self) -> None:
         super().__init__("tally (key BLOB PRIMARY KEY, count INTEGER) WITHOUT ROWID")
         # 8 MB, since its keys come in no order.
         self._db.execute("PRAGMA cache_size = -8192")
 
     def add(self, key: str) -> int:
-        """How often the key has come, this time included."""
+        """Counts the key, and returns how often it has come, this time included."""
         digest = _digest(key)
         if self._db.execute("INSERT OR IGNORE INTO tally VALUES (?, 1)", (digest,)).rowcount:
             return 1

@@ -1,4 +1,4 @@
-"""From what the user named to bytes: files, folders, globs, gzip and standard input."""
+"""Gets bytes from what the user named: files, folders, globs, gzip and standard input."""
 
 import atexit
 import glob
@@ -23,19 +23,22 @@ _CHUNK_BYTES = 2**16
 
 
 def name_of(path: Path) -> str:
+    """What messages call the path."""
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def unpacked_name(path: Path) -> Path:
+    """The file's name without .gz."""
     return Path(path.stem if path.suffix.lower() == ".gz" else path.name)
 
 
 def stem_of(path: Path) -> str:
+    """The file's name without .gz and without its suffix."""
     return "stdin" if path == STANDARD_INPUT else unpacked_name(path).stem
 
 
 def is_folder(path: Path) -> bool:
-    """False for a path that cannot be looked at, which reading it will then explain."""
+    """Whether it is a folder. False if it cannot be looked at, which reading it will explain."""
     try:
         return path != STANDARD_INPUT and path.is_dir()
     except OSError:
@@ -56,7 +59,7 @@ def expand(path: Path) -> list[Path]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """With those of its subfolders, and without hidden ones."""
+    """The files in a folder and its subfolders, in order, without hidden ones."""
 
     def refuse(error: OSError) -> None:
         with explained(Path(error.filename)):
@@ -93,6 +96,7 @@ def _copy_of(source: Path | IO[bytes]) -> Path:
 
 
 def byte_chunks(path: Path, stored: Path) -> Iterator[bytes]:
+    """The bytes at `stored` in pieces, unpacked if they are gzip. Errors name `path`."""
     with explained(path), stored.open("rb") as raw:
         packed = raw.peek(2).startswith(_GZIP_SIGNATURE)
         stream = gzip.GzipFile(fileobj=raw) if packed else raw
@@ -104,6 +108,7 @@ def byte_chunks(path: Path, stored: Path) -> Iterator[bytes]:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turns a failure to read the path into a `UserError`."""
     place = name_of(path)
     try:
         yield

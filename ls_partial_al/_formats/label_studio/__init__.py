@@ -1,4 +1,4 @@
-"""Label Studio's tasks, as its JSON and JSON-MIN exports and its API give them."""
+"""Reads and writes Label Studio's tasks, as its exports and its API give them."""
 
 from ls_partial_al._formats.label_studio.reading import read, read_rows
 from ls_partial_al._formats.label_studio.tasks import Annotation, Task, read_task

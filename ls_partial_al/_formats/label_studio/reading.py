@@ -1,4 +1,4 @@
-"""From a file of tasks to sentences."""
+"""Reads a Label Studio export: the full JSON, or the reduced JSON-MIN and CSV."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -45,6 +45,7 @@ class _Survey:
     has_own_text: bool = False
 
     def add(self, task: Field, wanted: str | None) -> None:
+        """Takes note of one task. `wanted` is the text's field, if the user named one."""
         if _REQUEST_KEY in task["data"].mapping():
             raise UserError(
                 "this task is a campaign's question, so its regions are no complete annotation.",
@@ -67,6 +68,7 @@ class _Survey:
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    """Reads a JSON or JSON-MIN export."""
     sentences = read_rows(lambda: records(file), file, reading)
     return with_warnings(sentences, only_lists_are_labels=True)
 
@@ -74,7 +76,7 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
 def read_rows(
     rows: Callable[[], Iterable[Field]], file: TextFile, reading: Reading
 ) -> Iterator[Sentence]:
-    """From tasks, or from the rows of a reduced export."""
+    """Reads tasks, or the rows of a reduced export, going through them twice."""
     survey, task = _Survey(), None
     for task in as_tasks(rows()):
         survey.add(task, reading.text_field)
@@ -126,7 +128,7 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
 
 
 def _distinct(versions: list[Sentence]) -> list[Sentence]:
-    """Of those that say the same, the last."""
+    """The versions that differ. Of those that say the same, the last is kept."""
 
     def content(version: Sentence) -> object:
         spans = {span.id: (span.extent, span.label) for span in version.spans or ()}
@@ -138,12 +140,14 @@ def _distinct(versions: list[Sentence]) -> list[Sentence]:
 
 
 def is_task(record: object) -> bool:
+    """Whether the record is a task with its `data`, and no row of a reduced export."""
     return (
         isinstance(record, dict) and isinstance(record.get("data"), dict) and "text" not in record
     )
 
 
 def are_regions(value: object) -> bool:
+    """Whether the value is a list of labelled regions, as a reduced export gives them."""
     return (
         isinstance(value, list)
         and bool(value)
@@ -153,7 +157,7 @@ def are_regions(value: object) -> bool:
 
 
 def as_tasks(records: Iterable[Field]) -> Iterator[Field]:
-    """A task with several annotations has a row for each, one after another."""
+    """The records as tasks. A reduced export has a row for each annotation of a task."""
     for _, group in groupby(enumerate(records), _task_of):
         first, *others = (record for _, record in group)
         if is_task(first.mapping()):

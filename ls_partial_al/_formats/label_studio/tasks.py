@@ -1,4 +1,4 @@
-"""From one task to its text and its annotations."""
+"""Reads one Label Studio task: its text, and the spans and links of each annotation."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -19,12 +19,16 @@ _LINK_KEYS = ("links", "links_complete", "no_links")
 
 
 class Annotation(NamedTuple):
+    """One annotation, and the text as it labels it."""
+
     # As Label Studio gave it, with its id, its annotator and its times.
     raw: Mapping[str, Any]
     document: Sentence
 
 
 class Task(NamedTuple):
+    """A task's text and its annotations."""
+
     # The whole text, unlabelled, with the task's id and its other data.
     document: Sentence
     # Without skips. The one that counts is last: a ground truth, or else the latest.
@@ -46,7 +50,10 @@ def read_task(
     has_relations: bool = False,
     remarks: Remarks | None = None,
 ) -> Task:
-    """`has_relations` says that the project asks for them, so that none drawn means no link."""
+    """Reads a task as the API or an export gives it.
+
+    `has_relations` says that the project asks for them, so that none drawn means no link.
+    """
     record, remarks = Field(task, place), remarks or Remarks()
     own = own_meta(record)
     document = _document(record, own, text_field)
@@ -66,12 +73,14 @@ def read_task(
 
 
 def own_meta(task: Field) -> dict[str, Any]:
+    """What we put in the task's `meta` when we wrote it. Empty for anyone else's task."""
     meta = task.mapping().get("meta")
     own = meta.get(META_KEY) if isinstance(meta, dict) else None
     return own if isinstance(own, dict) else {}
 
 
 def is_skip(annotation: Field) -> bool:
+    """Whether the annotator skipped the task."""
     return any(annotation.mapping().get(key) for key in ("was_cancelled", "skipped"))
 
 
@@ -122,7 +131,7 @@ def text_names(task: Field, wanted: str | None) -> list[str]:
 
 
 def is_region(result: object) -> bool:
-    """Of a text, as opposed to a choice for the whole task or for a region."""
+    """Whether the result labels a stretch of text, and is no choice for a task or a region."""
     if not isinstance(result, dict) or not isinstance(value := result.get("value"), dict):
         return False
     kind = str(result.get("type") or "labels").lower()
@@ -130,13 +139,18 @@ def is_region(result: object) -> bool:
 
 
 def is_relation(result: object) -> bool:
+    """Whether the result is a relation between two regions."""
     return isinstance(result, dict) and result.get("type") == "relation"
 
 
 def labelled(
     bare: Sentence, results: Sequence[Field], links: Mapping[str, Any] | None, remarks: Remarks
 ) -> Sentence:
-    """`links` holds jsonl's keys on the pairs with no relation. None says they are unknown."""
+    """The text with one annotation's results as spans and links.
+
+    `links` holds the keys of `jsonl` on the pairs with no relation. None says that they are
+    unknown.
+    """
     locator, ids = Locator(bare.text), UniqueNames()
     spans: list[dict[str, Any]] = []
     span_ids: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""From sentences to tasks that Label Studio imports."""
+"""Writes sentences as tasks that Label Studio imports."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -28,6 +28,7 @@ from ls_partial_al._formats.other_annotations import versions_of
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
+    """Yields a JSON array with a task for each document, and for each lone sentence."""
     return json_array(_task(*each, warnings) for each in whole_documents(sentences))
 
 

@@ -1,4 +1,4 @@
-"""Rows as curves: for each variant and strategy, each round's rows over the seeds."""
+"""Groups rows into learning curves, one for each variant and strategy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,13 +11,17 @@ _NAMES = {"rand": "Rand", CEILING: "trained on everything"}
 
 
 class Point(NamedTuple):
+    """One round of a curve, with a row for each seed."""
+
     round: int
     rows: list[Row]
 
     def values(self, field: str) -> list[float]:
+        """The field's value in each row that has one."""
         return [row[field] for row in self.rows if row.get(field) is not None]
 
     def mean(self, field: str) -> float | None:
+        """The field's mean over the seeds. None if no row has it."""
         return mean(values) if (values := self.values(field)) else None
 
     def spread(self, field: str) -> float:
@@ -27,21 +31,25 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Curve:
+    """The rounds of one variant and strategy."""
+
     variant: str
     strategy: str
     label: str
     points: list[Point]
 
     def having(self, field: str) -> list[Point]:
+        """The points that have a value for the field."""
         return [point for point in self.points if point.values(field)]
 
     def first_to_reach(self, score: float) -> Point | None:
+        """The first point whose mean test score is at least this."""
         scored = self.having("test_score")
         return next((p for p in scored if mean(p.values("test_score")) >= score), None)
 
 
 def curves_of(rows: Sequence[Row], experiment: Experiment) -> list[Curve]:
-    """In an order of their own, whichever was named or finished first."""
+    """The curves of the rows, in a fixed order, whichever was named or finished first."""
     grouped: dict[tuple[str, str], dict[int, list[Row]]] = {
         (variant.name, strategy): {}
         for variant in experiment.variants
@@ -58,7 +66,7 @@ def curves_of(rows: Sequence[Row], experiment: Experiment) -> list[Curve]:
 
 
 def ceiling_of(curve: Curve, curves: Sequence[Curve]) -> float | None:
-    """Its own variant's, or else the first that there is."""
+    """The score of training on the whole pool: the curve's own variant's, or else the first."""
     ceilings = [other for other in curves if other.strategy == CEILING]
     ceilings.sort(key=lambda other: other.variant != curve.variant)
     return ceilings[0].points[0].mean("test_score") if ceilings else None

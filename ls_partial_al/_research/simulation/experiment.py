@@ -1,4 +1,4 @@
-"""An experiment into `results.jsonl` and a report. A second run does what is missing."""
+"""Runs an experiment into `results.jsonl` and a report. A second run does what is missing."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ _PROGRESS = Progress(shown=True)
 def run_experiment(
     folder: Path, experiment: Experiment, only: Collection[str], ray: str | None
 ) -> Path:
-    """`only` names the variants to run. The report is of all that have results."""
+    """Runs the variants named in `only`, and returns the path of a report on all results."""
     corpus, runs = experiment.corpus, folder / "runs"
     with _locked(runs):
         results = Results(folder)

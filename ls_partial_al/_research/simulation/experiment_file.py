@@ -1,4 +1,4 @@
-"""An experiment as TOML: settings for all, a reduced size, and variants."""
+"""Reads an experiment's TOML file: settings for all, a reduced size, and variants."""
 
 import re
 from collections.abc import Mapping
@@ -33,6 +33,8 @@ class Shared:
 
 @dataclass(frozen=True)
 class _Preset:
+    """The setting that names a variant's preset."""
+
     preset: Literal["cpu", "gpu", "paper"] = "cpu"
 
 
@@ -52,7 +54,7 @@ _OF_ALL = {field.name: field for field in fields(Shared)} | _OF_VARIANTS
 
 
 def read_experiment(path: Path, data: Path | None, reduced: bool) -> dict[str, Values]:
-    """By variant, every value that the file gives it. A file with no variants has one, named ''."""
+    """Every value that the file gives each variant. With no variants there is one, named ''."""
     file = TomlFile(path)
     file.check_version(FORMAT_VERSION)
     top = {key: value for key, value in file.values.items() if key != "format_version"}

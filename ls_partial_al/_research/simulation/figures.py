@@ -1,4 +1,4 @@
-"""The report's figures. Lines are means over the seeds, and bands a standard deviation."""
+"""Draws the report's figures. Lines are means over the seeds, and bands a standard deviation."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -22,6 +22,7 @@ _SECOND: dict[str, Any] = {"linestyle": "--", "markerfacecolor": "white"}
 
 
 def score_figure(curves: Sequence[Curve], score: str) -> Figure:
+    """The test score against each of the three costs."""
     figure = Figure(figsize=(11, 4.2), layout="constrained")
     costs = {
         "tokens_read": "reading cost (tokens)",
@@ -51,7 +52,7 @@ def score_figure(curves: Sequence[Curve], score: str) -> Figure:
 
 
 def error_figure(curves: Sequence[Curve]) -> Figure | None:
-    """None where no model chose any sentence."""
+    """The ratio, error and margin of each round's sentences. None if no model chose any."""
     styles = _styles(curves)
     # With and without self-training a campaign asks the same questions.
     chosen = {_campaign(curve): curve for curve in curves if curve.having("predicted_error")}

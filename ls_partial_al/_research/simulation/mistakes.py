@@ -1,4 +1,4 @@
-"""Gold as someone believes it to be who is wrong about a share of it."""
+"""Puts mistakes into gold, for a simulated annotator who is wrong about a share of it."""
 
 import random
 from dataclasses import replace
@@ -8,7 +8,7 @@ from ls_partial_al._data.sentence import Link, Sentence, Span, head_cycles, over
 
 
 def mistaken(gold: Sentence, schema: Schema, rate: float, rng: random.Random) -> Sentence:
-    """Each mention, link and arc is wrong with that chance. The result is a valid structure."""
+    """The sentence with each mention, link and arc wrong at that rate, yet still valid."""
     if schema.task == "parse":
         return _with_wrong_arcs(gold, schema, rate, rng)
     if gold.spans is None:
@@ -36,7 +36,7 @@ def mistaken(gold: Sentence, schema: Schema, rate: float, rng: random.Random) ->
 def _wrong_span(
     span: Span, others: list[Span], gold: Sentence, schema: Schema, rng: random.Random
 ) -> Span | None:
-    """Missed, of another type, or with one border a token off: each as likely."""
+    """The span missed, of another type, or with one border a token off: each as likely."""
     labels = schema.trigger_labels if span.kind == "trigger" else schema.labels
     retyped = [replace(span, label=label) for label in labels if label != span.label]
     tokens = gold.tokens_in(span.extent)
@@ -57,7 +57,7 @@ def _wrong_link(link: Link, schema: Schema, rng: random.Random) -> Link | None:
 
 
 def _with_wrong_arcs(gold: Sentence, schema: Schema, rate: float, rng: random.Random) -> Sentence:
-    """Another head or another relation. The root stays, since to move it takes two mistakes."""
+    """The tree with some heads or relations wrong. The root stays: to move it takes two."""
     if gold.heads is None or gold.deprels is None:
         return gold
     heads, relations = list(gold.heads), list(gold.deprels)

@@ -15,6 +15,8 @@ CEILING = "super"
 
 @dataclass(frozen=True)
 class Corpus:
+    """The gold data of an experiment. `train` is the pool."""
+
     train: Sequence[Sentence]
     dev: Sequence[Sentence]
     test: Sequence[Sentence]
@@ -44,18 +46,21 @@ class Extent:
     scored_rounds: tuple[int, ...] = bounded((), 0)
 
     def is_scored(self, number: int) -> bool:
+        """Whether the round gets a test score. The last one always does."""
         return not self.scored_rounds or number in self.scored_rounds or number == self.rounds
 
 
 @dataclass(frozen=True)
 class Variant:
+    """One choice of settings and conditions, under which strategies are compared."""
+
     name: str
     settings: Settings
     conditions: Conditions = field(default_factory=Conditions)
     extent: Extent = field(default_factory=Extent)
 
     def identity(self, corpus: Corpus) -> str:
-        """What must be equal for two rows to be of one curve."""
+        """A fingerprint of what must be equal for two rows to be of one curve."""
         shared = replace(self.settings, training=replace(self.settings.training, seed=0, device=""))
         described: tuple[object, ...] = shared, (len(corpus.train), len(corpus.dev))
         if self.conditions != Conditions():
@@ -66,6 +71,8 @@ class Variant:
 
 @dataclass(frozen=True)
 class Experiment:
+    """Variants to be run on one corpus."""
+
     title: str
     corpus: Corpus
     variants: Sequence[Variant]
@@ -83,18 +90,22 @@ class Job:
 
     @property
     def name(self) -> str:
+        """The name of its folder."""
         return f"{self.strategies[-1]}-{self.seed}-{self.identity[:6]}"
 
     @property
     def is_ceiling(self) -> bool:
+        """Whether it trains once, on the whole pool."""
         return self.strategies == (CEILING,)
 
     @property
     def last_round(self) -> int:
+        """The number of its last round."""
         return 0 if self.is_ceiling else self.variant.extent.rounds
 
     @property
     def settings(self) -> Settings:
+        """The variant's settings with this job's seed and strategy."""
         base = self.variant.settings
         selection, _, self_trains = self.strategies[-1].partition("+")
         training = replace(base.training, seed=self.seed)
@@ -110,6 +121,7 @@ class Job:
 
 
 def jobs_of(variant: Variant, identity: str) -> Iterator[Job]:
+    """A job for each of the variant's seeds and ways of selecting."""
     by_selection: dict[str, set[str]] = {}
     for strategy in variant.extent.strategies:
         by_selection.setdefault(strategy.partition("+")[0], set()).add(strategy)

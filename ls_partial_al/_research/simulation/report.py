@@ -1,4 +1,4 @@
-"""`report.html`, which needs no other file, and its figures as PNG and PDF."""
+"""Writes `report.html`, which needs no other file, and its figures as PNG and PDF."""
 
 import html
 import io
@@ -50,6 +50,7 @@ _SAVING: Any = {"pdf.fonttype": 42, "svg.hashsalt": "report"}
 
 
 def write_report(folder: Path, rows: Sequence[Row], experiment: Experiment) -> Path:
+    """Writes the report and its figures into the folder, and returns the report's path."""
     curves, task = curves_of(rows, experiment), experiment.variants[0].settings.schema.task
     pool = count_tokens(experiment.corpus.train)
     body = [
@@ -165,7 +166,7 @@ def _table(head: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
 
 
 def _saved(figure: Figure, stem: Path) -> str:
-    """Returns the figure as SVG."""
+    """Saves the figure as PNG and PDF, and returns it as SVG."""
     svg = io.StringIO()
     with matplotlib.rc_context(_SAVING):
         figure.savefig(stem.with_suffix(".png"), dpi=130)

@@ -1,4 +1,4 @@
-"""`results.jsonl`: a line for each variant, strategy, seed and round."""
+"""Keeps the results of `simulate`: a row for each variant, strategy, seed and round."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,12 +11,15 @@ _NEEDED = {"experiment", "strategy", "seed", "round", "tokens_read", "label_cost
 
 
 class Results:
+    """The rows of a folder's `results.jsonl`."""
+
     def __init__(self, folder: Path) -> None:
         self._path = folder / "results.jsonl"
         stored = read_rows(self._path, "simulate", lambda row: row.keys() >= _NEEDED)
         self.rows = [{"variant": ""} | row for _, row in stored]
 
     def check_identities(self, by_variant: Mapping[str, str]) -> None:
+        """Refuses rows that were made with other data or settings than their variant's."""
         for row in self.rows:
             if by_variant.get(name := row["variant"]) != row["experiment"]:
                 whose = f"the results of '{name}'" if name else "these results"
@@ -25,6 +28,7 @@ class Results:
                 raise UserError(cause, remedy, place=str(self._path))
 
     def missing(self, job: Job) -> list[tuple[str, int]]:
+        """The strategy and round of each row that the job has yet to make."""
         missing = []
         for strategy in job.strategies:
             own = {row["round"]: row for row in self._of(job) if row["strategy"] == strategy}
@@ -37,7 +41,7 @@ class Results:
         return missing
 
     def share_seed_round(self, job: Job) -> None:
-        """Every strategy begins with the same seed set, and so with the same model."""
+        """Copies round 0 from another strategy: all begin with the same seed set and model."""
         for strategy, number in self.missing(job):
             for row in self._of(job) if number == 0 and strategy != CEILING else ():
                 is_alike = row["strategy"].endswith("+st") == strategy.endswith("+st")
@@ -47,6 +51,7 @@ class Results:
                     break
 
     def add(self, job: Job, row: Row) -> None:
+        """Stores a row, in place of any earlier one for the same round."""
         key = {"variant": job.variant.name, "strategy": row["strategy"], "seed": job.seed}
         key["round"] = row["round"]
         self.rows = [other for other in self.rows if not key.items() <= other.items()]

@@ -1,4 +1,4 @@
-"""How long the missing rows will take, going by the time that the finished ones took."""
+"""Estimates how long the missing rows will take, from the time that the finished ones took."""
 
 import time
 from collections.abc import Iterable
@@ -13,17 +13,20 @@ _READING = 0.3
 
 
 class TimeLeft:
+    """Tracks a run's progress, weighing each row by the words that it reads and trains on."""
+
     def __init__(self, corpus: Corpus, missing: Iterable[tuple[Job, str, int]]) -> None:
         self._pool, self._test = count_tokens(corpus.train), count_tokens(corpus.test)
         self._work = {row: self._words(*row) for row in missing}
         self._total, self._done, self._started = len(self._work), 0.0, time.monotonic()
 
     def drop(self, job: Job, rows: Iterable[tuple[str, int]]) -> None:
-        """For rows that took no work."""
+        """Takes off the rows that needed no work."""
         for row in rows:
             del self._work[job, *row]
 
     def after(self, job: Job, strategy: str, number: int) -> str:
+        """Marks a row as done, and says how many are done and how long the rest will take."""
         self._done += self._work.pop((job, strategy, number), 0.0)
         report = f"{self._total - len(self._work)} of {self._total} done"
         if not (self._work and self._done):

@@ -1,1 +1,4 @@
-"""The second paper (Ning et al., 2019): complete or partial annotation, at equal budgets."""
+"""Compares complete with partial annotation, at equal budgets.
+
+After Ning, He, Fan and Roth (2019), "Partial Or Complete, That Is The Question".
+"""

@@ -14,17 +14,20 @@ _ROUND_SHARE = 0.1
 
 
 def whole_structures(learner: Learner, pool: Examples, seed: int) -> Iterator[int]:
-    """The pool is in random order. Only the structure where the budget ends is left partial."""
+    """Asks about whole structures, in the pool's random order, until the budget ends."""
     return iter(range(len(pool.gold)))
 
 
 def random_parts(learner: Learner, pool: Examples, seed: int) -> Iterator[int]:
-    """ESPA."""
+    """Asks about parts at random: early stopping partial annotation, ESPA (Ning et al., 2019)."""
     return map(int, np.random.default_rng([seed, 1]).permutation(len(pool.gold)))
 
 
 def least_certain_parts(learner: Learner, pool: Examples, seed: int) -> Iterator[int]:
-    """By the margin between a part's two best scores, among the values that it can still have."""
+    """Asks about the parts with the smallest margin between their two best possible values.
+
+    This arm is ours, not the paper's.
+    """
     problem, answers = learner.problem, np.full_like(pool.gold, UNKNOWN)
     while (is_open := (possible := problem.possible(pool, answers)).sum(1) > 1).any():
         model = learner.learn(pool, np.where(is_open, UNKNOWN, possible.argmax(1)))
@@ -37,7 +40,7 @@ def least_certain_parts(learner: Learner, pool: Examples, seed: int) -> Iterator
 def unless_implied(
     problem: Problem, pool: Examples, order: Indices, answers: Values
 ) -> Iterator[int]:
-    """Those of the parts that are still open at their turn. Each is answered in `answers`."""
+    """Yields the parts that are still open at their turn, and answers each in `answers`."""
     singles: dict[int, Examples] = {}
     for part in order.tolist():
         if (owner := pool.owners[part]) not in singles:

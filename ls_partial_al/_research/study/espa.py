@@ -1,4 +1,7 @@
-"""Arms by budgets by seeds, into `results.jsonl`. A second run does what is missing."""
+"""Runs each arm at each budget and seed, as in the experiments of Ning et al. (2019).
+
+Results go into `results.jsonl`, and a second run does only what is missing.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -28,7 +31,10 @@ class Design:
 def run_study(
     folder: Path, problem: Problem, design: Design, budgets: Sequence[int], seeds: Sequence[int]
 ) -> list[Result]:
-    """Budgets are in percent of the pool. Gives the results of these budgets and seeds."""
+    """Runs what is missing, and returns the results of these budgets and seeds.
+
+    Budgets are in percent of the pool.
+    """
     path, experiment = folder / "results.jsonl", _fingerprint(problem, design)
     results = list(read_results(path, experiment))
     for seed in seeds:
@@ -42,7 +48,7 @@ def run_study(
 
 
 def split(train: Examples, design: Design, seed: int) -> tuple[Examples, Examples]:
-    """The small complete set, and the pool, in random order."""
+    """Draws the small complete set and the pool, in random order."""
     order = np.random.default_rng(seed).permutation(len(train.sizes))
     totals = np.cumsum(train.sizes[order])
     parts = min(design.parts or totals[-1], totals[-1])

@@ -8,6 +8,8 @@ from scipy.special import stdtrit
 
 
 class Estimate(NamedTuple):
+    """A mean, with its 95% interval."""
+
     mean: float
     # Half the width of the 95% interval. None where there is none to give.
     error: float | None = None
@@ -18,7 +20,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(samples: Iterable[float]) -> Estimate:
-    """By Student's t."""
+    """The mean of the samples, with an interval by Student's t."""
     values = np.array(list(samples))
     if len(values) < 2:
         return Estimate(float(values.mean()))

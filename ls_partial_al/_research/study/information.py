@@ -1,4 +1,7 @@
-"""I_k: the bits that k random answers tell of a structure drawn evenly from all valid ones."""
+"""Computes I_k, the bits that k random answers tell of a structure (Ning et al., 2019).
+
+The structure is drawn evenly from all the valid ones.
+"""
 
 from dataclasses import dataclass
 from itertools import combinations, permutations
@@ -20,6 +23,8 @@ _Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Information:
+    """I_k of one kind of structure, for each k."""
+
     title: str
     # For k = 0, 1, ...
     bits: list[Estimate]
@@ -28,7 +33,10 @@ class Information:
 
 
 def of_bio(tokens: int, types: int) -> Information:
-    """Exact. Valid sequences form a Markov chain, so answers tell each other only by neighbours."""
+    """I_k of a BIO sequence, exactly.
+
+    Valid sequences form a Markov chain, so an answer depends only on the answer before it.
+    """
     _check(tokens, MOST_TOKENS, "tokens", "--size")
     _check(types, MOST_SPAN_TYPES, "span types", "--labels")
     marginals, steps = _even_chain(tokens, types)
@@ -51,6 +59,7 @@ def of_bio(tokens: int, types: int) -> Information:
 
 
 def of_assignment(arguments: int, roles: int) -> Information:
+    """I_k of giving each argument a role of its own, exactly."""
     _check(arguments, MOST_ROLES, "arguments", "--size")
     _check(roles, MOST_ROLES, "roles", "--labels")
     if roles < arguments:
@@ -61,7 +70,10 @@ def of_assignment(arguments: int, roles: int) -> Information:
 
 
 def of_order(events: int, samples: int, seed: int) -> Information:
-    """All total orders are alike, so the true one is taken to be 0, 1, 2, ..."""
+    """I_k of a total order of events: exact for a few events, and else sampled.
+
+    All total orders are alike, so the true one is taken to be 0, 1, 2, ...
+    """
     _check(events, MOST_EVENTS, "events, since counting orders is #P-complete", "--size")
     if events < 2:
         raise UserError("one event has no pair to ask about.", "Give --size 2 or more.")
@@ -74,7 +86,7 @@ def of_order(events: int, samples: int, seed: int) -> Information:
 
 
 def sample_order_bits(events: int, samples: int, seed: int) -> _Floats:
-    """[sample, k]. A sample answers all the pairs, in a random order."""
+    """The bits [sample, k] after k answers. A sample answers all pairs, in a random order."""
     pairs, rng = np.array(list(combinations(range(events), 2))), np.random.default_rng(seed)
     counts = [_count_extensions(events, rng.permutation(pairs)) for _ in range(samples)]
     bits: _Floats = np.log2(factorial(events) / np.array(counts))
@@ -123,7 +135,7 @@ def _set_sizes(members: int) -> NDArray[np.int8]:
 
 
 def _even_chain(tokens: int, types: int) -> tuple[_Floats, list[_Floats]]:
-    """[token, tag] and each step's [from, to], where all valid sequences are equally likely."""
+    """The Markov chain of equally likely BIO sequences: [token, tag], and each [from, to]."""
     can_start, can_follow = SpanStage([str(n) for n in range(types)]).grammar()
     endings = np.ones(len(can_start))
     steps: list[_Floats] = []

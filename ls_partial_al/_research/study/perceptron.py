@@ -1,4 +1,4 @@
-"""A sparse averaged perceptron that classifies each part on its own."""
+"""A sparse averaged perceptron (Freund and Schapire, 1999) that classifies each part alone."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,12 +15,14 @@ _STEP_PARTS = 16
 
 @dataclass(frozen=True)
 class Perceptron:
+    """The averaged weights of the features that training saw."""
+
     seen: NDArray[np.int32]  # the features that have a row, in order
     weights: NDArray[np.float64]  # [feature, value]
 
     @classmethod
     def learn(cls, features: NDArray[np.int32], gold: Values, values: int, seed: int) -> Self:
-        """From `features` [part, template]."""
+        """Trains on `features` [part, template] and each part's gold value."""
         seen, rows = np.unique(features, return_inverse=True)
         rows, rng = rows.reshape(features.shape), np.random.default_rng(seed)
         order = np.concatenate([rng.permutation(len(gold)) for _ in range(_EPOCHS)])
@@ -39,7 +41,7 @@ class Perceptron:
         return cls(seen, average)
 
     def scores(self, features: NDArray[np.int32]) -> NDArray[np.float64]:
-        """[part, value]"""
+        """The scores [part, value] of `features` [part, template]."""
         row_of = np.full(max(features.max(initial=0), self.seen[-1]) + 1, -1)
         row_of[self.seen] = np.arange(len(self.seen))
         weights = np.vstack([self.weights, np.zeros(self.weights.shape[1])])

@@ -1,4 +1,4 @@
-"""The study's two figures."""
+"""Draws the study's two figures."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +22,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 def plot_gains(path: Path, results: Sequence[Result], score_name: str, parts_name: str) -> None:
+    """Saves a figure of each arm's score, and its gain over complete structures, by budget."""
     figure = Figure(figsize=(12, 3.8), layout="constrained")
     # Each gain has its own scale, since one can be many times the other.
     scores, *panels = figure.subplots(1, len(_STYLES))
@@ -44,6 +45,7 @@ def plot_gains(path: Path, results: Sequence[Result], score_name: str, parts_nam
 
 
 def plot_increments(path: Path, information: Information) -> None:
+    """Saves a figure of the bits that each further answer tells."""
     figure = Figure(figsize=(6, 3.8), layout="constrained")
     axes, increments = figure.subplots(), information.increments
     _with_bars(axes, range(1, len(increments) + 1), increments, marker="o")

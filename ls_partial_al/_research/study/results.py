@@ -10,6 +10,8 @@ from ls_partial_al._research.results_file import NAME_ANOTHER_FOLDER, Row, read_
 
 @dataclass(frozen=True)
 class Result:
+    """The outcome of one arm, for one seed and budget."""
+
     task: str
     arm: str
     seed: int

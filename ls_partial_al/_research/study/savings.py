@@ -1,4 +1,4 @@
-"""The questions that need not be asked, because earlier answers imply theirs."""
+"""Counts the questions that need not be asked, because earlier answers imply theirs."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,8 @@ from ls_partial_al._research.study.examples import UNKNOWN, Indices, Problem
 
 @dataclass(frozen=True)
 class Savings:
+    """The share of a training set's parts that other answers imply."""
+
     structures: int
     parts: int
     # Both are in percent of the parts.
@@ -19,7 +21,7 @@ class Savings:
 
 
 def savings(problem: Problem, seeds: range) -> Savings:
-    """On the way to knowing every part of the training set."""
+    """Asks about every part of the training set, and counts those that were implied by then."""
     train, parts = problem.train, len(problem.train.gold)
 
     def saved(order: Indices) -> float:

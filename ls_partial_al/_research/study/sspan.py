@@ -1,4 +1,7 @@
-"""SSPAN: learning from partial structures, by completing them. With no answers it is CoDL."""
+"""Learns from partial structures by completing them: SSPAN (Ning et al., 2019).
+
+With no answers it is constraint-driven learning, CoDL (Chang, Ratinov and Roth, 2007).
+"""
 
 import numpy as np
 import torch
@@ -17,7 +20,7 @@ class Learner:
         self.inferred = self.broken = 0
 
     def learn(self, examples: Examples, values: Values) -> Perceptron:
-        """From the parts whose value is known."""
+        """Trains a model on the complete set, and on the parts whose value is known."""
         known = values != UNKNOWN
         features = np.concatenate([self._initial.features, examples.features[known]])
         gold = np.concatenate([self._initial.gold, values[known]])
@@ -43,6 +46,7 @@ class Learner:
         return values
 
     def sspan(self, pool: Examples, answers: Values, iterations: int) -> Perceptron:
+        """Completes the pool and learns from it, in turns, at most `iterations` times."""
         completed = np.full_like(answers, UNKNOWN)
         model = self.learn(pool, completed)
         for _ in range(iterations):
@@ -53,6 +57,7 @@ class Learner:
         return model
 
     def test_score(self, model: Perceptron) -> float:
+        """The score of the model's best valid structures on the test set."""
         test = self.problem.test
         return self.problem.score(
             test, self.complete(model, test, np.full_like(test.gold, UNKNOWN))

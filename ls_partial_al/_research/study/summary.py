@@ -1,4 +1,4 @@
-"""The results of `study espa` over their seeds: scores, gains, and a table of them."""
+"""Sums up the results of `study espa` over their seeds: scores, gains, and a table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ BASELINE = "complete"
 
 @dataclass(frozen=True)
 class Point:
+    """One arm's results at one budget, over the seeds."""
+
     budget: int
     score: Estimate
     # Over the baseline, seed by seed: the arms of a seed share their data.
@@ -21,7 +23,7 @@ class Point:
 
 
 def curves(results: Sequence[Result]) -> dict[str, list[Point]]:
-    """By arm."""
+    """Each arm's points, in order of budget."""
     baseline = {(each.seed, each.budget): each.score for each in results if each.arm == BASELINE}
 
     def point(arm: str, budget: int) -> Point:
@@ -39,7 +41,7 @@ def curves(results: Sequence[Result]) -> dict[str, list[Point]]:
 
 
 def mean_gain(results: Sequence[Result], arm: str) -> Estimate:
-    """Over the budgets, for each seed."""
+    """An arm's gain over the baseline, averaged over the budgets, with its error over the seeds."""
 
     def mean_score(arm: str, seed: int) -> float:
         return mean(each.score for each in results if (each.arm, each.seed) == (arm, seed))
@@ -49,6 +51,7 @@ def mean_gain(results: Sequence[Result], arm: str) -> Estimate:
 
 
 def table(results: Sequence[Result]) -> str:
+    """The results as a table to print."""
     lines = [f"{'budget':>6}  {'arm':<10}{'score':>14}{'gain':>15}{'implied':>9}"]
     by_arm = curves(results)
     for points in zip(*by_arm.values(), strict=True):

@@ -1,4 +1,4 @@
-"""MATRES: a list of event pairs with their temporal relation, over TimeML documents."""
+"""Reads MATRES (Ning, Wu and Roth, 2018): temporal relations of events in TimeML documents."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ _COLUMNS = "document, verb 1, verb 2, instance 1, instance 2 and label"
 
 
 class Relation(NamedTuple):
+    """The temporal relation of two events."""
+
     # Two keys of `Document.instances`.
     first: str
     second: str
@@ -25,6 +27,8 @@ class Relation(NamedTuple):
 
 @dataclass(frozen=True)
 class Timeline:
+    """A document, and the relations of its events."""
+
     document: Document
     relations: Sequence[Relation]
     # Of its first pair.
@@ -32,6 +36,8 @@ class Timeline:
 
 
 class _Row(NamedTuple):
+    """A line of the list of pairs."""
+
     place: str
     verbs: tuple[str, str]
     relation: Relation
@@ -40,7 +46,7 @@ class _Row(NamedTuple):
 def read_matres(
     path: Path, timeml: Sequence[Path] = (), encoding: str | None = None
 ) -> list[Timeline]:
-    """Without `timeml`, the documents of NAME.txt are looked for beside it."""
+    """Reads a list of pairs with its documents, which are beside it unless `timeml` names them."""
     by_document: dict[str, list[_Row]] = {}
     for place, line in read_file(path, encoding).filled_lines():
         name, row = _row(place, line)

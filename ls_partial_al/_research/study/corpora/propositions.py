@@ -1,4 +1,4 @@
-"""Universal Propositions 1.0: CoNLL-U, a column of senses, then one of roles for each predicate."""
+"""Reads Universal Propositions 1.0: CoNLL-U, then senses, then a column for each predicate."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ _NO_ROLE = ("", BLANK, "V", "C-V")
 
 @dataclass(frozen=True)
 class Proposition:
+    """A predicate, and the roles of its arguments."""
+
     sentence: Sentence
     # Words count from 0.
     predicate: int
@@ -26,6 +28,7 @@ class Proposition:
 
 
 def read_propositions(path: Path, encoding: str | None = None) -> list[Proposition]:
+    """Each predicate of each sentence in the file."""
     sentences = read_sentences(path, "conllu", encoding)
     if not (found := [each for sentence in sentences for each in _propositions(sentence)]):
         cause = "no word has a predicate's sense in column 11."

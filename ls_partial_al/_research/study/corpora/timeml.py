@@ -1,4 +1,4 @@
-"""The text and events of TimeML documents, from files, folders and tar archives."""
+"""Reads the text and events of TimeML documents, from files, folders and tar archives."""
 
 import io
 import re
@@ -19,6 +19,8 @@ _SUFFIX = re.compile(r"\.tml(\.gz)?$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Event:
+    """An instance of an event, and where it stands."""
+
     text: str
     # Both count from the start of the document. Of several words, this is the first.
     word: int
@@ -29,6 +31,8 @@ class Event:
 
 @dataclass(frozen=True)
 class Document:
+    """A document's words and events."""
+
     words: Sequence[str]
     # By `eiid`.
     instances: Mapping[str, Event]
@@ -36,12 +40,14 @@ class Document:
 
 @dataclass(frozen=True)
 class Stored:
+    """A document's bytes, not yet parsed."""
+
     place: str
     content: bytes
 
 
 def find_documents(paths: Sequence[Path]) -> dict[str, Stored]:
-    """By their file's name, without `.tml`."""
+    """The documents at these paths, by their file's name without `.tml`."""
     found: dict[str, Stored] = {}
     for path in paths:
         for name, stored in _stored_at(path):

@@ -22,7 +22,7 @@ def load_problem(
     timeml: Sequence[Path],
     encoding: str | None,
 ) -> Problem:
-    """There may be no test files."""
+    """Reads a task's training files, and its test files if there are any."""
 
     def splits(read: Callable[[Path], list[_Item]]) -> list[list[_Item]]:
         return [[item for path in paths for item in read(path)] for paths in (train, test)]

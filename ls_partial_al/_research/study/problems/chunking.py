@@ -15,6 +15,8 @@ from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
 
 
 class Chunking:
+    """The `Problem` whose parts are tokens, and whose values are BIO tags."""
+
     name, parts_name, score_name = "chunking", "tokens", "chunk F1"
 
     def __init__(self, train: Sequence[Sentence], test: Sequence[Sentence]) -> None:
@@ -28,11 +30,15 @@ class Chunking:
         self.values = len(self._can_start)
 
     def structure(self, examples: Examples, scores: Tensor) -> LinearChainCRF:
+        """A chain that allows only valid BIO sequences."""
         facts = map(torch.from_numpy, (examples.sizes, self._can_start, self._can_follow))
         return LinearChainCRF(scores, torch.zeros(self.values, self.values), *facts)
 
     def possible(self, examples: Examples, answers: Values) -> Allowed:
-        """Only answered neighbours matter: one that is not can always be the B that is needed."""
+        """The tags that fit each token's answered neighbours.
+
+        A neighbour that is not answered can always be the B that is needed.
+        """
         before, after = _previous(examples, answers), np.roll(answers, -1)
         after[examples.starts - 1] = UNKNOWN
         return np.asarray(
@@ -42,10 +48,12 @@ class Chunking:
         )
 
     def count_broken(self, examples: Examples, values: Values) -> int:
+        """Counts the sentences with an I that goes on from no tag of its type."""
         other_type = (_previous(examples, values) + 1) // 2 != values // 2
         return len(np.unique(examples.owners[_is_inside(values) & other_type]))
 
     def score(self, examples: Examples, values: Values) -> float:
+        """F1 of whole chunks."""
         gold, predicted = _chunks(examples.gold), _chunks(values)
         return f1(len(gold & predicted), len(predicted), len(gold))
 
@@ -87,7 +95,7 @@ def _tags(sentence: Sentence, types: Mapping[str, int]) -> list[int]:
 
 
 def _features(sentence: Sentence) -> Iterator[list[str]]:
-    """Words and parts of speech, two to each side."""
+    """Each token's features: words and parts of speech, two to each side."""
     given = [columns[0] if columns else "" for columns in sentence.columns or ()]
     words = ["<", "<", *(word.lower() for word in sentence.words), ">", ">"]
     tags = ["<", "<", *(given or [""] * len(sentence.tokens)), ">", ">"]

@@ -18,6 +18,8 @@ _CORE = re.compile(r"A(?:RG)?[0-5A]")
 
 
 class Roles:
+    """The `Problem` whose parts are a predicate's arguments, and whose values are roles."""
+
     name, parts_name, score_name = "roles", "arguments", "accuracy"
 
     def __init__(self, train: Sequence[Proposition], test: Sequence[Proposition]) -> None:
@@ -41,22 +43,26 @@ class Roles:
             raise UserError(cause, "Give --train more predicates.")
 
     def structure(self, examples: Examples, scores: Tensor) -> Assignment:
+        """An assignment that gives each core role at most once."""
         groups = torch.where(examples.padded_places(), 0, PADDING)
         return Assignment(scores, groups, torch.from_numpy(self._is_core))
 
     def possible(self, examples: Examples, answers: Values) -> Allowed:
+        """The roles that each argument can have, given the core roles that are taken."""
         taken = self._core_counts(examples, answers)[examples.owners] > 0
         ruled_out: Allowed = taken & (answers == UNKNOWN)[:, None]
         return agreeing(answers, self.values) & ~ruled_out
 
     def count_broken(self, examples: Examples, values: Values) -> int:
+        """Counts the predicates that have a core role twice."""
         return int((self._core_counts(examples, values) > 1).any(1).sum())
 
     def score(self, examples: Examples, values: Values) -> float:
+        """The percentage of arguments with the right role."""
         return float(100 * (values == examples.gold).mean())
 
     def _core_counts(self, examples: Examples, values: Values) -> Values:
-        """[predicate, role]"""
+        """How often each predicate has each core role: [predicate, role]."""
         counts = np.zeros((len(examples.sizes), self.values), dtype=np.intp)
         known = values != UNKNOWN
         np.add.at(counts, (examples.owners[known], values[known]), 1)
@@ -76,7 +82,7 @@ def _examples(given: Sequence[Proposition], roles: Mapping[str, int]) -> Example
 
 
 def _features(proposition: Proposition) -> Iterator[list[str]]:
-    """Of the two words, and of the file's tree between them."""
+    """Each argument's features: of it, of the predicate, and of the tree between them."""
     sentence, verb = proposition.sentence, proposition.predicate
     words = [Columns(*columns[: len(Columns._fields)]) for columns in sentence.columns or ()]
     heads = [(head or 0) - 1 for head in sentence.heads or [0] * len(words)]

@@ -34,6 +34,8 @@ _MODALS = frozenset(("can", "could", "may", "might", "must", "should", "to", "wi
 
 
 class Temporal:
+    """The `Problem` whose parts are pairs of events, and whose values are their relations."""
+
     name, parts_name, score_name = "temporal", "pairs", "F1 without VAGUE"
     values = len(RELATIONS)
 
@@ -54,16 +56,19 @@ class Temporal:
                 raise UserError(cause, "Correct or remove that pair.", place=timeline.place)
 
     def structure(self, examples: Examples, scores: Tensor) -> Order:
+        """An order of each document's events that keeps transitivity."""
         return Order(scores, [self._graphs[number] for number in examples.numbers])
 
     def possible(self, examples: Examples, answers: Values) -> Allowed:
+        """The relations that each pair can have, given what follows from the answers."""
         return np.concatenate([_possible(*each) for each in self._each(examples, answers)])
 
     def count_broken(self, examples: Examples, values: Values) -> int:
+        """Counts the documents whose relations contradict each other."""
         return sum(len(_contradicted(*each)) > 0 for each in self._each(examples, values))
 
     def score(self, examples: Examples, values: Values) -> float:
-        """As is usual on MATRES, VAGUE counts as no relation."""
+        """F1 in which VAGUE counts as no relation, as is usual on MATRES."""
         predicted, gold = values != _VAGUE, examples.gold != _VAGUE
         return f1((gold & (values == examples.gold)).sum(), predicted.sum(), gold.sum())
 
@@ -90,7 +95,7 @@ def _contradicted(pairs: Indices, values: Values) -> Indices:
 
 
 def _facts(pairs: Indices, values: Values) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """[event, event], 0 or 1: where "no later than" follows, and where a label denies it."""
+    """Two tables [event, event]: where "no later than" follows, and where a label denies it."""
     known, events = pairs[values != UNKNOWN], pairs.max() + 1
     said = NO_LATER[values[values != UNKNOWN]]
     holds, denied = np.eye(events, dtype=np.float32), np.zeros((events, events), dtype=np.float32)
@@ -111,7 +116,7 @@ def _graph(timeline: Timeline) -> EventGraph:
 
 
 def _features(timeline: Timeline) -> Iterator[list[str]]:
-    """Of each event and of the two together, with TimeML's own tense, aspect and class."""
+    """Each pair's features: of each event and of both, with TimeML's tense, aspect and class."""
     document = timeline.document
     for first, second, _ in timeline.relations:
         one, other = document.instances[first], document.instances[second]
