@@ -7,6 +7,7 @@ import grimp
 # Every other package of ours is part of the core.
 OUTSIDE_THE_CORE = {"__main__", "_cli", "_demo", "_labelstudio", "_server", "ml_backend"}
 ALLOWED = {
+    "charset_normalizer",  # only for a file that is not UTF-8
     "filelock",
     "huggingface_hub",  # comes with transformers
     "matplotlib",

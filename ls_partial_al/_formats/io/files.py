@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import charset_normalizer
-
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, too_long
 from ls_partial_al._formats.io.sources import byte_chunks, name_of, rereadable
@@ -124,6 +122,8 @@ def _is_windows_1252(path: Path, stored: Path) -> bool:
     as_utf8 = codecs.iterdecode(byte_chunks(path, stored), "utf-8", errors="ignore")
     if sample is None or not all(map(str.isascii, as_utf8)):
         return False
+    import charset_normalizer
+
     return bool(charset_normalizer.from_bytes(sample, cp_isolation=["cp1252"]))
 
 
