@@ -44,7 +44,7 @@ def state():
 before = state()
 from ls_partial_al import Campaign, load
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
-from ls_partial_al._formats.model_marks import record_of
+from ls_partial_al._formats.jsonl import record_of
 
 encoder, folder = sys.argv[1:]
 gold = {sentence.text: record_of(sentence) for sentence in sample_sentences()[:60]}
