@@ -36,7 +36,7 @@ _starting = threading.Lock()
 
 @functools.cache
 def _start_worker(folder: str) -> None:
-    """Once a process: that server makes a new model object for each request."""
+    """Starts the worker once a process: that server makes a new model object for each request."""
     Supervisor(Path(folder)).start()
 
 
@@ -47,7 +47,7 @@ def _folder() -> str:
 
 
 def _check_request() -> ResponseReturnValue | None:
-    """Our rules for hosts and bodies. To ask for a password is left to that server."""
+    """Applies our rules for hosts and bodies. To ask for a password is left to that server."""
     if request.path in ("/", "/health") and not request.content_length:
         return None
     # With the right password, any host name will do.
@@ -71,6 +71,8 @@ api._server.config["MAX_CONTENT_LENGTH"] = payloads.LARGE_BODY
 
 
 class PartialAnnotationBackend(LabelStudioMLBase):  # type: ignore[misc]
+    """Serves the campaign in LS_PARTIAL_AL_CAMPAIGN, and keeps its worker running."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._backend = Backend(Path(_folder()))
         with _starting:
@@ -78,6 +80,7 @@ class PartialAnnotationBackend(LabelStudioMLBase):  # type: ignore[misc]
         super().__init__(*args, **kwargs)
 
     def setup(self) -> None:
+        """Connects the calling project if it is new, and sets the model version."""
         folder, project, version = self._backend.folder, str(self.project_id), MODEL_VERSION
         source = load_source(folder)
         # This runs at every request, and a connected project with our screens needs no checks.
@@ -88,11 +91,13 @@ class PartialAnnotationBackend(LabelStudioMLBase):  # type: ignore[misc]
     def predict(
         self, tasks: Sequence[dict[str, Any]], context: Any = None, **kwargs: Any
     ) -> list[Reply]:
-        return self._backend.predict(tasks, context, **kwargs)
+        """Gives each task its questions and pre-fills, or an empty list if it has none."""
+        return self._backend.predict(tasks)
 
     def fit(self, event: str, data: Any, **kwargs: Any) -> dict[str, Any]:
-        return self._backend.fit(event, data, **kwargs)
+        """Wakes the worker, which reads the annotations and trains when it is time."""
+        return self._backend.fit(event)
 
     def process_event(self, event: str, data: Any, *_: Any, **__: Any) -> dict[str, Any]:
-        """What label-studio-ml 1 calls in place of `fit`."""
+        """Calls `fit`, which label-studio-ml 1 knows by this name."""
         return self.fit(event, data)

@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Iterable
-from pathlib import Path
 
 from ls_partial_al._cli import head_start, importing, models, options, overwriting, schemas, status
 from ls_partial_al._data.sentence import Sentence
@@ -11,6 +10,7 @@ from ls_partial_al._formats import DOCUMENT_FORMATS, write_sentences
 
 
 def register(commands: options.Commands) -> None:
+    """Adds `init`, `import`, `queue`, `status` and `export`."""
     parser = options.add_command(commands, "init", _init, "make a campaign folder")
     options.add_folder(parser)
     schemas.add_task(parser)
@@ -18,7 +18,7 @@ def register(commands: options.Commands) -> None:
     labels.add_argument(
         "--labels", type=schemas.label_list, metavar="A,B", help="span types, or a tree's relations"
     )
-    labels.add_argument("--labels-from", type=Path, metavar="FILE", help="take them from a corpus")
+    options.add_path(labels, "--labels-from", "take them from a corpus")
     schemas.add_link_labels(parser)
     options.add_input(parser)
     options.add_training(parser)
@@ -26,17 +26,15 @@ def register(commands: options.Commands) -> None:
 
     importing.register(commands)
 
-    parser = options.add_command(commands, "queue", _queue, "queue sentences that hold a term")
-    options.add_folder(parser)
+    summary = "queue sentences that hold a term"
+    parser = options.add_campaign_command(commands, "queue", _queue, summary)
     parser.add_argument("terms", nargs="+", metavar="TERM", help="whole words; * is any letters")
-    parser.add_argument(
-        "--limit", type=options.whole_number(1), default=10, metavar="N", help="for each term: 10"
-    )
+    options.add_number(parser, "--limit", 1, "for each term: 10", default=10)
 
     status.register(commands)
 
-    parser = options.add_command(commands, "export", _export, "write the answers, or the corpus")
-    options.add_folder(parser)
+    summary = "write the answers, or the corpus"
+    parser = options.add_campaign_command(commands, "export", _export, summary)
     options.add_output(parser)
     parser.add_argument(
         "--fill",
@@ -67,21 +65,16 @@ def _init(arguments: argparse.Namespace) -> None:
         print(f"Made {arguments.folder}: {', '.join(schema.all_labels)}; preset {settings.preset}.")
 
 
-def _queue(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
+def _queue(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._campaign.queue import queue_matches
 
     if not all(term.replace("*", "").strip() for term in arguments.terms):
         raise UserError("a search term is empty.", "Give a word or a phrase.")
-    with Campaign(arguments.folder) as campaign:
-        for term in arguments.terms:
-            print(
-                f"{term}: {len(queue_matches(campaign, term, arguments.limit))} sentences queued."
-            )
+    for term in arguments.terms:
+        print(f"{term}: {len(queue_matches(campaign, term, arguments.limit))} sentences queued.")
 
 
-def _export(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
+def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._campaign.export import answered_corpus, completed_corpus
     from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
     from ls_partial_al._progress import Progress
@@ -90,20 +83,19 @@ def _export(arguments: argparse.Namespace) -> None:
     if arguments.ray is not None and arguments.fill != "model":
         raise UserError("--ray runs a model, but none is asked for.", "Add --fill model.")
     overwriting.check_export(arguments.folder, arguments.output)
-    with Campaign(arguments.folder) as campaign:
-        warn_of_withdrawals(campaign)
-        sentences: Iterable[Sentence]
-        if arguments.fill == "model":
-            progress = Progress(shown=True)
-            sentences = completed_corpus(campaign, arguments.device, progress, arguments.ray)
-        elif not (sentences := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
-            log.warning("There are no answers yet.")
-        sentences = options.for_output(arguments, sentences, arguments.to)
-        # A card has no place beside a pipe or a device.
-        output = arguments.output
-        if not output or (output.exists() and not (output.is_file() or output.is_dir())):
-            write_sentences(sentences, arguments.to, output)
-            return
-        card = Card(campaign, is_completed=arguments.fill == "model")
-        write_sentences(card.counting(sentences), arguments.to, output)
-        log.info("Its data card is %s.", card.write_beside(output))
+    warn_of_withdrawals(campaign)
+    sentences: Iterable[Sentence]
+    if arguments.fill == "model":
+        progress = Progress(shown=True)
+        sentences = completed_corpus(campaign, arguments.device, progress, arguments.ray)
+    elif not (sentences := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
+        log.warning("There are no answers yet.")
+    sentences = options.for_output(arguments, sentences, arguments.to)
+    # A card has no place beside a pipe or a device.
+    output = arguments.output
+    if not output or (output.exists() and not (output.is_file() or output.is_dir())):
+        write_sentences(sentences, arguments.to, output)
+        return
+    card = Card(campaign, is_completed=arguments.fill == "model")
+    write_sentences(card.counting(sentences), arguments.to, output)
+    log.info("Its data card is %s.", card.write_beside(output))

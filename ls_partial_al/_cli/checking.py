@@ -7,92 +7,67 @@ from typing import TYPE_CHECKING, Any
 
 from ls_partial_al._cli import models, options
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats import write_sentences
+from ls_partial_al._progress import Progress
 
 if TYPE_CHECKING:
-    from ls_partial_al._campaign.campaign import Campaign
     from ls_partial_al._reporting.review import Suspect
 
 _PRECISION = 2.0
 _CONTEXT = 60
+_POINTS = options.real_number(lambda n: 0.1 <= n <= 25, "not a number of points from 0.1 to 25")
 
 
 def register(commands: options.Commands) -> None:
+    """Adds `audit` and `review`."""
     summary = "measure the completed corpus on a sample; run it again for the result"
-    parser = options.add_command(commands, "audit", _audit, summary)
-    options.add_folder(parser)
+    parser = options.add_campaign_command(commands, "audit", _audit, summary)
     size = parser.add_mutually_exclusive_group()
     size.add_argument(
         "--precision",
-        type=_points,
+        type=_POINTS,
         metavar="P",
         help=f"plan for intervals of ± P points; default: {_PRECISION:g}",
     )
-    size.add_argument(
-        "--size", type=options.whole_number(10), metavar="N", help="or draw N sentences"
-    )
+    options.add_number(size, "--size", 10, "or draw N sentences")
     step = parser.add_mutually_exclusive_group()
-    step.add_argument("--new", action="store_true", help="freeze the corpus again, and draw afresh")
-    step.add_argument(
-        "--adjudicate", action="store_true", help="ask again where auditor and corpus differ"
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    options.add_flag(step, "--new", "freeze the corpus again, and draw afresh")
+    options.add_flag(step, "--adjudicate", "ask again where auditor and corpus differ")
+    options.add_flag(parser, "--json", "print one JSON object")
     models.add_completion(parser)
 
-    parser = options.add_command(commands, "review", _review, "list the most disputed answers")
-    options.add_folder(parser)
-    parser.add_argument(
-        "--limit", type=options.whole_number(1), default=30, metavar="N", help="default: 30"
-    )
-    parser.add_argument("--send", action="store_true", help="queue those listed as questions")
+    summary = "list the most disputed answers"
+    parser = options.add_campaign_command(commands, "review", _review, summary)
+    options.add_number(parser, "--limit", 1, "default: 30", default=30)
+    options.add_flag(parser, "--send", "queue those listed as questions")
     judge = parser.add_mutually_exclusive_group()
-    judge.add_argument(
-        "--folds", type=options.whole_number(2, 20), default=3, metavar="N", help="trainings: 3"
-    )
-    judge.add_argument("--no-model", action="store_true", help="annotators' disagreements only")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    options.add_number(judge, "--folds", 2, "trainings: 3", most=20, default=3)
+    options.add_flag(judge, "--no-model", "annotators' disagreements only")
+    options.add_flag(parser, "--json", "print one JSON object")
     options.add_device(parser)
 
 
-def _points(text: str) -> float:
-    try:
-        if 0.1 <= float(text) <= 25:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"'{text}' is not a number of points from 0.1 to 25")
-
-
-def _audit(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
-    from ls_partial_al._formats import write_sentences
-    from ls_partial_al._progress import Progress
+def _audit(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._reporting.audit import begin_audit, latest_audit
     from ls_partial_al._reporting.findings import auditors_labels, findings, send_for_second_look
 
-    with Campaign(arguments.folder) as campaign:
-        audit = None if arguments.new else latest_audit(campaign)
-        if audit and (arguments.size or arguments.precision):
-            cause = f"the size of audit {audit.number} was fixed when it began."
-            raise UserError(cause, "Leave the option out to see its result, or add --new.")
-        if arguments.adjudicate:
-            if not audit or findings(campaign, audit)["to_annotate"]:
-                cause = "a second look comes once an audit's sentences are all annotated."
-                raise UserError(
-                    cause, f"`ls-partial-al audit {arguments.folder}` says what is next."
-                )
-            log.info(
-                "%d sentences queued for a second look.", send_for_second_look(campaign, audit)
-            )
-        if not audit:
-            _check_can_ask(campaign.folder)
-            _warn_if_unfinished(campaign)
-            plan = arguments.precision or _PRECISION, arguments.size
-            audit = begin_audit(
-                campaign, *plan, arguments.device, arguments.ray, Progress(shown=True)
-            )
-        found = findings(campaign, audit)
-        if labels := auditors_labels(campaign, audit):
-            write_sentences(labels, "jsonl", audit.folder(campaign) / "auditor.jsonl")
+    audit = None if arguments.new else latest_audit(campaign)
+    if audit and (arguments.size or arguments.precision):
+        cause = f"the size of audit {audit.number} was fixed when it began."
+        raise UserError(cause, "Leave the option out to see its result, or add --new.")
+    if arguments.adjudicate:
+        if not audit or findings(campaign, audit)["to_annotate"]:
+            cause = "a second look comes once an audit's sentences are all annotated."
+            raise UserError(cause, f"`ls-partial-al audit {arguments.folder}` says what is next.")
+        log.info("%d sentences queued for a second look.", send_for_second_look(campaign, audit))
+    if not audit:
+        _check_can_ask(campaign.folder)
+        _warn_if_unfinished(campaign)
+        plan = arguments.precision or _PRECISION, arguments.size
+        audit = begin_audit(campaign, *plan, arguments.device, arguments.ray, Progress(shown=True))
+    found = findings(campaign, audit)
+    if labels := auditors_labels(campaign, audit):
+        write_sentences(labels, "jsonl", audit.folder(campaign) / "auditor.jsonl")
     print(json.dumps(found) if arguments.json else _audit_text(found, arguments.folder))
 
 
@@ -104,7 +79,7 @@ def _check_can_ask(folder: Path) -> None:
         raise UserError(cause, "Run `connect` with --project, which makes one.")
 
 
-def _warn_if_unfinished(campaign: "Campaign") -> None:
+def _warn_if_unfinished(campaign: options.OpenCampaign) -> None:
     from ls_partial_al._campaign.queue import anything_to_ask
 
     # Without a model the audit is refused, and this advice would mislead.
@@ -144,27 +119,20 @@ def _audit_text(found: dict[str, Any], folder: Path) -> str:
     return "\n".join(lines)
 
 
-def _review(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
-    from ls_partial_al._progress import Progress
+def _review(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._reporting.agreement import agreement
     from ls_partial_al._reporting.review import send_back, suspects
     from ls_partial_al._reporting.wording import agreement_summary
 
-    with Campaign(arguments.folder) as campaign:
-        if arguments.send:
-            _check_can_ask(campaign.folder)
-        folds = 0 if arguments.no_model else arguments.folds
-        disputed = suspects(campaign, folds, arguments.device, Progress(shown=True))
-        listed, alike = disputed[: arguments.limit], agreement(campaign)
-        sent = send_back(campaign, listed) if arguments.send else 0
+    if arguments.send:
+        _check_can_ask(campaign.folder)
+    folds = 0 if arguments.no_model else arguments.folds
+    disputed = suspects(campaign, folds, arguments.device, Progress(shown=True))
+    listed, alike = disputed[: arguments.limit], agreement(campaign)
+    sent = send_back(campaign, listed) if arguments.send else 0
     if arguments.json:
-        items = [_as_json(suspect) for suspect in listed]
-        print(
-            json.dumps(
-                {"agreement": alike, "disputed": len(disputed), "items": items, "sent": sent}
-            )
-        )
+        found = {"agreement": alike, "disputed": len(disputed), "items": [*map(_as_json, listed)]}
+        print(json.dumps(found | {"sent": sent}))
         return
     for number, suspect in enumerate(listed, 1):
         who = (
@@ -197,4 +165,5 @@ def _excerpt(suspect: "Suspect") -> str:
     for at, mark in sorted(marks, reverse=True):
         text = text[:at] + mark + text[at:]
     start, end = max(0, min(marks)[0] - _CONTEXT), max(marks)[0] + _CONTEXT
-    return "…" * bool(start) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+    before, after = "…" if start else "", "…" if end < len(text) else ""
+    return before + " ".join(text[start:end].split()) + after

@@ -3,7 +3,6 @@
 import argparse
 import json
 from collections.abc import Sequence
-from pathlib import Path
 
 from ls_partial_al._cli import options, overwriting, schemas
 from ls_partial_al._data.sentence import Sentence
@@ -12,22 +11,19 @@ from ls_partial_al._formats import write_sentences
 
 
 def register(commands: options.Commands) -> None:
+    """Adds `convert` and `evaluate`."""
     parser = options.add_command(commands, "convert", _convert, "rewrite a file in another format")
-    parser.add_argument(
-        "file", type=Path, metavar="FILE", help="a file, a folder, a glob, or - for standard input"
-    )
+    options.add_path(parser, "file", "a file, a folder, a glob, or - for standard input")
     options.add_output(parser)
     options.add_split(parser)
     options.add_input(parser)
 
     parser = options.add_command(commands, "evaluate", _evaluate, "score predictions against gold")
     schemas.add_task(parser)
-    parser.add_argument("gold", type=Path, metavar="GOLD")
-    parser.add_argument("predicted", type=Path, metavar="PREDICTED")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument(
-        "--intervals", action="store_true", help="add 95%% intervals, as for a random sample"
-    )
+    options.add_path(parser, "gold", metavar="GOLD")
+    options.add_path(parser, "predicted", metavar="PREDICTED")
+    options.add_flag(parser, "--json", "print one JSON object")
+    options.add_flag(parser, "--intervals", "add 95%% intervals, as for a random sample")
     options.add_input(parser)
 
 

@@ -13,11 +13,12 @@ from ls_partial_al._prefill.head_start import START_MODEL, HeadStart
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that give a campaign a head start."""
     group = parser.add_argument_group("a head start")
-    group.add_argument(
-        "--start-from", type=Path, metavar="DIR", help="a model or a campaign, to train on from"
+    options.add_path(
+        group, "--start-from", "a model or a campaign, to train on from", metavar="DIR"
     )
-    group.add_argument("--terms", type=Path, metavar="FILE", help="TERM,LABEL a line: guesses")
+    options.add_path(group, "--terms", "TERM,LABEL a line: guesses")
     group.add_argument(
         "--tagger", metavar="NAME", help="a Hugging Face token-classification model: guesses"
     )
@@ -39,7 +40,7 @@ def _label_map(text: str) -> dict[str, str]:
 def from_options(
     arguments: argparse.Namespace, settings: Settings
 ) -> tuple[Settings, Callable[[Path], None]]:
-    """The settings, and what puts the rest into the campaign's folder."""
+    """Applies the options to the settings, and gives a function that stores their files."""
     from ls_partial_al._campaign.export import model_in
     from ls_partial_al._learning.store import pack_model, unpack_model
 

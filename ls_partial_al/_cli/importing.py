@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 from tqdm import tqdm
 
@@ -19,14 +18,11 @@ _QUIET_SENTENCES = 5000
 
 
 def register(commands: options.Commands) -> None:
-    parser = options.add_command(commands, "import", _import, "add text or existing labels")
-    options.add_folder(parser)
-    parser.add_argument(
-        "files",
-        type=Path,
-        nargs="+",
-        metavar="FILE",
-        help="a file, a folder, a glob, or - for standard input",
+    """Adds `import`."""
+    summary = "add text or existing labels"
+    parser = options.add_campaign_command(commands, "import", _import, summary)
+    options.add_path(
+        parser, "files", "a file, a folder, a glob, or - for standard input", nargs="+"
     )
     parser.add_argument(
         "--as",
@@ -39,21 +35,19 @@ def register(commands: options.Commands) -> None:
     options.add_input(parser)
 
 
-def _import(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
+def _import(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._campaign.intake import Import
     from ls_partial_al._progress import Progress
 
     paths = paths_named(arguments.files, arguments.source_format)
-    with Campaign(arguments.folder) as campaign:
-        all_remarks = [Remarks() for _ in paths]
-        streams = [
-            options.stream_input(arguments, path, remarks=remarks)
-            for path, remarks in zip(paths, all_remarks, strict=True)
-        ]
-        # All are checked first, so that a fault in one file adds nothing of any.
-        checked = [Import(campaign, _with_progress(each), arguments.use) for each in streams]
-        intakes = [each.write(Progress(shown=True)) for each in checked]
+    all_remarks = [Remarks() for _ in paths]
+    streams = [
+        options.stream_input(arguments, path, remarks=remarks)
+        for path, remarks in zip(paths, all_remarks, strict=True)
+    ]
+    # All are checked first, so that a fault in one file adds nothing of any.
+    checked = [Import(campaign, _with_progress(each), arguments.use) for each in streams]
+    intakes = [each.write(Progress(shown=True)) for each in checked]
     for name, remarks, intake in zip(map(name_of, paths), all_remarks, intakes, strict=True):
         repeats = f" ({intake.repeats} repeat another)" if intake.repeats else ""
         answers = f", {intake.answers} new answers" if arguments.use != "pool" else ""
@@ -81,5 +75,5 @@ def _with_progress(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
         # In a log file every redraw stays, so there are few, each on a line of its own.
         mininterval=0.2 if terminal else 30,
         maxinterval=60,
-        bar_format="{desc}: {n:,} sentences [{elapsed}]" + "\n" * (not terminal),
+        bar_format="{desc}: {n:,} sentences [{elapsed}]" + ("" if terminal else "\n"),
     )

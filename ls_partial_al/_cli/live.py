@@ -17,13 +17,13 @@ _PORT = options.whole_number(1, 65535)
 
 
 def register(commands: options.Commands) -> None:
+    """Adds `demo`, `connect`, `serve` and `label-config`."""
     parser = options.add_command(commands, "demo", _demo, "run a local Label Studio with a project")
     schemas.add_task(parser, required=False)
-    parser.add_argument(
+    options.add_path(
+        parser,
         "--corpus",
-        type=Path,
-        metavar="FILE",
-        help="your text; any labels in it are taken as answers. Default: a sample corpus",
+        "your text; any labels in it are taken as answers. Default: a sample corpus",
     )
     parser.add_argument(
         "--labels",
@@ -39,16 +39,15 @@ def register(commands: options.Commands) -> None:
     options.add_input(parser)
     options.add_training(parser)
 
-    parser = options.add_command(
-        commands, "connect", _connect, "make or adopt a project; needs LABEL_STUDIO_API_KEY"
-    )
-    options.add_folder(parser)
+    summary = "make or adopt a project; needs LABEL_STUDIO_API_KEY"
+    parser = options.add_campaign_command(commands, "connect", _connect, summary)
     parser.add_argument("--url", required=True, help="Label Studio's address")
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--project",
-        type=options.whole_number(1),
+        1,
+        "one with a labeling interface of its own is only read, and gets a companion",
         metavar="ID",
-        help="one with a labeling interface of its own is only read, and gets a companion",
     )
     parser.add_argument(
         "--backend-url",
@@ -58,21 +57,17 @@ def register(commands: options.Commands) -> None:
 
     parser = options.add_command(commands, "serve", _serve, "run the backend and its worker")
     options.add_folder(parser)
-    parser.add_argument(
-        "others", type=Path, nargs="*", metavar="DIR", help="more campaigns, which train in turn"
+    options.add_path(
+        parser, "others", "more campaigns, which train in turn", nargs="*", metavar="DIR"
     )
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
     parser.add_argument(
         "--port", type=_PORT, default=SERVE_PORT, metavar="N", help="default: %(default)s"
     )
-    parser.add_argument(
-        "--no-auth", action="store_true", help="listen beyond this machine without a password"
-    )
+    options.add_flag(parser, "--no-auth", "listen beyond this machine without a password")
 
-    parser = options.add_command(
-        commands, "label-config", _label_config, "print the campaign's labeling interface"
-    )
-    options.add_folder(parser)
+    summary = "print the campaign's labeling interface"
+    parser = options.add_campaign_command(commands, "label-config", _label_config, summary)
 
 
 def _demo(arguments: argparse.Namespace) -> None:
@@ -90,12 +85,9 @@ def _demo(arguments: argparse.Namespace) -> None:
         _create_demo_campaign(arguments)
         # Checking the encoder imported torch, whose memory the web process would keep for ever.
         # So start afresh, as the demo that resumes.
-        command = [sys.executable, "-m", "ls_partial_al", "demo", f"--task={arguments.task}"]
-        command += [
-            f"--dir={arguments.dir}",
-            *([f"--port={arguments.port}"] if arguments.port else []),
-        ]
-        os.execv(sys.executable, command)
+        port = [f"--port={arguments.port}"] if arguments.port else []
+        given = [f"--task={arguments.task}", f"--dir={arguments.dir}", *port]
+        os.execv(sys.executable, [sys.executable, "-m", "ls_partial_al", "demo", *given])
     with until_stopped():
         run_demo(arguments.dir, arguments.port)
 
@@ -132,11 +124,11 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
 
 
 def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
+    from ls_partial_al._campaign.campaign import SETTINGS_FILE
     from ls_partial_al._demo.contents import take_corpus
     from ls_partial_al._labelstudio.connection import load_connection
 
-    with Campaign(arguments.dir) as campaign:
+    with options.open_campaign(arguments.dir) as campaign:
         known = load_connection(arguments.dir)
         if known and not (arguments.dir / "label-studio").is_dir():
             raise UserError(
@@ -150,15 +142,7 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
         if arguments.labels:
             arguments.task = arguments.task or settings.schema.task
             asked["labels"] = schemas.schema_from(arguments, []).labels
-        for name in (
-            "task",
-            *schemas.LABEL_OPTIONS,
-            "preset",
-            "encoder",
-            "layers",
-            "steps",
-            "seed",
-        ):
+        for name in ("task", *schemas.LABEL_OPTIONS, *options.TRAINING):
             given, flag = asked[name], name.replace("_", "-")
             if given not in (None, stored[name]):
                 raise UserError(
@@ -170,8 +154,7 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
             take_corpus(campaign, options.read_input(arguments, arguments.corpus), arguments.corpus)
 
 
-def _connect(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
+def _connect(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._campaign.signals import is_running
     from ls_partial_al._labelstudio.addresses import is_free
     from ls_partial_al._labelstudio.client import Studio, checked_url, studio_url
@@ -180,9 +163,8 @@ def _connect(arguments: argparse.Namespace) -> None:
     from ls_partial_al._server.connect import connect
 
     folder = arguments.folder
-    with Campaign(folder) as campaign:
-        running = is_running(folder, "server")
-        port = (running and campaign.ledger.notes.get("port")) or SERVE_PORT
+    running = is_running(folder, "server")
+    port = (running and campaign.ledger.notes.get("port")) or SERVE_PORT
     url, key = studio_url(arguments.url, "--url"), key_from_environment()
     if not (running or arguments.backend_url or is_free(port)):
         raise UserError(
@@ -193,22 +175,16 @@ def _connect(arguments: argparse.Namespace) -> None:
     connection = connect(folder, Studio(url, key), arguments.project, backend_url)
     print(f"{url}/projects/{connection.project_id}/data")
     if not running:
-        with Campaign(folder) as campaign:
-            campaign.ledger.notes.set("port", urlsplit(backend_url).port)
-            command = serve_command(campaign)
+        campaign.ledger.notes.set("port", urlsplit(backend_url).port)
+        command = serve_command(campaign)
         log.info(
             "Connected. For Label Studio to find it at %s, now run `%s`.", backend_url, command
         )
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
     from ls_partial_al._labelstudio.addresses import is_loopback
-    from ls_partial_al._labelstudio.connection import (
-        backend_credentials,
-        load_connection,
-        load_source,
-    )
+    from ls_partial_al._labelstudio.connection import backend_credentials, load_projects
     from ls_partial_al._runtime.subprocesses import until_stopped
     from ls_partial_al._server.serving import serving, sole_server
 
@@ -222,8 +198,8 @@ def _serve(arguments: argparse.Namespace) -> None:
         cause = "two of these campaigns have the same name, by which pages and logs go."
         raise UserError(cause, "Name each once, or rename a folder.")
     with until_stopped(), ExitStack() as stack:
-        campaigns = [stack.enter_context(Campaign(folder)) for folder in folders]
-        connections = [load_connection(folder) or load_source(folder) for folder in folders]
+        campaigns = [stack.enter_context(options.open_campaign(folder)) for folder in folders]
+        connections = [next(iter(load_projects(folder)), None) for folder in folders]
         for folder, connection in zip(folders, connections, strict=True):
             if connection:
                 connection.api_key()
@@ -242,9 +218,7 @@ def _serve(arguments: argparse.Namespace) -> None:
             time.sleep(60)
 
 
-def _label_config(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
+def _label_config(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._labelstudio.screens import make_screen
 
-    with Campaign(arguments.folder) as campaign:
-        print(make_screen(campaign.settings.schema).label_config(), end="")
+    print(make_screen(campaign.settings.schema).label_config(), end="")

@@ -14,11 +14,15 @@ from ls_partial_al._version import __version__
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser whose errors are printed like all our others."""
+
     def error(self, message: str) -> NoReturn:
+        """Raises a `UserError`, where argparse would print the usage and exit."""
         raise UserError(f"{message}.", f"See `{self.prog} --help`.")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command. Returns 0 if it is done, 2 for wrong input, and 1 for any other failure."""
     prepare_process()
     parser = _Parser(
         prog="ls-partial-al",

@@ -4,13 +4,13 @@ import argparse
 import shutil
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 
 from ls_partial_al._cli import options, overwriting, schemas
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import WRITABLE_FORMATS, detect_format, write_sentences
 from ls_partial_al._formats.io.scratch import Spool
 from ls_partial_al._formats.io.sources import unpacked_name
+from ls_partial_al._progress import Progress
 
 # Besides jsonl, the formats that can hold a task's labels.
 _HOLDING = {
@@ -22,31 +22,31 @@ _HOLDING = {
 
 
 def register(commands: options.Commands) -> None:
+    """Adds `train` and `annotate`."""
     parser = options.add_command(commands, "train", _train, "train a model on a file")
     schemas.add_task(parser)
-    parser.add_argument("--train", type=Path, required=True, metavar="FILE", help="may be partial")
-    parser.add_argument("--dev", type=Path, required=True, metavar="FILE")
-    parser.add_argument("--out", type=Path, required=True, metavar="MODEL", help="a folder")
-    parser.add_argument(
+    options.add_path(parser, "--train", "may be partial", required=True)
+    options.add_path(parser, "--dev", required=True)
+    options.add_path(parser, "--out", "a folder", required=True, metavar="MODEL")
+    options.add_flag(
+        parser,
         "--self-train",
-        action="store_true",
-        help="then distil a second model, on the unlabelled parts and sentences too",
+        "then distil a second model, on the unlabelled parts and sentences too",
     )
     options.add_input(parser)
     options.add_training(parser)
 
     parser = options.add_command(commands, "annotate", _annotate, "complete a file with a model")
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a model, or a campaign")
-    parser.add_argument("file", type=Path, metavar="FILE", help="its labels are kept")
-    parser.add_argument(
-        "--ignore-labels", action="store_true", help="predict them all anew, as for a test file"
-    )
+    options.add_path(parser, "model", "a model, or a campaign", metavar="MODEL")
+    options.add_path(parser, "file", "its labels are kept")
+    options.add_flag(parser, "--ignore-labels", "predict them all anew, as for a test file")
     options.add_output(parser, required=False)
     options.add_input(parser)
     add_completion(parser)
 
 
 def add_completion(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that say where a model completes a corpus."""
     options.add_device(parser)
     parser.add_argument(
         "--ray",
@@ -83,7 +83,6 @@ def _train(arguments: argparse.Namespace) -> None:
     from ls_partial_al._learning.recipes import train_student, train_teacher
     from ls_partial_al._learning.store import CHECKPOINTS, check_destination, save_model
     from ls_partial_al._learning.trainer import Run
-    from ls_partial_al._progress import Progress
 
     check_destination(arguments.out)
     answered = [s for s in sentences if answered_parts(task, s)]
@@ -114,7 +113,6 @@ def _annotate(arguments: argparse.Namespace) -> None:
     from ls_partial_al._campaign.export import model_in
     from ls_partial_al._learning.completion import Completer
     from ls_partial_al._learning.store import read_card
-    from ls_partial_al._progress import Progress
     from ls_partial_al._tasks import check_labels, check_lengths, make_task
 
     folder = model_in(arguments.model)

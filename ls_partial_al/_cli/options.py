@@ -3,8 +3,9 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ls_partial_al._config.settings import PRESETS, Schema, Settings, preset_settings
 from ls_partial_al._data.sentence import Sentence
@@ -15,18 +16,81 @@ from ls_partial_al._formats.io.sources import expand
 from ls_partial_al._formats.oneie import with_pieces
 from ls_partial_al._formats.reading import Remarks
 
+if TYPE_CHECKING:
+    from ls_partial_al._campaign.campaign import Campaign
+
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
+# A campaign, under a name that needs no import until one is opened.
+OpenCampaign: TypeAlias = "Campaign"
+# A parser, or a group of its options.
+Options: TypeAlias = argparse._ActionsContainer
+# The options of `add_training`, but for the device.
+TRAINING = "preset", "encoder", "layers", "steps", "seed"
 
 
 def add_command(
     commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str
 ) -> argparse.ArgumentParser:
+    """Adds a command, which calls `run` with its arguments."""
     parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
     parser.set_defaults(run=run)
     return parser
 
 
+def add_campaign_command(
+    commands: Commands, name: str, run: Callable[[Any, OpenCampaign], None], summary: str
+) -> argparse.ArgumentParser:
+    """Adds a command whose first argument is a campaign, which is open while `run` runs."""
+
+    def with_campaign(arguments: argparse.Namespace) -> None:
+        with open_campaign(arguments.folder) as campaign:
+            run(arguments, campaign)
+
+    add_folder(parser := add_command(commands, name, with_campaign, summary))
+    return parser
+
+
+def open_campaign(folder: Path) -> OpenCampaign:
+    """Opens a campaign. Only now is numpy imported, which `--help` and `convert` do without."""
+    from ls_partial_al._campaign.campaign import Campaign
+
+    return Campaign(folder)
+
+
+def add_path(parser: Options, name: str, help: str | None = None, **more: Any) -> None:
+    """Adds an argument that is a path. The help calls it FILE, unless `metavar` is given."""
+    more.setdefault("metavar", "FILE")
+    parser.add_argument(name, type=Path, help=help, **more)
+
+
+def add_number(
+    parser: Options, name: str, least: int, help: str, most: int = 2**31, **more: Any
+) -> None:
+    """Adds an option that is a whole number. The help calls it N, unless `metavar` is given."""
+    more.setdefault("metavar", "N")
+    parser.add_argument(name, type=whole_number(least, most), help=help, **more)
+
+
+def add_flag(parser: Options, name: str, help: str) -> None:
+    """Adds an option that takes no value."""
+    parser.add_argument(name, action="store_true", help=help)
+
+
+def real_number(is_allowed: Callable[[float], bool], fault: str) -> Callable[[str], float]:
+    """Makes the parser of a number. Of any other text it says "'TEXT' is `fault`"."""
+
+    def parse(text: str) -> float:
+        with suppress(ValueError):
+            if is_allowed(float(text)):
+                return float(text)
+        raise argparse.ArgumentTypeError(f"'{text}' is {fault}")
+
+    return parse
+
+
 def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
+    """Makes the parser of a whole number within limits."""
+
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:
             limit = f"from {least} to {most}" if most < 2**31 else f"of {least} or more"
@@ -37,6 +101,7 @@ def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that say how input files are read."""
     parser.add_argument(
         "--from", dest="source_format", choices=FORMATS, help="the input's format, if not detected"
     )
@@ -52,6 +117,7 @@ def add_input(parser: argparse.ArgumentParser) -> None:
 
 
 def add_split(parser: argparse.ArgumentParser) -> None:
+    """Adds `--split`."""
     parser.add_argument("--split", choices=SPLITS, help="of an ACE 2005 folder; default: all of it")
 
 
@@ -61,7 +127,7 @@ def stream_input(
     split: str | None = None,
     remarks: Remarks | None = None,
 ) -> Iterator[Sentence]:
-    """`split` is the part to take if the path is a corpus that has to be split."""
+    """Reads an input as the options say. `split` is the part to take of an unsplit corpus."""
     split = getattr(arguments, "split", split)
     return stream_sentences(
         path,
@@ -75,7 +141,7 @@ def stream_input(
 
 
 def input_files(arguments: argparse.Namespace, *paths: Path | None) -> Iterator[Path]:
-    """The files that these inputs stand for."""
+    """Lists the files that these inputs stand for."""
     for path in filter(None, paths):
         for match in expand(path):
             yield from files_read(match, getattr(arguments, "source_format", None))
@@ -84,11 +150,12 @@ def input_files(arguments: argparse.Namespace, *paths: Path | None) -> Iterator[
 def read_input(
     arguments: argparse.Namespace, path: Path, split: str | None = None
 ) -> list[Sentence]:
+    """Reads a whole input, as the options say."""
     return list(stream_input(arguments, path, split))
 
 
 def read_splits(arguments: argparse.Namespace, *splits: str) -> list[list[Sentence]]:
-    """One folder given for them all is split between them."""
+    """Reads the inputs of these options. One folder given for them all is split between them."""
     paths = [getattr(arguments, split) for split in splits]
     shared = paths[0].is_dir() and len({path.resolve() for path in paths}) == 1
     return [
@@ -98,7 +165,7 @@ def read_splits(arguments: argparse.Namespace, *splits: str) -> list[list[Senten
 
 
 def _output_file(text: str) -> Path:
-    """Checked now, not after an hour of work."""
+    """Checks an output's path now, not after an hour of work."""
     path = Path(text)
     # Only brat's output is a folder, and it takes no folder that holds files.
     if not path.parent.is_dir() or (path.is_dir() and any(path.iterdir())):
@@ -109,6 +176,7 @@ def _output_file(text: str) -> Path:
 
 
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    """Adds the options that say what is written, and where."""
     parser.add_argument(
         "--to", choices=WRITABLE_FORMATS, required=required, help="the format to write"
     )
@@ -129,7 +197,7 @@ def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
 def for_output(
     arguments: argparse.Namespace, sentences: Iterable[Sentence], format: str
 ) -> Iterable[Sentence]:
-    """The sentences with the sub-words that --pieces asks for."""
+    """Adds to the sentences the sub-words that `--pieces` asks for."""
     if not arguments.pieces:
         if format == "oneie":
             log.info("OneIE itself needs sub-words: unless the input has them, add --pieces.")
@@ -147,33 +215,31 @@ def for_output(
     return (with_pieces(sentence, pieces_of) for sentence in sentences)
 
 
-def add_device(parser: argparse._ActionsContainer) -> None:
+def add_device(parser: Options) -> None:
+    """Adds `--device`."""
     parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
 
 
 def add_training(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that choose the model and its training."""
     group = parser.add_argument_group("training")
     group.add_argument("--preset", choices=PRESETS, help="default: gpu if there is one, else cpu")
     group.add_argument("--encoder", metavar="NAME", help="a Hugging Face encoder, or its folder")
-    group.add_argument(
-        "--layers", type=whole_number(0), metavar="N", help="keep its first N layers; 0 keeps all"
-    )
-    group.add_argument(
-        "--steps", type=whole_number(1), metavar="N", help="default: follows the amount of data"
-    )
-    group.add_argument("--seed", type=whole_number(0, 2**31 - 1), metavar="N", help="default: 0")
+    add_number(group, "--layers", 0, "keep its first N layers; 0 keeps all")
+    add_number(group, "--steps", 1, "default: follows the amount of data")
+    add_number(group, "--seed", 0, "default: 0", most=2**31 - 1)
     add_device(group)
 
 
 def encoder_name(given: str | None) -> str | None:
-    """A folder by its full path, since a campaign can be served from anywhere."""
+    """Names an encoder, a folder by its full path: a campaign can be served from anywhere."""
     return str(Path(given).resolve()) if given and Path(given).is_dir() else given
 
 
 def checked_settings(
     arguments: argparse.Namespace, schema: Schema, cluster: str | None = None
 ) -> Settings:
-    """The settings that the options ask for, once the device and the encoder are found.
+    """Makes the settings that the options ask for, and checks the device and the encoder.
 
     `cluster` is the address of the Ray cluster that will train, if this machine will not.
     """
@@ -206,4 +272,5 @@ def checked_settings(
 
 
 def add_folder(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="the campaign's folder")
+    """Adds the argument that names a campaign."""
+    add_path(parser, "folder", "the campaign's folder", metavar="DIR")

@@ -38,7 +38,7 @@ _REPLACED_BY_A_CAMPAIGN = re.compile(r"checkpoints/.*|(models|audits)/\d+/.*")
 
 
 def check_output(output: Path | None, inputs: Iterable[Path] = ()) -> None:
-    """`output` is a file or a folder that will be replaced whole. `inputs` are files."""
+    """Refuses a file or folder to be replaced whole, if it has an owner or holds an input."""
     if output is None:
         return
     if owner := _owner_of(output):
@@ -47,13 +47,13 @@ def check_output(output: Path | None, inputs: Iterable[Path] = ()) -> None:
 
 
 def check_model_output(folder: Path, inputs: Iterable[Path]) -> None:
-    """An earlier model may be replaced, unless it is a campaign's or holds an input."""
+    """Refuses a model's folder if it is a campaign's, or if the earlier model holds an input."""
     check_new_folder(folder)
     _spare_inputs(folder, _own_files(folder, _OF_A_MODEL), inputs)
 
 
 def check_outputs_in(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> None:
-    """For a folder in which only these names will be written."""
+    """Checks a folder in which only these names will be written."""
     inputs = list(inputs)
     check_new_folder(folder)
     for name in names:
@@ -61,13 +61,13 @@ def check_outputs_in(folder: Path, names: Iterable[str], inputs: Iterable[Path])
 
 
 def check_new_folder(folder: Path) -> None:
-    """For a folder to be filled. A campaign would prune it, or copy it into its backups."""
+    """Refuses a folder to be filled if it has an owner, which would prune it or back it up."""
     if owner := _owner_of(folder) or _owner_of(folder.resolve().parent):
         raise UserError(f"this belongs to {owner}.", "Name another folder.", place=str(folder))
 
 
 def check_new_campaign(folder: Path, inputs: Iterable[Path | None] = ()) -> None:
-    """The folder may hold the user's other files, but none under a name that a campaign uses."""
+    """Refuses a folder that holds the user's files under names that a campaign uses."""
     check_new_folder(folder)
     given = {_identity(file) for path in filter(None, inputs) for file in files_at(path)} - {None}
     for file in _own_files(folder, _OF_A_CAMPAIGN):
@@ -78,7 +78,7 @@ def check_new_campaign(folder: Path, inputs: Iterable[Path | None] = ()) -> None
 
 
 def check_export(campaign: Path, output: Path | None) -> None:
-    """The corpus, and the data card that goes beside it."""
+    """Checks the paths of an export, and of the data card that goes beside it."""
     from ls_partial_al._reporting.card import card_path
 
     if output:
@@ -87,14 +87,14 @@ def check_export(campaign: Path, output: Path | None) -> None:
 
 
 def own_files(folder: Path) -> Iterator[Path]:
-    """Those of a campaign or a model, which a link may lead to from anywhere."""
+    """Lists the files of a campaign or a model, which a link may lead to from anywhere."""
     for _, marks, own in _OWNERS:
         if _has_any(folder, marks):
             yield from _own_files(folder, own)
 
 
 def files_at(path: Path | str | None) -> list[Path]:
-    """The file, or all that the folder holds. An encoder's name on the hub stands for none."""
+    """Lists the file, or all that the folder holds. An encoder's name on the hub gives none."""
     if not path:
         return []
     return files_in(Path(path)) if Path(path).is_dir() else [Path(path)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ls_partial_al._cli import options
 from ls_partial_al._config.schema import with_root
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.sentence import Sentence
@@ -14,27 +15,31 @@ LABEL_OPTIONS = ("labels", "trigger_labels", "link_labels")
 
 
 def label_list(text: str) -> tuple[str, ...]:
+    """Parses labels that commas separate."""
     return tuple(label.strip() for label in text.split(",") if label.strip())
 
 
 def add_task(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    """Adds `--task` and `--schema`."""
     tasks = "ner (any flat spans), parse, relations or events"
-    parser.add_argument("--task", required=required, help=tasks + "; default: ner" * (not required))
     parser.add_argument(
+        "--task", required=required, help=tasks if required else f"{tasks}; default: ner"
+    )
+    options.add_path(
+        parser,
         "--schema",
-        type=Path,
-        metavar="FILE",
-        help="TOML: which types each link may join, and which links are symmetric or unique",
+        "TOML: which types each link may join, and which links are symmetric or unique",
     )
 
 
 def add_link_labels(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that name event types, and relations or roles."""
     parser.add_argument("--trigger-labels", type=label_list, metavar="A,B", help="event types")
     parser.add_argument("--link-labels", type=label_list, metavar="A,B", help="relations or roles")
 
 
 def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Schema:
-    """The labels that the options name; for each kind that they do not, those of the corpus."""
+    """Makes the schema of the labels that the options name, and else of the corpus's."""
     from ls_partial_al._config.campaign_file import read_rules
     from ls_partial_al._tasks import schema_of
 
@@ -49,7 +54,7 @@ def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Sc
 
 
 def check_learnable(arguments: argparse.Namespace, schema: Schema, corpus: Path) -> None:
-    """For a schema that comes from a corpus."""
+    """Refuses a corpus that lacks a kind of label, or rules that do not fit its labels."""
     from ls_partial_al._config.schema import check_layers, check_rules
 
     try:

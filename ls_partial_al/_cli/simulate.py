@@ -29,8 +29,6 @@ from ls_partial_al._research.simulation.plan import (
 )
 
 _SPLITS = "train", "dev", "test"
-# The options that `checked_settings` reads.
-_TRAINING_OPTIONS = "preset", "encoder", "layers", "steps", "seed", "device"
 _WRITTEN = (
     *("results.jsonl", "report.html", "runs"),
     *("curves.png", "curves.pdf", "errors.png", "errors.pdf"),
@@ -38,16 +36,16 @@ _WRITTEN = (
 
 
 def register(commands: options.Commands) -> None:
+    """Adds `simulate`."""
     parser = options.add_command(commands, "simulate", _simulate, "run the loop against gold")
-    number = options.whole_number
     parser.add_argument(
         "experiment", nargs="?", type=Path, help="a TOML file of settings, which options override"
     )
     parser.add_argument("--task", help="ner (any flat spans), parse, relations or events")
-    parser.add_argument("--schema", type=Path, metavar="FILE", help="TOML: rules for links")
+    options.add_path(parser, "--schema", "TOML: rules for links")
     for split in _SPLITS:
-        parser.add_argument(f"--{split}", type=Path, metavar="FILE")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+        options.add_path(parser, f"--{split}")
+    options.add_path(parser, "--out", required=True, metavar="DIR")
     parser.add_argument(
         "--strategy",
         dest="strategies",
@@ -55,23 +53,14 @@ def register(commands: options.Commands) -> None:
         choices=get_args(StrategyName),
         help="repeatable; default: pa+st",
     )
-    parser.add_argument("--rounds", type=number(0), metavar="N", help="after the seed; default: 5")
-    parser.add_argument(
-        "--batch-tokens", type=number(1), metavar="N", help="one size for the seed and every batch"
-    )
-    parser.add_argument("--seeds", type=number(1), metavar="N", help="default: 1")
+    options.add_number(parser, "--rounds", 0, "after the seed; default: 5")
+    options.add_number(parser, "--batch-tokens", 1, "one size for the seed and every batch")
+    options.add_number(parser, "--seeds", 1, "default: 1")
     parser.add_argument("--ratio", type=_ratio, metavar="auto|R", help="the share of parts to ask")
     parser.add_argument("--acquisition", choices=get_args(Acquisition), help="default: margin")
-    parser.add_argument(
-        "--source",
-        type=Path,
-        metavar="FILE",
-        help="start each training from a model of this corpus",
-    )
+    options.add_path(parser, "--source", "start each training from a model of this corpus")
     for split in ("pool", "test"):
-        parser.add_argument(
-            f"--{split}-tokens", type=number(0), metavar="N", help=f"cut the {split} to a sample"
-        )
+        options.add_number(parser, f"--{split}-tokens", 0, f"cut the {split} to a sample")
     parser.add_argument(
         "--ray",
         metavar="ADDRESS",
@@ -79,10 +68,8 @@ def register(commands: options.Commands) -> None:
     )
 
     group = parser.add_argument_group("with an experiment file")
-    group.add_argument(
-        "--data", type=Path, metavar="DIR", help="where its paths start; default: beside it"
-    )
-    group.add_argument("--reduced", action="store_true", help="run its [reduced] size")
+    options.add_path(group, "--data", "where its paths start; default: beside it", metavar="DIR")
+    options.add_flag(group, "--reduced", "run its [reduced] size")
     group.add_argument("--variant", action="append", metavar="NAME", help="only this; repeatable")
 
     group = parser.add_argument_group("real conditions")
@@ -94,35 +81,23 @@ def register(commands: options.Commands) -> None:
         group.add_argument(
             f"--{name}-rate", type=_share(most), metavar="R", help=f"the share of {what}"
         )
-    group.add_argument(
-        "--model-lag", type=number(0, 1), metavar="0|1", help="1: a model one round old selects"
+    options.add_number(
+        group, "--model-lag", 0, "1: a model one round old selects", most=1, metavar="0|1"
     )
     options.add_input(parser)
     options.add_training(parser)
     parser.set_defaults(device=None)
 
 
-def _share(most: float) -> Callable[[str], float]:
-    def parse(text: str) -> float:
-        try:
-            if 0 <= float(text) <= most:
-                return float(text)
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(f"'{text}' is not a share from 0 to {most:g}")
-
-    return parse
-
-
 def _ratio(text: str) -> float:
-    if text == "auto":
-        return 0.0
-    try:
-        if 0 < float(text) <= 1:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"'{text}' is neither auto nor a share above 0 and up to 1")
+    share = options.real_number(
+        lambda r: 0 < r <= 1, "neither auto nor a share above 0 and up to 1"
+    )
+    return 0.0 if text == "auto" else share(text)
+
+
+def _share(most: float) -> Callable[[str], float]:
+    return options.real_number(lambda r: 0 <= r <= most, f"not a share from 0 to {most:g}")
 
 
 def _simulate(arguments: argparse.Namespace) -> None:
@@ -215,8 +190,8 @@ def _variant(
     name: str, values: Values, schema: Schema, checked: dict[tuple[object, ...], Settings]
 ) -> Variant:
     """`checked` spares loading one encoder for each variant."""
-    basics = {key: values.get(key) for key in _TRAINING_OPTIONS}
-    basics["device"] = basics["device"] or "auto"
+    basics = {key: values.get(key) for key in options.TRAINING}
+    basics["device"] = values.get("device") or "auto"
     if (key := tuple(basics.values())) not in checked:
         checked[key] = options.checked_settings(
             argparse.Namespace(**basics), schema, values.get("ray")

@@ -9,17 +9,16 @@ from ls_partial_al._cli import options
 
 
 def register(commands: options.Commands) -> None:
-    parser = options.add_command(commands, "status", _status, "say where a campaign stands")
-    options.add_folder(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    """Adds `status`."""
+    summary = "say where a campaign stands"
+    parser = options.add_campaign_command(commands, "status", _status, summary)
+    options.add_flag(parser, "--json", "print one JSON object")
 
 
-def _status(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
+def _status(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._reporting.findings import status_with_audit
 
-    with Campaign(arguments.folder) as campaign:
-        facts = status_with_audit(campaign)
+    facts = status_with_audit(campaign)
     print(json.dumps(facts) if arguments.json else _status_text(facts, arguments.folder))
 
 

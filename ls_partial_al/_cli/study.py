@@ -16,6 +16,7 @@ _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def register(commands: options.Commands) -> None:
+    """Adds `study`, with its three studies."""
     summary = "compare complete with partial annotation of constrained structures"
     parser = commands.add_parser("study", help=summary, description=summary)
     studies = parser.add_subparsers(title="studies", metavar="STUDY", required=True)
@@ -29,10 +30,10 @@ def register(commands: options.Commands) -> None:
 
 def _register_espa(studies: options.Commands) -> None:
     summary = "spend equal budgets on whole structures, random parts and uncertain parts"
-    parser, number = options.add_command(studies, "espa", _espa, summary), options.whole_number
+    parser = options.add_command(studies, "espa", _espa, summary)
     _add_corpus(parser)
-    parser.add_argument("--test", type=Path, nargs="+", required=True, metavar="FILE")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    options.add_path(parser, "--test", nargs="+", required=True)
+    options.add_path(parser, "--out", required=True, metavar="DIR")
     parser.add_argument(
         "--budgets",
         type=_percentages,
@@ -41,76 +42,65 @@ def _register_espa(studies: options.Commands) -> None:
         help=f"in percent of the pool's parts; default: {_BUDGETS}",
     )
     _add_seeds(parser)
-    parser.add_argument(
-        "--parts", type=number(2), metavar="N", help="training parts for each seed; default: all"
-    )
-    parser.add_argument(
+    options.add_number(parser, "--parts", 2, "training parts for each seed; default: all")
+    options.add_number(
+        parser,
         "--initial",
-        type=number(1, 99),
+        1,
+        "the percent of them that is complete from the start; default: 5",
+        most=99,
         default=5,
         metavar="P",
-        help="the percent of them that is complete from the start; default: 5",
     )
-    parser.add_argument(
-        "--iterations", type=number(1), default=2, metavar="N", help="of SSPAN; default: 2"
-    )
+    options.add_number(parser, "--iterations", 1, "of SSPAN; default: 2", default=2)
 
 
 def _register_information(studies: options.Commands) -> None:
     summary = "print the bits that k random answers tell of a structure"
     parser = options.add_command(studies, "information", _information, summary)
-    number = options.whole_number
     parser.add_argument("--structure", choices=("bio", "assignment", "order"), required=True)
-    parser.add_argument(
-        "--size", type=number(1), required=True, metavar="N", help="tokens, arguments or events"
+    options.add_number(parser, "--size", 1, "tokens, arguments or events", required=True)
+    options.add_number(
+        parser, "--labels", 1, "span types (default: 1) or roles (default: N)", metavar="M"
     )
-    parser.add_argument(
-        "--labels",
-        type=number(1),
-        metavar="M",
-        help="span types (default: 1) or roles (default: N)",
-    )
-    parser.add_argument("--json", action="store_true", help="print a list of the values")
+    options.add_flag(parser, "--json", "print a list of the values")
     parser.add_argument(
         "--plot", type=_plot_file, metavar="FILE", help="default: information-STRUCTURE-N.png"
     )
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--samples",
-        type=number(2, 10_000),
+        2,
+        "for an order that is too large to be exact; default: 500",
+        most=10_000,
         default=500,
-        metavar="N",
-        help="for an order that is too large to be exact; default: 500",
     )
-    parser.add_argument("--seed", type=number(0), default=0, metavar="N", help="default: 0")
+    options.add_number(parser, "--seed", 0, "default: 0", default=0)
 
 
 def _add_corpus(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--task", choices=("chunking", "roles", "temporal"), required=True)
-    parser.add_argument(
+    options.add_path(
+        parser,
         "--train",
-        type=Path,
+        "by task: CoNLL with chunk tags, Universal Propositions, or MATRES pair lists",
         nargs="+",
         required=True,
-        metavar="FILE",
-        help="by task: CoNLL with chunk tags, Universal Propositions, or MATRES pair lists",
     )
-    parser.add_argument(
+    options.add_path(
+        parser,
         "--timeml",
-        type=Path,
+        "the pairs' documents; default: NAME/ or NAME.tml.tar.gz beside NAME.txt",
         nargs="+",
         default=[],
         metavar="PATH",
-        help="the pairs' documents; default: NAME/ or NAME.tml.tar.gz beside NAME.txt",
     )
     parser.add_argument("--encoding", metavar="NAME", help="the input's encoding, if not UTF-8")
 
 
 def _add_seeds(parser: argparse.ArgumentParser) -> None:
-    number = options.whole_number
-    parser.add_argument("--seeds", type=number(1), default=5, metavar="N", help="default: 5")
-    parser.add_argument(
-        "--seed", type=number(0), default=0, metavar="N", help="the first of them; default: 0"
-    )
+    options.add_number(parser, "--seeds", 1, "default: 5", default=5)
+    options.add_number(parser, "--seed", 0, "the first of them; default: 0", default=0)
 
 
 def _percentages(text: str) -> list[int]:

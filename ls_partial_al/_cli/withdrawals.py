@@ -11,7 +11,6 @@ from ls_partial_al._cli import options
 from ls_partial_al._errors import UserError
 
 if TYPE_CHECKING:
-    from ls_partial_al._campaign.campaign import Campaign
     from ls_partial_al._campaign.withdrawals import Withdrawal
 
 # By option: the state of the answers that it takes, and what it does to them.
@@ -23,43 +22,37 @@ _ACTIONS = {
 
 
 def register(commands: options.Commands) -> None:
+    """Adds `withdrawals`."""
     summary = "list the answers that were deleted in Label Studio, or bring them back"
-    parser = options.add_command(commands, "withdrawals", _withdrawals, summary)
-    options.add_folder(parser)
-    number, action = options.whole_number(1), parser.add_mutually_exclusive_group()
+    parser = options.add_campaign_command(commands, "withdrawals", _withdrawals, summary)
+    action = parser.add_mutually_exclusive_group()
     for name, (_, effect) in _ACTIONS.items():
-        action.add_argument(
-            f"--{name}", nargs="*", type=number, metavar="N", help=f"{effect}: all, or these"
-        )
-    action.add_argument(
-        "--ask-again", action="store_true", help="send the questions of deleted tasks again"
-    )
-    action.add_argument("--json", action="store_true", help="print one JSON list")
-    parser.add_argument("--task", type=number, metavar="ID", help="only this task's answers")
-    parser.add_argument("--yes", action="store_true", help="do not ask first")
+        options.add_number(action, f"--{name}", 1, f"{effect}: all, or these", nargs="*")
+    options.add_flag(action, "--ask-again", "send the questions of deleted tasks again")
+    options.add_flag(action, "--json", "print one JSON list")
+    options.add_number(parser, "--task", 1, "only this task's answers", metavar="ID")
+    options.add_flag(parser, "--yes", "do not ask first")
 
 
-def _withdrawals(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import Campaign
+def _withdrawals(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._campaign.origins import project_and_task
     from ls_partial_al._campaign.signals import Signal
     from ls_partial_al._campaign.withdrawals import withdrawals
 
     action = next((name for name in _ACTIONS if getattr(arguments, name) is not None), None)
-    with Campaign(arguments.folder) as campaign:
-        found = [
-            each
-            for each in withdrawals(campaign.ledger)
-            if arguments.task in (None, project_and_task(each.answer.origin)[1])
-        ]
-        if arguments.ask_again:
-            _ask_again(campaign, arguments)
-        elif action:
-            _decide(campaign, action, _chosen(found, action, arguments), arguments.yes)
-        else:
-            listed = [_describe(campaign, each) for each in found]
-            print(json.dumps(listed) if arguments.json else _table(listed))
-            return
+    found = [
+        each
+        for each in withdrawals(campaign.ledger)
+        if arguments.task in (None, project_and_task(each.answer.origin)[1])
+    ]
+    if arguments.ask_again:
+        _ask_again(campaign, arguments)
+    elif action:
+        _decide(campaign, action, _chosen(found, action, arguments), arguments.yes)
+    else:
+        listed = [_describe(campaign, each) for each in found]
+        print(json.dumps(listed) if arguments.json else _table(listed))
+        return
     Signal(arguments.folder, "sync").send()
 
 
@@ -78,7 +71,9 @@ def _chosen(
     return [by_number[n] for n in sorted(set(numbers)) if by_number[n].state != done]
 
 
-def _decide(campaign: "Campaign", action: str, chosen: Sequence["Withdrawal"], yes: bool) -> None:
+def _decide(
+    campaign: options.OpenCampaign, action: str, chosen: Sequence["Withdrawal"], yes: bool
+) -> None:
     from ls_partial_al._campaign.withdrawals import confirm, keep
 
     if not chosen:
@@ -92,7 +87,7 @@ def _decide(campaign: "Campaign", action: str, chosen: Sequence["Withdrawal"], y
         print(f"{len(chosen)} answer(s) count, whatever Label Studio holds.")
 
 
-def _ask_again(campaign: "Campaign", arguments: argparse.Namespace) -> None:
+def _ask_again(campaign: options.OpenCampaign, arguments: argparse.Namespace) -> None:
     from ls_partial_al._campaign.withdrawals import ask_again
     from ls_partial_al._data.request import AUDIT_ROUND
 
@@ -117,7 +112,7 @@ def _ask_first(question: str, yes: bool) -> None:
         raise UserError("nothing has changed.", "Answer y to go ahead.")
 
 
-def _describe(campaign: "Campaign", withdrawal: "Withdrawal") -> dict[str, Any]:
+def _describe(campaign: options.OpenCampaign, withdrawal: "Withdrawal") -> dict[str, Any]:
     from ls_partial_al._campaign.origins import project_and_task
 
     project, task = project_and_task(withdrawal.answer.origin)

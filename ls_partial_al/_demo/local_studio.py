@@ -36,6 +36,8 @@ _SETTINGS = {
 
 @dataclass(frozen=True)
 class Login:
+    """The demo's one account."""
+
     username: str
     password: str
     token: str
@@ -43,16 +45,20 @@ class Login:
 
 @dataclass(frozen=True)
 class LocalStudio:
+    """A Label Studio that we started."""
+
     url: str
     login: Login
     log_file: Path
     process: subprocess.Popen[bytes]
 
     def check_alive(self) -> None:
+        """Raises `Failure` if its process has ended."""
         if self.process.poll() is not None:
             raise Failure(f"Label Studio has stopped. Its log is {self.log_file}")
 
     def wait_until_up(self) -> None:
+        """Waits until it answers, and says now and then that it is still starting."""
         started = told = time.monotonic()
         while not self._is_up():
             self.check_alive()
@@ -72,6 +78,7 @@ class LocalStudio:
 
 
 def check_installed() -> None:
+    """Refuses to go on if Label Studio is not installed."""
     if not importlib.util.find_spec("label_studio"):
         raise UserError(
             "the demo needs Label Studio, which is not installed.",
@@ -81,7 +88,7 @@ def check_installed() -> None:
 
 @contextmanager
 def local_studio(folder: Path, port: int) -> Iterator[LocalStudio]:
-    """Started, but not yet up: the caller has other things to start meanwhile."""
+    """Starts Label Studio, and stops it after the block. It does not wait for it to be up."""
     folder = folder.resolve()
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     login = _login(folder / "login.json")

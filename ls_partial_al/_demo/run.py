@@ -1,4 +1,4 @@
-"""Start everything for a campaign folder, say where to go, and keep it running."""
+"""Starts everything for a campaign folder, says where to go, and keeps it running."""
 
 import json
 import os
@@ -24,11 +24,13 @@ _DETAILS_FILE = "demo.json"
 
 
 def check_port(port: int | None) -> None:
+    """Refuses a port that is in use."""
     if port and not is_free(port):
         raise UserError(f"port {port} is in use.", "Choose another --port, or leave it out.")
 
 
 def run_demo(folder: Path, port: int | None) -> None:
+    """Runs Label Studio and the backend, connects them, and prints how to sign in."""
     studio_port = port or free_port(_earlier_port(folder, "url") or 8080)
     backend_port = free_port(_earlier_port(folder, "backend_url") or 0)
     backend_url = f"http://{LOOPBACK}:{backend_port}"

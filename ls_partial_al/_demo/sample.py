@@ -41,19 +41,21 @@ _SEED, _DEV = 80, 30
 
 
 def sample_sentences(task: str = "ner") -> list[Sentence]:
+    """Reads a task's sample corpus, with its labels."""
     make_task(Schema(task, ()))
     lines = (files(__package__) / f"{_FILES[task]}.txt").read_text(encoding="utf-8").splitlines()
     return list(map({"ner": _with_spans, "parse": _with_tree}.get(task, _with_links), lines))
 
 
 def sample_schema(task: str) -> Schema:
+    """Gives the labels and the rules of a task's sample corpus."""
     if task == "ner":
         return Schema(task, ("PER", "ORG", "LOC", "EVENT"))
     return schema_of(task, sample_sentences(task), _RULES.get(task, ()))
 
 
 def usual_schema(task: str) -> Schema:
-    """For a user's text that comes with no labels."""
+    """Gives a task's usual labels, for a user's text that comes with none."""
     if task == "ner":
         return Schema(task, ("PER", "ORG", "LOC", "MISC"))
     schema = sample_schema(task)
@@ -61,7 +63,7 @@ def usual_schema(task: str) -> Schema:
 
 
 def sample_campaign(task: str) -> dict[Use, list[Sentence]]:
-    """With the seed answered already, so that the first screen shows pre-fills and questions."""
+    """Splits the sample into answers, dev set and pool, so that the first screen has questions."""
     sentences = sample_sentences(task)
     return {
         "answers": sentences[:_SEED],
@@ -71,7 +73,7 @@ def sample_campaign(task: str) -> dict[Use, list[Sentence]]:
 
 
 def fitted_to_sample(settings: Settings) -> Settings:
-    """The samples of trees and links are small: a preset's seed or batch would take all of one."""
+    """Shrinks the rounds for the samples of trees and links, which one batch would use up."""
     if settings.schema.task == "ner":
         return settings
     sizes = replace(settings.rounds, seed_tokens=600, batch_tokens=250, dev_tokens_per_round=50)
@@ -89,7 +91,7 @@ def _with_spans(line: str) -> Sentence:
 
 
 def _with_links(line: str) -> Sentence:
-    """After a tab come the links, as in `1 works_for 2; 2 based_in 3`."""
+    """Reads a line whose links follow a tab, as in `1 works_for 2; 2 based_in 3`."""
     marked, _, links = line.partition("\t")
     sentence = _with_spans(marked)
     return replace(
@@ -103,7 +105,7 @@ def _with_links(line: str) -> Sentence:
 
 
 def _with_tree(line: str) -> Sentence:
-    """Each word is `form/head/relation`."""
+    """Reads a line in which each word is `form/head/relation`."""
     forms, heads, relations = zip(*(word.split("/") for word in line.split()), strict=True)
     text, tokens = joined(forms, [following[0] not in ".,;:?!'" for following in forms[1:]])
     return Sentence(text, tokens, heads=tuple(map(int, heads)), deprels=relations)

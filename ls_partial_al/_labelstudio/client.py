@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -30,6 +30,10 @@ class Refused(UserError):
     def __init__(self, cause: str, remedy: str, status: int | None) -> None:
         super().__init__(cause, remedy)
         self.status = status
+
+
+class Missing(Refused):
+    """Label Studio answered that it has no such thing."""
 
 
 class Unreachable(UserError):
@@ -122,10 +126,8 @@ class Studio:
         try:
             with self.calling(f"read project {project_id}"):
                 found = self.api.projects.get(project_id)
-        except Refused as error:
-            if error.status != 404:
-                raise
-            raise Refused(
+        except Missing as error:
+            raise Missing(
                 f"Label Studio at {self.url} has no project {project_id}.",
                 "Run `connect` with the right --project, or without it to make a new one.",
                 error.status,
@@ -161,9 +163,7 @@ class Studio:
             with self.calling(f"report on import {number}"):
                 # The SDK's name for GET api/projects/ID/imports/NUMBER.
                 found = self.api.tasks.create_many_status(project_id, number)
-        except Refused as error:
-            if error.status != 404:
-                raise
+        except Missing:
             return ImportState(number, error="it no longer knows the import")
         if found.status == "failed":
             return ImportState(number, error=_detail(found.error or "it gives no reason"))
@@ -215,11 +215,7 @@ class Studio:
         return next((task.id for task in found if task.data.get(KEY_FIELD) == key), None)
 
     def _list(
-        self,
-        project_id: int,
-        query: dict[str, Any],
-        include: str | None,
-        page_size: int = _PAGE,
+        self, project_id: int, query: dict[str, Any], include: str | None, page_size: int = _PAGE
     ) -> list[Any]:
         """Lists tasks, from all pages. Only with `include` None do annotations come whole."""
         found: list[Any] = []
@@ -235,9 +231,9 @@ class Studio:
                         include=include,
                         fields="task_only" if include else "all",
                     )
-            except Refused as error:
+            except Missing:
                 # Tasks were deleted meanwhile, and this page is now past the end.
-                if error.status == 404 and number > 1:
+                if number > 1:
                     break
                 raise
             found += page.items
@@ -247,30 +243,31 @@ class Studio:
         return found
 
     def _refusal(self, purpose: str, status: int | None, body: Any) -> Refused:
+        studio, detail = f"Label Studio at {self.url}", _detail(body)
         if status == 401:
-            return Refused(
-                f"Label Studio at {self.url} does not accept the API key ({_detail(body)}).",
+            cause = f"{studio} does not accept the API key ({detail})."
+            remedy = (
                 f"Set {KEY_VARIABLE} to a current token from its Account & Settings page, and "
-                "start the command again.",
-                status,
+                "start the command again."
             )
-        if status == 429:
-            return Refused(
-                f"Label Studio at {self.url} limits the rate of calls ({_detail(body)}).",
-                "Try again later; `serve` does so by itself. Other scripts may be using this key.",
-                status,
+        elif status == 429:
+            cause = f"{studio} limits the rate of calls ({detail})."
+            remedy = (
+                "Try again later; `serve` does so by itself. Other scripts may be using this key."
             )
-        if purpose == "log in" and (status or 0) < 500:
-            return Refused(
-                f"what answers at {self.url} is not Label Studio's API ({_detail(body)}).",
-                "Give the address of Label Studio's start page, like http://localhost:8080.",
-                status,
-            )
-        return Refused(
-            f"Label Studio at {self.url} refused to {purpose} (HTTP {status}: {_detail(body)}).",
-            "See its log.",
-            status,
-        )
+        elif purpose == "log in" and (status or 0) < 500:
+            cause = f"what answers at {self.url} is not Label Studio's API ({detail})."
+            remedy = "Give the address of Label Studio's start page, like http://localhost:8080."
+        else:
+            cause = f"{studio} refused to {purpose} (HTTP {status}: {detail})."
+            remedy = "See its log."
+        return (Missing if status == 404 else Refused)(cause, remedy, status)
+
+
+def quietly(action: Callable[..., object], *arguments: object, **options: object) -> None:
+    """Undoes a step and ignores its failure: the error that led here is the one to report."""
+    with suppress(Exception):
+        action(*arguments, **options)
 
 
 def _where(field: str, operator: str, kind: str, value: str) -> dict[str, Any]:

@@ -85,6 +85,11 @@ def load_source(folder: Path) -> Source | None:
     return _load(folder / SOURCE_FILE, Source)
 
 
+def load_projects(folder: Path) -> list[Connection]:
+    """Loads those of the two that the campaign has, the one with its questions first."""
+    return list(filter(None, [load_connection(folder), load_source(folder)]))
+
+
 def _load(path: Path, kind: type[_Stored]) -> _Stored | None:
     if not path.exists():
         return None

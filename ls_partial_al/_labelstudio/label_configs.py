@@ -1,6 +1,6 @@
 """Replacing a project's labeling interface with today's, without losing what a user wrote in it."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._config.settings import TRIGGER, Schema
 from ls_partial_al._errors import UserError, log
-from ls_partial_al._labelstudio.client import Project, Refused, Studio
+from ls_partial_al._labelstudio.client import Project, Refused, Studio, quietly
 from ls_partial_al._labelstudio.released_configs import looks_released
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._ledger.bodies import digest
@@ -43,7 +43,7 @@ def fit_config(campaign: Campaign, studio: Studio, project: Project, undo: ExitS
             raise UserError(error.cause, remedy) from error
         log.warning("The labeling interface stays outdated: %s\n%s", error.cause, remedy)
         return
-    undo.callback(_put_back, studio, project)
+    undo.callback(quietly, studio.update_project, project.id, label_config=old)
     note_config(campaign, screen.label_config())
     why = f"lacked {lack}" if lack else "was from an older release"
     if copy and not looks_released(old):
@@ -97,9 +97,3 @@ def _save(folder: Path, label_config: str) -> Path:
     path = next(path for path in paths if not path.exists())
     path.write_text(label_config, encoding="utf-8")
     return path
-
-
-def _put_back(studio: Studio, project: Project) -> None:
-    """Restores a project's config, quietly: the error that led here is the one to report."""
-    with suppress(UserError):
-        studio.update_project(project.id, label_config=project.label_config)

@@ -34,6 +34,7 @@ class Reconciler(Watcher):
         self._delivered: dict[int | None, list[str]] | None = None
 
     def reconcile(self, task_count: int) -> bool:
+        """Reconciles as the watcher does, with the deliveries read afresh."""
         self._delivered = None
         return super().reconcile(task_count)
 

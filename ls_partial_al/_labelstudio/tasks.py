@@ -9,12 +9,12 @@ from ls_partial_al._ledger import Ledger
 
 
 def prediction(screen: Screen, request: Request | None) -> dict[str, Any]:
-    """The request as a prediction. Without one the sentence stays bare, and is asked in full."""
+    """Makes the prediction that shows a request. Without one, the sentence is asked in full."""
     return {"model_version": MODEL_VERSION, "result": screen.result(request) if request else []}
 
 
 def request_shown_by(ledger: Ledger, data: Any, by_text_too: bool) -> Request | None:
-    """The request behind a task's data, unless someone has edited the text since."""
+    """Finds the request behind a task's data, unless someone has edited the text since."""
     text = data.get("text") if isinstance(data, dict) else None
     if not isinstance(text, str):
         return None

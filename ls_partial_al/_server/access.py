@@ -43,6 +43,8 @@ _BROWSER_HEADERS = "Origin", "Referer", "Sec-Fetch-Mode", "Accept-Language"
 
 @dataclass(frozen=True)
 class Gate:
+    """Decides from its headers whether a request may come in."""
+
     folders: Sequence[Path]
     credentials: tuple[str, str] | None
     # Where the server listens.
@@ -64,7 +66,7 @@ class Gate:
             )
 
     def learn_from(self, request: Request) -> None:
-        """A name by which Label Studio has been served is the user's own, for browsers too."""
+        """Remembers the host name by which Label Studio called, so that browsers may use it too."""
         name, _ = _host_of(request)
         if _is_label_studio(request) and not self._is_own_name(name):
             # On a full disk Label Studio must still get its reply.
@@ -93,6 +95,7 @@ class Gate:
 
 
 def remember_host(folder: Path, name: str) -> None:
+    """Notes a host name as the user's own."""
     _mark(folder, name).send(name)
 
 
@@ -133,7 +136,7 @@ def _is_browser(request: Request) -> bool:
 
 
 def _is_label_studio(request: Request) -> bool:
-    """A page can forge `User-Agent`, but a browser adds `Origin` to every POST."""
+    """Whether Label Studio sent it. A page can forge `User-Agent`, but its POST has `Origin`."""
     agent = request.headers.get("User-Agent", "")
     is_webhook = request.path == "/webhook" and agent.startswith("python-requests/")
     is_named_so = agent.startswith("heartex/") or is_webhook

@@ -25,7 +25,7 @@ _MOST_TEXTS = 200
 def guesses_for(
     folder: Path, ledger: Ledger, schema: Schema, data: Mapping[int, Any]
 ) -> dict[int, Result]:
-    """By the same numbers as the tasks' `data`, for those that have been read."""
+    """Gives the model's guesses for the texts that the worker has read, numbered as `data` is."""
     if not data or not (best := ledger.models.best()):
         return {}
     # Lazily, since to tokenize a thousand documents takes many seconds.
@@ -48,7 +48,7 @@ def guesses_for(
 
 
 def _is_text(data: Any) -> bool:
-    """An audit's task whose text was edited has our key, and must get no guesses either."""
+    """Whether a task holds a text to guess on. One with our key may be an audit's, so gets none."""
     if not isinstance(data, dict) or KEY_FIELD in data or not isinstance(data.get("text"), str):
         return False
     try:
@@ -60,7 +60,7 @@ def _is_text(data: Any) -> bool:
 
 
 def _result(schema: Schema, prefill: Prefill) -> Result:
-    """Only the span screen can show a task from elsewhere, and there the guesses are grey."""
+    """Writes a pre-fill as a result. Only the span screen shows it, in grey."""
     mark = GUESS_MARK if schema.task == "ner" else ""
     ids = [guess_id(span[:2]) for span in prefill.spans]
     # A trigger and an entity may be the same words.

@@ -1,4 +1,4 @@
-"""The ML backend proper. It only reads the ledger and leaves signals, so no job holds it up."""
+"""The ML backend. It only reads the ledger and leaves signals, so no job holds it up."""
 
 import os
 import threading
@@ -25,16 +25,9 @@ from ls_partial_al._labelstudio.connection import (
     load_source,
     save_connection,
 )
-from ls_partial_al._labelstudio.existing_project.config import (
-    PlainConfig,
-    read_config,
-    source_config,
-)
-from ls_partial_al._labelstudio.existing_project.predictions import (
-    Reply,
-    current_version,
-    plain_predictions,
-)
+from ls_partial_al._labelstudio.existing_project import predictions
+from ls_partial_al._labelstudio.existing_project.config import read_config, source_config
+from ls_partial_al._labelstudio.existing_project.predictions import Reply
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._labelstudio.tasks import prediction, request_shown_by
 from ls_partial_al._ledger import Ledger
@@ -47,18 +40,19 @@ _MOST_TASKS = 1000
 
 
 class Backend:
+    """Answers Label Studio's calls for one campaign."""
+
     def __init__(self, folder: Path) -> None:
         with Campaign(folder) as campaign:
             self.schema = campaign.settings.schema
         self.folder, self.screen = folder, make_screen(self.schema)
         self._threads = threading.local()
 
-    def predict(
-        self, tasks: Sequence[dict[str, Any]], context: Any = None, **kwargs: Any
-    ) -> list[Reply]:
-        """What the task's round stored: an open task's questions never change."""
-        if tasks and (config := self._plain_config(tasks[0])):
-            return plain_predictions(self.folder, config, tasks)
+    def predict(self, tasks: Sequence[dict[str, Any]]) -> list[Reply]:
+        """Gives each task the prediction that its round stored, so its questions never change."""
+        if tasks and (served_config := self._existing_config(tasks[0])):
+            config = source_config(served_config, self.schema)
+            return predictions.existing_project_predictions(self.folder, config, tasks)
         ledger, by_text_too = self._ledger(), self.screen.goes_by_text
         served = tasks[:_MOST_TASKS]
         requests = [request_shown_by(ledger, task.get("data"), by_text_too) for task in served]
@@ -69,14 +63,14 @@ class Backend:
         return replies + [[] for _ in tasks[_MOST_TASKS:]]
 
     def _ledger(self) -> Ledger:
-        """This thread's. To open one takes longer than all the rest of a request."""
+        """Gives this thread's ledger. To open one takes longer than all the rest of a request."""
         if not hasattr(self._threads, "ledger"):
             self._threads.ledger = Ledger(self.folder / LEDGER_FILE)
         ledger: Ledger = self._threads.ledger
         return ledger
 
-    def _plain_config(self, task: dict[str, Any]) -> PlainConfig | None:
-        """None unless the task is of the user's own project. Ours cost no look at a file."""
+    def _existing_config(self, task: dict[str, Any]) -> str | None:
+        """Gives the label config of an existing project's task. Ours cost no look at a file."""
         if isinstance(data := task.get("data"), dict) and KEY_FIELD in data:
             return None
         source = load_source(self.folder)
@@ -84,10 +78,10 @@ class Backend:
             return None
         if task.get("project") != source.project_id and not asks_no_questions(self.folder):
             return None
-        return source_config(source.served_config, self.schema)
+        return source.served_config
 
-    def fit(self, event: str, data: Any, **kwargs: Any) -> dict[str, Any]:
-        """Note the event and wake the worker, which reads the annotations from Label Studio."""
+    def fit(self, event: str) -> dict[str, Any]:
+        """Notes the event and wakes the worker, which reads the annotations from Label Studio."""
         # Even a tiny write can wait half a second for a disk that is busy with a checkpoint.
         threading.Thread(target=self._wake_worker, args=(event,), daemon=False).start()
         return {"recorded": event}
@@ -102,7 +96,7 @@ class Backend:
     def setup(
         self, project: str, label_config: str, hostname: str | None, token: str | None
     ) -> str:
-        """The model version. Called often; the first call connects a project set up by hand."""
+        """Gives the model version. The first call connects a project that was set up by hand."""
         project_id = project.partition(".")[0]
         if not project_id.isdecimal():
             raise UserError("the request names no project.", "Send `project` as ID.TIMESTAMP.")
@@ -110,7 +104,7 @@ class Backend:
             return MODEL_VERSION
         known, source = load_connection(self.folder), load_source(self.folder)
         if source and source.is_named(project):
-            return self._serve_plainly(source, label_config)
+            return self._serve_existing_project(source, label_config)
         if known and not known.is_named(project):
             raise self._taken_by(known, project_id)
         if not known and (config := read_config(label_config, self.schema)):
@@ -118,8 +112,8 @@ class Backend:
                 raise self._taken_by(source, project_id)
             config.check_labels(self.schema)
             source = Source(**vars(_call_back(int(project_id), hostname, token)))
-            log.info("Connected to project %s at %s, as a plain backend.", project_id, source.url)
-            return self._serve_plainly(source, label_config)
+            log.info("Connected to project %s at %s, to pre-fill it.", project_id, source.url)
+            return self._serve_existing_project(source, label_config)
         if lack := self.screen.lack(label_config):
             raise UserError(
                 f"the project's labeling interface lacks {lack}.",
@@ -139,12 +133,12 @@ class Backend:
         Signal(self.folder, "sync").send()
         return MODEL_VERSION
 
-    def _serve_plainly(self, source: Source, label_config: str) -> str:
+    def _serve_existing_project(self, source: Source, label_config: str) -> str:
         if source.served_config != label_config:
             source_config(label_config, self.schema)
             save_connection(self.folder, replace(source, served_config=label_config))
             Signal(self.folder, "sync").send()
-        return current_version(self.folder)
+        return predictions.current_version(self.folder)
 
     def _taken_by(self, known: Connection, project_id: str) -> UserError:
         return UserError(
@@ -155,7 +149,7 @@ class Backend:
 
 
 def _call_back(project_id: int, hostname: str | None, token: str | None) -> Connection:
-    """Find an address and a key with which the worker can reach the calling project."""
+    """Finds an address and a key with which the worker can reach the calling project."""
     configured = os.environ.get(URL_VARIABLE)
     if not configured and not hostname:
         raise UserError("the backend has no address for Label Studio.", f"Set {URL_VARIABLE}.")

@@ -1,11 +1,11 @@
-"""Make or adopt a project, with backend and webhook. A failure leaves nothing behind.
+"""Makes or adopts a project, with backend and webhook. A failure leaves nothing behind.
 
 A project with an ordinary labeling interface is only read. Its questions go to a companion.
 """
 
 import base64
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from ls_partial_al._campaign.followed_documents import SOURCE_FILE
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.addresses import LOOPBACK, is_free, is_loopback_url
-from ls_partial_al._labelstudio.client import Project, Refused, Studio
+from ls_partial_al._labelstudio.client import Missing, Project, Refused, Studio, quietly
 from ls_partial_al._labelstudio.connection import (
     MODEL_VERSION,
     Connection,
@@ -45,6 +45,7 @@ _TASKS_WORTH_A_BAR = 200
 
 
 def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: str) -> Connection:
+    """Connects a campaign to the named project, else to the one it had, else to a new one."""
     backend = Backend(folder)
     studio.log_in()
     project = studio.project(project_id) if project_id else _connected_project(folder, studio)
@@ -78,7 +79,7 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
 
 
 def _take_back(folder: Path, studio: Studio, connection: Connection, tasks: int) -> None:
-    """A project that we filled before holds its questions and answers. No seed is needed then."""
+    """Takes in the questions and answers of a project that we filled before."""
     with Campaign(folder) as campaign, campaign.ledger.transaction():
         before = campaign.merger.counts()["answers"]
         Reconciler(campaign, studio, connection).reconcile(tasks)
@@ -88,7 +89,7 @@ def _take_back(folder: Path, studio: Studio, connection: Connection, tasks: int)
 
 @contextmanager
 def _following(folder: Path, studio: Studio, project: Project) -> Iterator[None]:
-    """In one transaction, so that a worker never opens a round on half of the project."""
+    """Reads an existing project in one transaction, so that no round opens on half of it."""
     source, earlier = Source(studio.url, project.id, project.created_at), load_source(folder)
     with Campaign(folder) as campaign, campaign.ledger.transaction():
         follower = Follower(campaign, studio, source)
@@ -114,15 +115,13 @@ def _following(folder: Path, studio: Studio, project: Project) -> Iterator[None]
 
 
 def _connected_project(folder: Path, studio: Studio) -> Project | None:
-    """Running `connect` again mends the same project, if it is still there."""
+    """Finds the project that the campaign is connected to, if it is still there."""
     if not (known := load_connection(folder)):
         return None
     try:
         project = studio.project(known.project_id)
-    except Refused as error:
-        if error.status == 404:
-            return None
-        raise
+    except Missing:
+        return None
     return project if project.created_at == known.created_at else None
 
 
@@ -134,13 +133,13 @@ def _create_project(studio: Studio, folder: Path, screen: Screen, undo: ExitStac
             model_version=MODEL_VERSION,
             show_collab_predictions=True,
         )
-    undo.callback(_quietly, studio.api.projects.delete, made.id)
+    undo.callback(quietly, studio.api.projects.delete, made.id)
     return studio.project(made.id)
 
 
 @contextmanager
 def _answering(backend: Backend, url: str, project_id: int) -> Iterator[None]:
-    """Label Studio accepts only a backend that answers, so stand in while `serve` is not up."""
+    """Stands in for `serve` while it is not up: Label Studio takes only a backend that answers."""
     signal = Signal(backend.folder, f"connecting-{project_id}")
     with ExitStack() as stack:
         port = urlsplit(url).port or 80
@@ -152,7 +151,7 @@ def _answering(backend: Backend, url: str, project_id: int) -> Iterator[None]:
 
 
 def webhook_headers() -> dict[str, str]:
-    """Label Studio does not pass a backend's credentials on to its webhook."""
+    """Gives the backend's credentials as headers, which Label Studio does not send by itself."""
     if not (credentials := backend_credentials()):
         return {}
     keep_secret(encoded := base64.b64encode(":".join(credentials).encode()).decode())
@@ -174,7 +173,7 @@ def _attach_backend(studio: Studio, project_id: int, url: str, undo: ExitStack) 
                 api.ml.update(old.id, **fields)
                 return str(old.url).rstrip("/")
             # Label Studio can fail after it has stored the backend.
-            undo.callback(_quietly, _detach_backend, studio, project_id, url)
+            undo.callback(quietly, _detach_backend, studio, project_id, url)
             api.ml.create(**fields)
             return url
     except Refused as error:
@@ -197,7 +196,7 @@ def _attach_backend(studio: Studio, project_id: int, url: str, undo: ExitStack) 
 def _attach_webhook(
     studio: Studio, project_id: int, url: str, earlier_url: str, undo: ExitStack
 ) -> None:
-    """A webhook only wakes the sync, which also polls, so a refused one is a warning."""
+    """Adds the webhook, or updates it. The sync also polls, so a refusal is only a warning."""
     api, wanted = studio.api, f"{url}/webhook"
     with studio.calling("list the webhooks"):
         hooks = {hook.url: hook for hook in api.webhooks.list(project=project_id)}
@@ -209,13 +208,13 @@ def _attach_webhook(
                 api.webhooks.update(old.id, **fields)
             else:
                 made = api.webhooks.create(project=project_id, **fields)
-                undo.callback(_quietly, api.webhooks.delete, made.id)
+                undo.callback(quietly, api.webhooks.delete, made.id)
     except Refused as error:
         if error.status not in (400, 403):
             raise
         if old and old.url != wanted:
             # It would go on sending annotations, and the password, to where the backend was.
-            _quietly(api.webhooks.delete, old.id)
+            quietly(api.webhooks.delete, old.id)
         log.warning(
             "%s\nIt works without one, and reads each answer within five seconds. %s",
             error.cause,
@@ -229,9 +228,3 @@ def _detach_backend(studio: Studio, project_id: int, url: str) -> None:
     for backend in studio.api.ml.list(project=project_id):
         if backend.url == url:
             studio.api.ml.delete(backend.id)
-
-
-def _quietly(action: Callable[..., object], *arguments: object, **options: object) -> None:
-    """The error that made us undo this is the one to report."""
-    with suppress(Exception):
-        action(*arguments, **options)

@@ -1,4 +1,4 @@
-"""Every link between a campaign and its annotators, tried in turn."""
+"""`doctor`: tries each link between a campaign and its annotators in turn."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from ls_partial_al._campaign.withdrawals import unconfirmed_notice, withdrawals,
 from ls_partial_al._errors import UserError
 from ls_partial_al._labelstudio.claim import Claim
 from ls_partial_al._labelstudio.client import Studio
-from ls_partial_al._labelstudio.connection import Connection, Source, load_connection, load_source
+from ls_partial_al._labelstudio.connection import Connection, Source, load_projects
 from ls_partial_al._labelstudio.existing_project.config import source_config
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._labelstudio.transport import web_client
@@ -28,6 +28,8 @@ _TIMEOUT_SECONDS = 15
 
 @dataclass(frozen=True)
 class Finding:
+    """The outcome of one check."""
+
     check: str
     result: Literal["ok", "failed", "skipped"]
     detail: str
@@ -35,6 +37,7 @@ class Finding:
 
 
 def examine(campaign: Campaign) -> Iterator[Finding]:
+    """Runs the checks, and skips those that depend on one that failed."""
     patient = _Examination(campaign)
     # Each with the check that it depends on.
     checks: list[tuple[str, Callable[[], str], str | None]] = [
@@ -65,6 +68,8 @@ def examine(campaign: Campaign) -> Iterator[Finding]:
 
 
 class _Examination:
+    """The checks. Each says what it found, or raises a `UserError`."""
+
     _connection: Connection
     _studio: Studio
     _label_config: str
@@ -74,12 +79,14 @@ class _Examination:
         self._registered: Any = None
 
     def ledger(self) -> str:
+        """Checks that the ledger is not damaged."""
         if damage := self._campaign.ledger.damage():
             remedy = "Restore a backup, or rebuild the campaign from its project."
             raise UserError(f"it is damaged: {damage}.", remedy)
         return f"{self._campaign.ledger.texts.sizes().texts:,} sentences"
 
     def answers(self) -> str:
+        """Checks that no vanished answer waits for a decision."""
         gone = withdrawals(self._campaign.ledger)
         if notice := unconfirmed_notice(self._folder, gone):
             raise UserError(*notice)
@@ -87,16 +94,19 @@ class _Examination:
         return withdrawn_notice(self._folder, count) if count else "none is withdrawn"
 
     def disk(self) -> str:
+        """Checks that the disk has room."""
         if lack := lack_of_space(self._folder):
             raise UserError(lack, "Old models are pruned already; look for other files.")
         return "enough room"
 
     def device(self) -> str:
+        """Checks that the device can train."""
         from ls_partial_al._runtime.device_check import check_device
 
         return check_device(self._campaign.settings)
 
     def encoder(self) -> str:
+        """Checks that the encoder can be loaded."""
         from ls_partial_al._encoders.pretrained import check_encoder
         from ls_partial_al._learning.store import encoder_of
 
@@ -106,6 +116,7 @@ class _Examination:
         return training.encoder
 
     def backend(self) -> str:
+        """Checks that the worker runs, and that none of its jobs fails."""
         if not is_running(self._folder, "worker"):
             raise UserError("it is not running.", f"Run: {serve_command(self._campaign)}")
         if error := last_error(self._campaign.ledger):
@@ -114,10 +125,11 @@ class _Examination:
         return "running"
 
     def address(self) -> str:
-        if not (connection := load_connection(self._folder) or load_source(self._folder)):
+        """Checks that there is a project, and that its Label Studio answers."""
+        if not (projects := load_projects(self._folder)):
             remedy = f"Run: ls-partial-al connect {self._folder} --url URL"
             raise UserError("the campaign has no project.", remedy)
-        self._connection = connection
+        self._connection = connection = projects[0]
         try:
             with web_client(connection.url, _TIMEOUT_SECONDS) as web:
                 web.get(f"{connection.url}/health").raise_for_status()
@@ -130,11 +142,13 @@ class _Examination:
         return connection.url
 
     def key(self) -> str:
+        """Checks that Label Studio accepts the API key."""
         self._studio = Studio(self._connection.url, self._connection.api_key(), _TIMEOUT_SECONDS)
         self._studio.log_in()
         return "accepted"
 
     def project(self) -> str:
+        """Checks that the project is still the one that was connected."""
         project = self._studio.project(self._connection.project_id)
         if project.created_at != self._connection.created_at:
             cause = f"project {project.id} is not the one that was connected."
@@ -143,6 +157,7 @@ class _Examination:
         return f"number {project.id}, with {project.tasks:,} tasks"
 
     def other_copies(self) -> str:
+        """Checks that no other copy of the campaign serves the project."""
         if isinstance(self._connection, Source):
             return "they do no harm, since no questions are asked"
         claim = Claim(self._folder, self._studio, self._connection.project_id)
@@ -151,6 +166,7 @@ class _Examination:
         return "none is served"
 
     def label_config(self) -> str:
+        """Checks that the labeling interface fits the campaign."""
         schema = self._campaign.settings.schema
         if isinstance(self._connection, Source):
             source_config(self._label_config, schema)
@@ -163,6 +179,7 @@ class _Examination:
         return "fits"
 
     def way_back(self) -> str:
+        """Checks that Label Studio can call the backend."""
         # Listing them makes Label Studio call each one's /health and /setup.
         with self._studio.calling("list the backends"):
             backends = self._studio.api.ml.list(project=self._connection.project_id)
@@ -180,6 +197,7 @@ class _Examination:
         return f"it reaches {backend.url}"
 
     def webhook(self) -> str:
+        """Checks that the backend's webhook is there, is on, and sends the password."""
         with self._studio.calling("list the webhooks"):
             hooks = self._studio.api.webhooks.list(project=self._connection.project_id)
         address = f"{self._registered.url.rstrip('/')}/webhook" if self._registered else None

@@ -30,7 +30,10 @@ _LINGER_SECONDS = 5.0
 
 @contextmanager
 def running(app: Flask, host: str, port: int, admits: Callable[[Request], bool]) -> Iterator[None]:
-    """`admits` judges by the headers. What it rejects reaches the app with no body, to refuse."""
+    """Serves an app for as long as the block lasts.
+
+    `admits` judges by the headers. What it rejects reaches the app with no body, to be refused.
+    """
     logging.getLogger("waitress").setLevel(logging.ERROR)
     channels: dict[int, Any] = {}
     try:
@@ -79,9 +82,11 @@ class _Channel(HTTPChannel):  # type: ignore[misc]
         super().__init__(*given, map=map)
 
     def parser_class(self, _adjustments: Any) -> "_Parser":
+        """Makes the parser of this connection's next request."""
         return _Parser(self)
 
     def handle_close(self) -> None:
+        """Closes the connection, and drains it if the caller is still sending a body."""
         if self.has_unread_body and self.socket:
             self.has_unread_body = False
             with suppress(OSError):
@@ -101,6 +106,7 @@ class _Parser(HTTPRequestParser):  # type: ignore[misc]
         self._channel = channel
 
     def received(self, data: bytes) -> int:
+        """Takes in bytes, and ends the request early if its body is not admitted."""
         consumed: int = super().received(data)
         if self.completed or self.body_rcv is None:
             return consumed
@@ -137,17 +143,21 @@ class _Drain(wasyncore.dispatcher):  # type: ignore[misc]
         self._deadline = time.monotonic() + _LINGER_SECONDS
 
     def readable(self) -> bool:
+        """Says that there may always be more to read."""
         return True
 
     def writable(self) -> bool:
-        """A socket is always ready for writing, so this works as a timer."""
+        """Says whether time is up. A socket is always ready for writing, so this is a timer."""
         return time.monotonic() > self._deadline
 
     def handle_read(self) -> None:
+        """Discards what has arrived."""
         self.recv(_READ_BYTES)
 
     def handle_write(self) -> None:
+        """Closes the socket, since time is up."""
         self.close()
 
     def handle_close(self) -> None:
+        """Closes the socket, since the caller has closed its end."""
         self.close()

@@ -31,7 +31,7 @@ _MEANINGS = {
 
 
 def exposition(folders: Mapping[str, Path]) -> bytes:
-    """The gauges of these campaigns, by name."""
+    """Writes the gauges of these campaigns, which are given by name."""
     registry = CollectorRegistry()
     gauges = {
         name: Gauge(f"ls_partial_al_{name}", meaning, ["campaign"], registry=registry)

@@ -2,8 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
@@ -21,89 +20,77 @@ _DEEPEST_TAG = 100
 _LEADING_ACTION = re.compile(rb'\s*\{\s*"action"\s*:\s*"(\w{1,64})"')
 
 
-@dataclass(frozen=True)
-class SetupCall:
+class SetupCall(NamedTuple):
+    """What `/setup` is sent."""
+
     project: str
     label_config: str
     hostname: str | None
     token: str | None
 
 
-@dataclass(frozen=True)
-class PredictCall:
-    project: str
-    tasks: list[dict[str, Any]]
-
-
-@dataclass(frozen=True)
-class WebhookCall:
-    # None if the body was too large to be worth parsing.
-    project: str | None
-    action: str
-
-
-def most_bytes(path: str) -> int:
-    return LARGE_BODY if path in ("/predict", "/webhook") else _SMALL_BODY
-
-
 def check_size(request: Request) -> None:
-    if (request.content_length or 0) > (most := most_bytes(request.path)):
+    """Refuses a body that is too large for its route, by the headers alone."""
+    most = LARGE_BODY if request.path in ("/predict", "/webhook") else _SMALL_BODY
+    if (request.content_length or 0) > most:
         advice = " Send fewer tasks at once." if most == LARGE_BODY else ""
         raise RequestEntityTooLarge(f"The body is over {most // _MB} MB.{advice}")
 
 
 def is_large(request: Request) -> bool:
+    """Whether a body is larger than any but a bulk call's."""
     return (request.content_length or 0) > _SMALL_BODY
 
 
 def read_setup(request: Request) -> SetupCall:
+    """Reads the body of `/setup`."""
     body = _json_object(request)
     token = _text(body, "access_token", _LONGEST_SETTING)
     if token and not (token.isascii() and token.isprintable()):
         raise BadRequest("`access_token` is not a token.")
     _check_depth(label_config := _text(body, "schema", _SMALL_BODY) or "")
-    return SetupCall(
-        _project(body.get("project")),
-        label_config,
-        _text(body, "hostname", _LONGEST_SETTING),
-        token,
-    )
+    project, hostname = _project(body.get("project")), _text(body, "hostname", _LONGEST_SETTING)
+    return SetupCall(project, label_config, hostname, token)
 
 
-def read_predict(request: Request) -> PredictCall:
+def read_predict(request: Request) -> tuple[str, list[dict[str, Any]]]:
+    """Reads the project's name and the tasks from the body of `/predict`."""
     tasks = (body := _json_object(request)).get("tasks")
     if not isinstance(tasks, list) or not all(isinstance(task, dict) for task in tasks):
         raise BadRequest("`tasks` must be a list of tasks.")
     named = body.get("project") or (tasks[0].get("project") if tasks else None)
-    return PredictCall(_project(named), tasks)
+    return _project(named), tasks
 
 
-def read_webhook(request: Request) -> WebhookCall:
-    """Of a large import's, only the start is read: Label Studio puts `action` first."""
+def read_webhook(request: Request) -> tuple[str | None, str]:
+    """Reads a webhook's project and action.
+
+    Of a large body only the start is read, where Label Studio puts `action`. Its project is None.
+    """
     if is_large(request) and request.is_json:
         if not (found := _LEADING_ACTION.match(request.stream.read(1024))):
             raise BadRequest(f"A body over {_SMALL_BODY // _MB} MB must start with `action`.")
-        return WebhookCall(None, found[1].decode())
+        return None, found[1].decode()
     return _whole_webhook(request)
 
 
 def check_body(request: Request) -> None:
-    """For a server that goes on to parse all of the body itself."""
+    """Checks a whole body, for a server that goes on to parse it by itself."""
     readers = {"/setup": read_setup, "/predict": read_predict, "/webhook": _whole_webhook}
     readers.get(request.path, _json_object)(request)
 
 
-def _whole_webhook(request: Request) -> WebhookCall:
+def _whole_webhook(request: Request) -> tuple[str, str]:
     body = _json_object(request)
     action, project = _text(body, "action", _LONGEST_NAME), body.get("project")
     if not action or not action.isidentifier():
         raise BadRequest("`action` must name an event.")
     named = project.get("id") if isinstance(project, dict) else project
-    return WebhookCall(_project(named), action)
+    return _project(named), action
 
 
 def as_reply(error: HTTPException) -> tuple[dict[str, Any], int, list[tuple[str, str]]]:
-    """An HTTP error as JSON, for Flask."""
+    """Turns an HTTP error into a JSON reply, for Flask."""
     headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
     return {"error": error.description}, error.code or 500, headers
 
@@ -122,7 +109,7 @@ def _json_object(request: Request) -> dict[str, Any]:
 
 
 def _check_depth(label_config: str) -> None:
-    """To search each tag's descendants takes time in proportion to the depth."""
+    """Refuses a deeply nested config: a search of its tags takes longer with each level."""
     # A config that is no XML is refused later, with its remedy.
     with suppress(ElementTree.ParseError):
         level = [ElementTree.fromstring(label_config)]

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import Timeout
@@ -24,13 +24,14 @@ _CLAIM_TIMEOUT_SECONDS = 10
 class Supervisor(threading.Thread):
     """Keeps a worker running, and starts another if it dies."""
 
-    def __init__(self, folder: Path, turns_in: Path | None = None) -> None:
-        """Campaigns that share a device take turns by locks in the folder of one of them."""
+    def __init__(self, folder: Path, device_lock_folder: Path | None = None) -> None:
+        """Campaigns that share a device keep its lock in the folder of one of them."""
         super().__init__(name="supervisor", daemon=True)
-        self._arguments = [str(path) for path in (folder, turns_in) if path]
+        self._arguments = [str(path) for path in (folder, device_lock_folder) if path]
         self._stopping = threading.Event()
 
     def run(self) -> None:
+        """Starts the worker, and again whenever it ends, until stopped."""
         while not self._stopping.is_set():
             worker = start_child("ls_partial_al._server.worker_process", self._arguments)
             while worker.poll() is None and not self._stopping.wait(0.2):
@@ -41,29 +42,26 @@ class Supervisor(threading.Thread):
                 self._stopping.wait(_RESTART_SECONDS)
 
     def stop(self) -> None:
+        """Stops the worker, and waits for it to end."""
         self._stopping.set()
         self.join()
 
 
-@contextmanager
-def sole_server(folder: Path) -> Iterator[None]:
-    lock = process_lock(folder, "server")
+def sole_server(folder: Path) -> AbstractContextManager[object]:
+    """Takes the lock that only one server of a campaign can have, until the block ends."""
     try:
-        lock.acquire(timeout=1)
+        return process_lock(folder, "server").acquire(timeout=1)
     except Timeout:
         raise UserError(
             "this campaign is being served already.",
             "Use that server, or stop it first.",
             place=str(folder),
         ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager
 def serving(folders: Sequence[Path], host: str, port: int) -> Iterator[None]:
+    """Runs the web server and each campaign's worker for as long as the block lasts."""
     # Not at the top: label-studio-ml's server uses the supervisor with a Flask of its own.
     from ls_partial_al._server.backend import Backend
     from ls_partial_al._server.web import listening

@@ -18,7 +18,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 448, 12, 182
 
 
 def status_page(folder: Path, campaigns: Sequence[str]) -> str:
-    """The page's HTML. `campaigns` are the names of the others that it links to."""
+    """Renders the page. `campaigns` are the names of those that it links to."""
     with Campaign(folder) as campaign:
         facts, models = status_with_audit(campaign), campaign.ledger.models.all()
         schema = campaign.settings.schema
@@ -27,7 +27,7 @@ def status_page(folder: Path, campaigns: Sequence[str]) -> str:
     }
     ratios = {r["round"]: 100 * [*r["ratios"].values()][-1] for r in facts["rounds"] if r["ratios"]}
     # With links, the score is of the links alone, and goes by their bare labels.
-    prefix = LINK * bool(schema.link_labels)
+    prefix = LINK if schema.link_labels else ""
     return render_template(
         "status.html",
         name=folder.resolve().name,

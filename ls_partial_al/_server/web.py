@@ -26,6 +26,7 @@ _LONGEST_STATUS_LINE = 1000
 
 
 def create_app(*backends: Backend, gate: Gate | None = None) -> Flask:
+    """Makes the Flask app that serves these campaigns."""
     app, router = Flask(__name__), Router(backends)
     app.config["MAX_CONTENT_LENGTH"] = payloads.LARGE_BODY
     gate = gate or _gate(backends)
@@ -72,26 +73,25 @@ def create_app(*backends: Backend, gate: Gate | None = None) -> Flask:
         call = payloads.read_setup(request)
         keep_secret(call.token)
         backend = router.to_set_up(call.project, call.label_config)
-        version = backend.setup(call.project, call.label_config, call.hostname, call.token)
-        return {"model_version": version}
+        return {"model_version": backend.setup(*call)}
 
     @app.post("/predict")
     def predict() -> ResponseReturnValue:
         with large_body if payloads.is_large(request) else nullcontext():
-            call = payloads.read_predict(request)
-            return {"results": router.serving(call.project).predict(call.tasks)}
+            project, tasks = payloads.read_predict(request)
+            return {"results": router.serving(project).predict(tasks)}
 
     @app.post("/webhook")
     def webhook() -> ResponseReturnValue:
-        call = payloads.read_webhook(request)
-        if call.project is None and len(backends) > 1:
+        project, action = payloads.read_webhook(request)
+        if project is None and len(backends) > 1:
             # Each may be meant. To look for news is harmless, and to end a round is not.
-            concerned = () if call.action == "START_TRAINING" else backends
+            concerned = () if action == "START_TRAINING" else backends
         else:
-            concerned = tuple(router.concerned(str(call.project)))
+            concerned = tuple(router.concerned(str(project)))
         for backend in concerned:
-            backend.fit(call.action, {})
-        return {"status": "ok", "result": {"recorded": call.action}}, 201
+            backend.fit(action)
+        return {"status": "ok", "result": {"recorded": action}}, 201
 
     @app.errorhandler(UserError)
     def refuse(error: UserError) -> ResponseReturnValue:

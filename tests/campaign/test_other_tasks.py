@@ -52,7 +52,7 @@ def answer_on_screen(campaign, gold):
     for request in campaign.open_requests():
         shown = json.loads(json.dumps([screen.data(request), screen.result(request)]))
         result = result_for(schema.task, by_text[request.sentence.text], *shown)
-        campaign.submit(Answer(request.key, screen.read(result, request, True)), request)
+        campaign.submit(Answer(request.key, screen.reading(result, request, True).answer), request)
 
 
 @pytest.mark.parametrize("name", ["parse", "relations", "events"])

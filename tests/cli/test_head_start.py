@@ -74,8 +74,13 @@ def test_a_guess_in_a_whole_sentence_counts_only_if_someone_confirms_it():
     left = [ada, bo, rome]
     # A task from elsewhere has no request of its own.
     for asked in (request, Request(shown.unlabelled(), "random", SCHEMA.labels)):
-        assert markup(screen.read(left, asked, True)) == "_Ada met [Bo in|PER] [Rome|LOC] , Ulm"
-        assert markup(screen.read([*left, ALL_RIGHT], asked, True)).startswith("[Ada|PER] met")
+        assert (
+            markup(screen.reading(left, asked, True).answer)
+            == "_Ada met [Bo in|PER] [Rome|LOC] , Ulm"
+        )
+        assert markup(screen.reading([*left, ALL_RIGHT], asked, True).answer).startswith(
+            "[Ada|PER] met"
+        )
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_a_record_survives_its_screen(name, data, in_full):
     request = Request(gold.unlabelled(), "random", ()) if in_full else request_about(name, gold)
     shown = json.loads(json.dumps([screen.data(request), screen.result(request)]))
     result = [*result_for(name, gold, *shown), *[ALL_RIGHT] * (not in_full)]
-    assert said(screen.read(result, request, True)) == said(gold)
+    assert said(screen.reading(result, request, True).answer) == said(gold)
 
 
 class Markup(HTMLParser):

@@ -54,7 +54,7 @@ class Sitting:
         return self
 
     def read(self, *more):
-        return self.screen.read([*self.result, *more], self.request, True)
+        return self.screen.reading([*self.result, *more], self.request, True).answer
 
     def again(self, *more):
         """The reason why it comes back, and the words of each question."""
@@ -190,7 +190,9 @@ def test_every_sample_sentence_can_be_given_from_blank(name):
     screen = make_screen(sample_schema(name))
     for gold in sample_sentences(name):
         request = Request(gold.unlabelled(), "dev", ())
-        answer = screen.read(result_for(name, gold, screen.data(request), []), request, True)
+        answer = screen.reading(
+            result_for(name, gold, screen.data(request), []), request, True
+        ).answer
         assert (markup(answer), links(answer), arcs(answer)) == (
             markup(gold),
             links(gold),
@@ -206,7 +208,7 @@ def test_a_sentence_stays_text_and_its_offsets_hold():
     assert "<i>" not in data["lines"] and not {"\r", "\0"} & set(
         "".join(data["lines"].split('"')[::2])
     )
-    assert screen.read([Page(data).lines[3].click("obj", 5)], request, True).heads[3] == 5
+    assert screen.reading([Page(data).lines[3].click("obj", 5)], request, True).answer.heads[3] == 5
 
 
 @pytest.mark.parametrize("name", ["parse", "events"])
@@ -249,7 +251,7 @@ def test_linking_a_mention_leaves_the_one_inside_it_alone():
         *sitting.screen.result(request),
         Page(sitting.screen.data(request)).choose(0, "works_for"),
     ]
-    merged, clash = sitting.task.merge(older, sitting.screen.read(result, request, True))
+    merged, clash = sitting.task.merge(older, sitting.screen.reading(result, request, True).answer)
     assert links(merged) == ["Ada lives_in Oslo", "Ada works_for Oslo College"] and not clash
 
 
@@ -327,7 +329,7 @@ def test_a_sentence_that_comes_back_shows_answers_as_answers():
     data, shown = sitting.screen.data(back), sitting.screen.result(back)
     assert "Answered before" in data["lines"] and "Guessed" not in data["lines"]
     assert [item["value"]["labels"] for item in shown[:3]] == [["PER"], ["ORG"], ["LOC"]]
-    answer = sitting.screen.read([*shown, Page(data).choose(0, "works_for")], back, True)
+    answer = sitting.screen.reading([*shown, Page(data).choose(0, "works_for")], back, True).answer
     merged, _ = sitting.task.merge(sitting.sentence, answer)
     assert markup(merged) == markup(sitting.sentence)
     assert links(merged) == ["Acme based_in Oslo", "Ada works_for Acme"]

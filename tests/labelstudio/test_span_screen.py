@@ -55,12 +55,12 @@ def read(*added, **edits):
         if edit is not None:
             # Label Studio's flag is not to be trusted, so it says "untouched" here throughout.
             result.append(item | {"origin": "prediction"})
-    return markup(SCREEN.read([*result, *added], REQUEST, True))
+    return markup(SCREEN.reading([*result, *added], REQUEST, True).answer)
 
 
 def read_in_full(text, *marks):
     request = Request(Sentence(text, tokenize(text)), "random", SCHEMA.labels)
-    return SCREEN.read([drawn(*mark, text) for mark in marks], request, True)
+    return SCREEN.reading([drawn(*mark, text) for mark in marks], request, True).answer
 
 
 MEANINGS = {
@@ -119,7 +119,7 @@ def test_what_an_annotation_means(added, edits, answer):
 
 def test_regions_that_never_reached_the_screen_were_not_deleted():
     of_another_model = drawn("Ada", "PER") | {"origin": "prediction"}
-    answer = SCREEN.read([drawn("Oslo", "LOC"), of_another_model], REQUEST, False)
+    answer = SCREEN.reading([drawn("Oslo", "LOC"), of_another_model], REQUEST, False).answer
     assert markup(answer) == "_Sir _Ada _joined _Acme _Labs _in [Oslo|LOC]"
 
 
@@ -158,7 +158,7 @@ def test_any_regions_give_an_answer_that_can_be_stored_and_learnt(edits, all_rig
         if edit:
             value = {"start": edit[0][0], "end": edit[0][1], "labels": [edit[1]]}
             result[name] = {"id": name, "type": "labels", "value": value}
-    answer = SCREEN.read([*result.values(), *[ALL_RIGHT] * all_right], REQUEST, True)
+    answer = SCREEN.reading([*result.values(), *[ALL_RIGHT] * all_right], REQUEST, True).answer
     merged, _ = TASK.merge(sentence("Sir [Ada|PER] _joined [Acme Labs|ORG] in _Oslo"), answer)
     (stage,) = TASK.stages
     for labelled in (answer, merged):
@@ -191,7 +191,9 @@ def test_a_guess_on_a_task_without_a_request_is_read_like_any_other():
     guess = drawn("Oslo", "~PER") | {"id": guess_id(at("Oslo"))}
     over = SCREEN.reading([guess, drawn("Oslo", "LOC")], request, True)
     assert markup(over.answer) == "Sir Ada joined Acme Labs in [Oslo|LOC]" and not over.again
-    assert SCREEN.read([guess, {"type": "labels", "value": {}}], request, True).spans is None
+    assert (
+        SCREEN.reading([guess, {"type": "labels", "value": {}}], request, True).answer.spans is None
+    )
 
 
 def test_an_open_task_of_the_first_releases_is_read_as_its_screen_showed_it():
@@ -201,9 +203,9 @@ def test_an_open_task_of_the_first_releases_is_read_as_its_screen_showed_it():
     result = [old("q0", "Sir Ada", "PER"), old("g0", "Acme Labs", "ORG"), drawn("Acme", "LOC")]
     review = replace(REQUEST.sentence.spans[1], source="human")
     shown = replace(REQUEST.sentence, spans=(REQUEST.sentence.spans[0], review))
-    answer = SCREEN.read(
+    answer = SCREEN.reading(
         [*result, old("g1", "Oslo", "~PER")], replace(REQUEST, sentence=shown), True
-    )
+    ).answer
     assert markup(answer) == "[Sir Ada|PER] _joined [[Acme|LOC] Labs|ORG] _in _Oslo"
 
 

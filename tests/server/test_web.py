@@ -9,9 +9,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.signals import Signal, is_running
+from ls_partial_al._errors import UserError
 from ls_partial_al._labelstudio.addresses import free_port
 from ls_partial_al._labelstudio.connection import Connection, save_connection
 from ls_partial_al._server.backend import Backend
+from ls_partial_al._server.serving import sole_server
 from ls_partial_al._server.web import create_app, listening
 from tests.campaign.driving import next_round
 from tests.support import eventually
@@ -180,3 +182,11 @@ def test_the_subclass_runs_under_label_studio_mls_own_server(campaign, web, tmp_
         assert post("/webhook", action="START_TRAINING", project=project)[0] == 201
         eventually(lambda: campaign.ledger.rounds.latest().number == 2)
     eventually(lambda: not is_running(campaign.folder, "worker"))
+
+
+def test_a_campaign_has_one_server_at_a_time(campaign):
+    with sole_server(campaign.folder):
+        assert is_running(campaign.folder, "server")
+        with pytest.raises(UserError, match="being served already"), sole_server(campaign.folder):
+            pass
+    assert not is_running(campaign.folder, "server")

@@ -130,7 +130,7 @@ def test_second_holder_of_a_role_is_explained_and_asked_again(campaign, caplog):
 
     def answer(request, belief):
         result = result_for("events", belief, screen.data(request), screen.result(request))
-        campaign.submit(Answer(request.key, screen.read(result, request, True)), request)
+        campaign.submit(Answer(request.key, screen.reading(result, request, True).answer), request)
 
     import_sentences(campaign, [gold], "pool")
     rows = [("flew", name, ["Person", None]) for name in ("Ada", "Bo", "Li")]

@@ -17,7 +17,9 @@ _UNNAMED_FIELD = "$undefined$"
 
 
 @dataclass(frozen=True)
-class PlainConfig:
+class ExistingConfig:
+    """What we need to know of an existing project's labeling interface."""
+
     text_tag: str
     field: str
     # Whether the field holds the address of the text.
@@ -26,7 +28,7 @@ class PlainConfig:
     controls: Mapping[str, str]
 
     def value_in(self, data: Any) -> str | None:
-        """What a task holds in the text's field."""
+        """Finds what a task holds in the text's field."""
         if isinstance(data, dict) and (flat := data.keys() & {self.field, _UNNAMED_FIELD}):
             data = data[self.field if self.field in flat else _UNNAMED_FIELD]
         else:
@@ -35,12 +37,13 @@ class PlainConfig:
         return str(data) if type(data) in (str, int) else None
 
     def beside_text(self, data: dict[str, Any]) -> dict[str, Any]:
-        """A task's other fields, and the address of its text if it has one."""
+        """Gives a task's other fields, and the address of its text if it has one."""
         others = _without(data, self.field.split("."))
         others.pop(_UNNAMED_FIELD, None)
         return others | ({f"{self.field}_url": self.value_in(data)} if self.by_reference else {})
 
     def check_labels(self, schema: Schema) -> None:
+        """Refuses a project that has a label the campaign lacks, or none that can be learnt."""
         offered = [label for label in self.controls if _can_be_learnt(label)]
         if missing := [label for label in offered if label not in schema.labels]:
             raise UserError(
@@ -54,8 +57,8 @@ class PlainConfig:
             )
 
 
-def read_config(label_config: str, schema: Schema) -> PlainConfig | None:
-    """None unless it has labels on a text, is not ours, and the campaign is about entities."""
+def read_config(label_config: str, schema: Schema) -> ExistingConfig | None:
+    """Reads a config with labels on a text. None if it is ours, or the task is not `ner`."""
     if schema.task != "ner" or SpanScreen(schema).is_own(label_config):
         return None
     try:
@@ -83,11 +86,11 @@ def read_config(label_config: str, schema: Schema) -> PlainConfig | None:
         for label in map(_attributes, control.iter())
         if (value := label.get("alias") or label.get("value"))
     }
-    return PlainConfig(name, field[1], text.get("valuetype") == "url", controls)
+    return ExistingConfig(name, field[1], text.get("valuetype") == "url", controls)
 
 
-def source_config(label_config: str, schema: Schema) -> PlainConfig:
-    """Of a project that had an ordinary one when it was connected."""
+def source_config(label_config: str, schema: Schema) -> ExistingConfig:
+    """Reads a followed project's config, and refuses one that is no longer ordinary."""
     if config := read_config(label_config, schema):
         return config
     raise UserError(
@@ -104,7 +107,7 @@ def _without(data: dict[str, Any], path: Sequence[str]) -> dict[str, Any]:
 
 
 def _attributes(tag: ElementTree.Element) -> dict[str, str]:
-    """Label Studio ignores the case of their names."""
+    """Gives a tag's attributes by names in lower case, as Label Studio ignores their case."""
     return {name.lower(): value for name, value in tag.attrib.items()}
 
 

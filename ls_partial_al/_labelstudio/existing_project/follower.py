@@ -14,7 +14,7 @@ from ls_partial_al._campaign.origins import SOURCE, annotation_of
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.client import Project, Refused, Studio, Unreachable
 from ls_partial_al._labelstudio.connection import Source
-from ls_partial_al._labelstudio.existing_project.config import PlainConfig, source_config
+from ls_partial_al._labelstudio.existing_project.config import ExistingConfig, source_config
 from ls_partial_al._labelstudio.existing_project.tasks import (
     AnnotatedDocument,
     read_document,
@@ -35,7 +35,7 @@ class Follower(Watcher):
         super().__init__(campaign, studio, source.project_id)
         self.source = source
         self._prefix = f"{SOURCE}{source.project}/"
-        self._config: PlainConfig | None = None
+        self._config: ExistingConfig | None = None
         self._prefills = Prefills(campaign.folder) if source.served_config else None
         if self._prefills:
             self._prefills.start_over()

@@ -13,6 +13,8 @@ from ls_partial_al._runtime.job_errors import JobErrors
 
 
 class Following:
+    """Runs the follower's passes, one at a time."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._thread = ThreadPoolExecutor(1, "following")
@@ -32,11 +34,11 @@ class Following:
         return Campaign(self._folder)
 
     @cached_property
-    def _trouble(self) -> JobErrors:
+    def _job_errors(self) -> JobErrors:
         return JobErrors(self._campaign.ledger, "following")
 
     def _follow(self) -> None:
-        with self._trouble.watching():
+        with self._job_errors.watching():
             if not (source := load_source(self._folder)):
                 self._campaign.ledger.notes.set(SOURCE_NOTICE, None)
                 return

@@ -15,7 +15,7 @@ from typing import Any
 from ls_partial_al._campaign.campaign import LEDGER_FILE
 from ls_partial_al._campaign.signals import is_running
 from ls_partial_al._labelstudio.connection import MODEL_VERSION
-from ls_partial_al._labelstudio.existing_project.config import PlainConfig
+from ls_partial_al._labelstudio.existing_project.config import ExistingConfig
 from ls_partial_al._labelstudio.references import is_reference
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._runtime.prefills import Prefill, Prefills, key_of, wish_for
@@ -32,14 +32,16 @@ Reply = dict[str, Any] | list[Any]
 
 
 def current_version(folder: Path) -> str:
+    """Names the version that `/setup` reports: that of the model in use."""
     with Ledger(folder / LEDGER_FILE) as ledger:
         best = ledger.models.best()
     return _version(best.version if best else 0)
 
 
-def plain_predictions(
-    folder: Path, config: PlainConfig, tasks: Sequence[dict[str, Any]]
+def existing_project_predictions(
+    folder: Path, config: ExistingConfig, tasks: Sequence[dict[str, Any]]
 ) -> list[Reply]:
+    """Gives each task its stored pre-fill, and asks the worker for those that are missing."""
     with Ledger(folder / LEDGER_FILE) as ledger:
         best, activity = ledger.models.best(), ledger.notes.get("activity")
     replies: list[Reply] = [[] for _ in tasks]
@@ -71,6 +73,7 @@ def plain_predictions(
 
 
 def worker_is_free(folder: Path, activity: dict[str, Any] | None) -> bool:
+    """Whether the worker is running, and can leave its job to read a text."""
     return (not activity or activity["job"] == "self-training") and is_running(folder, "worker")
 
 
@@ -83,6 +86,7 @@ def _is_by(prefill: Prefill | None, model: int) -> bool:
 
 
 def awaited(prefills: Prefills, keys: Sequence[str], model: int) -> list[Prefill | None]:
+    """Waits a moment for this model's pre-fills, and gives whichever there are by then."""
     if _waiting.acquire(blocking=False):
         try:
             deadline = time.monotonic() + _WAIT_SECONDS
@@ -94,7 +98,7 @@ def awaited(prefills: Prefills, keys: Sequence[str], model: int) -> list[Prefill
     return [prefills.find(key) for key in keys]
 
 
-def _prediction(config: PlainConfig, prefill: Prefill) -> dict[str, Any]:
+def _prediction(config: ExistingConfig, prefill: Prefill) -> dict[str, Any]:
     regions = [
         {
             "id": f"pal-{start}-{end}",

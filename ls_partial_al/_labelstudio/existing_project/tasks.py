@@ -13,7 +13,7 @@ from ls_partial_al._formats.label_studio import Task, read_task
 from ls_partial_al._formats.label_studio.layout import KEPT_KEY
 from ls_partial_al._formats.label_studio.tasks import is_copied_prediction
 from ls_partial_al._labelstudio.client import Studio
-from ls_partial_al._labelstudio.existing_project.config import PlainConfig
+from ls_partial_al._labelstudio.existing_project.config import ExistingConfig
 from ls_partial_al._labelstudio.references import is_reference, referenced_text
 from ls_partial_al._labelstudio.watcher import blank_answer
 
@@ -28,7 +28,7 @@ class AnnotatedDocument(NamedTuple):
     problem: str | None
 
 
-def text_of(task: Mapping[str, Any], config: PlainConfig, studio: Studio) -> str:
+def text_of(task: Mapping[str, Any], config: ExistingConfig, studio: Studio) -> str:
     """The task's text, fetched if the task holds only its address."""
     value = config.value_in(task["data"])
     if value is None:
@@ -44,7 +44,7 @@ def text_of(task: Mapping[str, Any], config: PlainConfig, studio: Studio) -> str
 
 
 def read_document(
-    task: Mapping[str, Any], text: str, config: PlainConfig, name: str
+    task: Mapping[str, Any], text: str, config: ExistingConfig, name: str
 ) -> AnnotatedDocument:
     """Splits a task into sentences and answers, whose origins begin with `name`."""
     data = config.beside_text(task["data"]) | {config.field: text}
@@ -81,7 +81,7 @@ def read_document(
     return AnnotatedDocument(sentences, annotations, problem)
 
 
-def _labels_only(annotation: Mapping[str, Any], config: PlainConfig) -> dict[str, Any]:
+def _labels_only(annotation: Mapping[str, Any], config: ExistingConfig) -> dict[str, Any]:
     """The annotation without choices, relations and what is about other fields."""
     result = annotation["result"] or []
     if isinstance(result, list):
@@ -96,7 +96,7 @@ def _labels_only(annotation: Mapping[str, Any], config: PlainConfig) -> dict[str
 
 
 def _answers(
-    annotation: Mapping[str, Any], sentences: Sequence[Sentence], config: PlainConfig, name: str
+    annotation: Mapping[str, Any], sentences: Sequence[Sentence], config: ExistingConfig, name: str
 ) -> Iterator[Answer]:
     blank = blank_answer(f"{name}{annotation['id']}", annotation)
     for number, sentence in enumerate(sentences):

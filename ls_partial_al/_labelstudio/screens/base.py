@@ -5,7 +5,6 @@ from typing import Any
 
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.request import Request
-from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._edits import read_edits
 from ls_partial_al._edits.base import Edits
 from ls_partial_al._edits.reading import Reading
@@ -63,7 +62,3 @@ class Screen(ABC):
     def reading(self, result: Result, request: Request, from_prediction: bool) -> Reading:
         """Reads what the annotator said, and what has to be asked again."""
         return read_edits(self._schema, request, self.edits(result, request, from_prediction))
-
-    def read(self, result: Result, request: Request, from_prediction: bool) -> Sentence:
-        """Reads the answer alone."""
-        return self.reading(result, request, from_prediction).answer

@@ -8,8 +8,8 @@ import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NamedTuple
 
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._edits.base import Arrow, Box, End, Unread
@@ -22,13 +22,12 @@ FROM = "?from"
 _UNSTEADY = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """One copy of the sentence, as the HTML attributes of the line and of its words."""
 
     attributes: Mapping[str, str]
     # The attributes of some of its words.
-    words: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    words: Mapping[int, Mapping[str, str]]
 
 
 def tag(name: str, attributes: Mapping[str, str], content: str = "") -> str:

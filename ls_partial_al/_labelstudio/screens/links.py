@@ -31,6 +31,8 @@ _IN_FULL_HINTS = (
 
 
 class _Wording(NamedTuple):
+    """The instructions that differ between relations and events."""
+
     in_full: str
     row: str
     free_line: str
