@@ -40,7 +40,9 @@ def main() -> None:
         settings = preset_settings(schema, arguments.preset, encoder=arguments.encoder)
         # The sentence that crosses the budget is kept whole, so room is left for one.
         budget = int(arguments.budget * total) - max(len(sentence.tokens) for sentence in gold)
-        rounds = replace(settings.rounds, target_score=arguments.target, budget_tokens=budget)
+        rounds = replace(
+            settings.rounds, target_score=arguments.target, budget_tokens=budget, most_screens=0
+        )
         with Campaign.creating(folder, replace(settings, rounds=rounds)) as campaign:
             import_sentences(campaign, gold, "pool")
 

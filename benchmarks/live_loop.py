@@ -15,9 +15,13 @@ from benchmarks.running_demo import running_demo
 from benchmarks.scripted_annotator import ScriptedAnnotator
 from benchmarks.scripted_spans import Json, extent
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.intake import import_sentences
+from ls_partial_al._config.checks import with_settings
+from ls_partial_al._config.settings import preset_settings
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._formats import read_sentences, write_sentences
+from ls_partial_al._formats import read_sentences
 from ls_partial_al._reporting.status import status
+from ls_partial_al._tasks import schema_of
 
 
 class MemoryProbe(threading.Thread):
@@ -41,10 +45,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     gold, folder = read_sentences(arguments.gold), arguments.folder
-    folder.mkdir()
-    write_sentences([sentence.unlabelled() for sentence in gold], "jsonl", folder / "text.jsonl")
-    options = "--preset", "cpu", "--corpus", str(folder / "text.jsonl")
-    with running_demo(folder, *options) as (pid, details):
+    settings = preset_settings(schema_of("ner", gold), "cpu")
+    # The questions are what is measured, so no sentence is shown for correction.
+    with Campaign.creating(folder, with_settings(settings, most_screens=0)) as campaign:
+        import_sentences(campaign, gold, "pool")
+    with running_demo(folder) as (pid, details):
         measure(psutil.Process(pid), details, folder, gold, arguments.rounds)
 
 

@@ -3,12 +3,21 @@
 It goes by a task's data and prediction alone, as a person goes by the screen.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
+from itertools import product
 from typing import Any
 
 from benchmarks.scripted_spans import Json, extent, gold_result, region
-from ls_partial_al._data.sentence import Sentence, Span, overlap
+from ls_partial_al._data.sentence import Link, Sentence, Span, overlap
+
+_ALL_RIGHT: Json = {
+    "from_name": "sentence",
+    "to_name": "lines",
+    "type": "choices",
+    "value": {"choices": ["all_right"]},
+}
 
 
 @dataclass
@@ -30,6 +39,9 @@ class Page(HTMLParser):
     def __init__(self, data: Json) -> None:
         super().__init__()
         self.lines: list[Line] = []
+        # As "source → label → target".
+        self.guessed_links: list[str] = []
+        self.is_for_correction = "banner in-full correct" in data["heading"]
         self._data, self._offset, self._kind, self._start = data, 0, "", 0
         self.feed(data["lines"])
 
@@ -37,6 +49,8 @@ class Page(HTMLParser):
         self._kind, self._start = dict(attrs).get("class") or "", self._offset
         if tag == "p":
             self.lines.append(Line(self._kind.split()))
+        elif tag == "i" and not self._kind:
+            self.guessed_links.append(dict(attrs).get("data-text") or "")
 
     def handle_data(self, data: str) -> None:
         self._offset += len(data)
@@ -55,6 +69,12 @@ class Page(HTMLParser):
 
 def tree_result(gold: Sentence, data: Json) -> list[Json]:
     page, result = Page(data), []
+    if page.is_for_correction:
+        # A script need not spare its clicks, and so gives every arc afresh.
+        arcs = zip(page.lines, gold.heads or (), gold.deprels or (), strict=True)
+        for word, (line, head, relation) in enumerate(arcs, 1):
+            result += [line.click("?from", word), line.click(relation or "", head or 0)]
+        return [*result, _ALL_RIGHT]
     for row, line in enumerate(page.lines):
         for word in line.having("from"):
             head, relation = (gold.heads or ())[word - 1] or 0, (gold.deprels or ())[word - 1] or ""
@@ -70,6 +90,9 @@ def link_result(gold: Sentence, data: Json, shown: list[Json], events: bool) -> 
         for span in gold.spans or ()
     )
     result = gold_result(replace(gold, spans=mentions), shown)
+    if page.is_for_correction:
+        rejected = _wrong_guesses(gold, page, shown, events)
+        return [*result, *_all_links(gold, page, rejected), _ALL_RIGHT]
     if not shown:
         return result + _all_links(gold, page)
     labels = {(link.from_id, link.to_id): link.label for link in gold.links or ()}
@@ -112,9 +135,27 @@ def _repaired(
     return [item for item in result if item is not guess and item not in drawn] + drawn
 
 
-def _all_links(gold: Sentence, page: Page) -> list[Json]:
+def _wrong_guesses(gold: Sentence, page: Page, shown: list[Json], events: bool) -> list[Link]:
+    """The pairs of gold mentions that a listed guess may be about, and that have no link."""
+
+    def meant(text: str, kind: str) -> set[str]:
+        places = [extent(item) for item in shown if item["value"]["text"] == text]
+        spans = (s for s in gold.spans or () if any(overlap(s.extent, place) for place in places))
+        return {span.id or "" for span in spans if span.kind == kind}
+
+    linked = {(link.from_id, link.to_id) for link in gold.links or ()}
+    kind = "trigger" if events else "entity"
+    pairs = {
+        pair
+        for source, *_, target in (guess.split(" → ") for guess in page.guessed_links)
+        for pair in product(meant(source, kind), meant(target, "entity"))
+    }
+    return [Link(one, other, "?none") for one, other in sorted(pairs - linked) if one != other]
+
+
+def _all_links(gold: Sentence, page: Page, rejected: Sequence[Link] = ()) -> list[Json]:
     first_words = {span.id: gold.tokens_in(span.extent)[0] for span in gold.spans or ()}
-    links, result = gold.links or (), []
+    links, result = [*(gold.links or ()), *rejected], []
     for line, source in zip(page.lines, dict.fromkeys(k.from_id for k in links), strict=False):
         result.append(line.click("?from", first_words[source]))
         result += [line.click(k.label, first_words[k.to_id]) for k in links if k.from_id == source]

@@ -8,9 +8,12 @@ Json = dict[str, Any]
 
 
 def gold_result(gold: Sentence, shown: list[Json]) -> list[Json]:
-    """Label each question, or mark the right text over it. Guesses stay as they are."""
+    """Label each question, or mark the right text over it. Guesses stay as they are.
+
+    A sentence that is asked in full is marked afresh, in place of any guesses.
+    """
     spans = gold.spans or ()
-    if not shown:
+    if not any(item["from_name"] == "asked" for item in shown):
         return [region(span) for span in spans]
     result, drawn = [], set()
     for item in shown:

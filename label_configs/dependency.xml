@@ -1,4 +1,4 @@
-<View className="pal tree revision-2">
+<View className="pal tree revision-3">
   <Style>
     .banner {
       padding: 6px 12px;
@@ -51,6 +51,9 @@
     .free { order: 50; }
     .all-right { order: 60; }
     .pal:not(:has(.sole)) .all-right, .pal:has(.step) .all-right, .answers { display: none; }
+
+    .pal .banner.correct { border-color: #d97706; background: #f59e0b26; }
+    .pal:has(.all-right :checked) .banner.correct { border-color: #16a34a; background: #16a34a1a; }
 
     .pal .lsf-labels { margin: 4px 0 0; }
     .pal .lsf-label { height: 24px; margin: 0 4px 4px 0; padding: 0 6px; font-size: 13px; }

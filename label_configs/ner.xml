@@ -1,4 +1,4 @@
-<View className="pal spans revision-2">
+<View className="pal spans revision-3">
   <Style>
     .banner {
       padding: 6px 12px;
@@ -42,7 +42,7 @@
 
     .pal .htx-highlight.__hidden::after { display: inline; }
     .sentence .lsf-htx-richtext { font-size: 22px; line-height: 2.1; margin: 8px 0; }
-    .pal .if-guessed, .pal .vouch { display: none; }
+    .pal .if-guessed, .pal:has(.htx-highlight[data-label*=":~"]) .unless-guessed, .pal .vouch { display: none; }
     .pal:has(.htx-highlight[data-label*=":~"]) .if-guessed, .pal:has(.htx-highlight[data-label*=":~"], input[name=questions]:checked) .vouch { display: block; }
     .pal .context * { margin: 0 !important; font-size: 14px !important; line-height: 1.4; font-weight: 400 !important; letter-spacing: 0; opacity: 0.6; user-select: none; }
     .sentence [data-label$=":?"] { outline: 2px solid #d97706; }
@@ -86,6 +86,11 @@
     .pal:has([class*="highlight-pal-q15-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q15-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
     .pal:has([data-label$=":?"]:not([class*="highlight-pal-q0-"], [class*="highlight-pal-q1-"], [class*="highlight-pal-q2-"], [class*="highlight-pal-q3-"], [class*="highlight-pal-q4-"], [class*="highlight-pal-q5-"], [class*="highlight-pal-q6-"], [class*="highlight-pal-q7-"], [class*="highlight-pal-q8-"], [class*="highlight-pal-q9-"], [class*="highlight-pal-q10-"], [class*="highlight-pal-q11-"], [class*="highlight-pal-q12-"], [class*="highlight-pal-q13-"], [class*="highlight-pal-q14-"], [class*="highlight-pal-q15-"])) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
     .pal:has([class*="highlight-pal-q0-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q0-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))), .pal:has(.sentence .__active, [class*="highlight-q0-"][data-label$=":?"]) { --by-key: inline; --by-click: none; }
+    .pal .sentence [class*="-is45e419-"][data-label$=":?"]::after { content: "none?" !important; }
+    .pal .sentence [class*="-isfd9312-"][data-label$=":?"]::after { content: "PER?" !important; }
+    .pal .sentence [class*="-isfa6a0c-"][data-label$=":?"]::after { content: "ORG?" !important; }
+    .pal .sentence [class*="-is4ae1e5-"][data-label$=":?"]::after { content: "LOC?" !important; }
+    .pal .sentence [class*="-is1af38b-"][data-label$=":?"]::after { content: "MISC?" !important; }
     .sentence .htx-highlight[data-label$=":?"]::after { content: "?" !important; }
     .sentence .htx-highlight[data-label$=":O"]::after { content: "none" !important; }
     .sentence .htx-highlight[data-label$=":PER"]::after { content: "PER" !important; }
@@ -119,14 +124,15 @@
   <View visibleWhen="choice-unselected" whenTagName="asked" whenChoiceValue="questions">
     <View className="banner">
       <View className="title">
-        <Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/>
+        <View className="unless-guessed"><Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/></View>
+        <View className="if-guessed"><Header size="4" value="Correct the grey guesses. Then A confirms the rest, and Ctrl+Enter submits."/></View>
       </View>
       <View className="note"><Header size="5" value="$pal_reason"/></View>
       <View className="hint">
         <Header size="5" value="Press a label's key, then mark the text."/>
         <Header size="5" value="What you leave unmarked counts as not an entity."/>
         <View className="if-guessed">
-          <Header size="5" value="Grey is a guess, and counts only once you confirm it. A confirms them all; or click one, and press its key."/>
+          <Header size="5" value="A guess counts only once you confirm it. To change one, click it and press a label's key, or Backspace."/>
         </View>
       </View>
     </View>

@@ -1,4 +1,4 @@
-<View className="pal links revision-2">
+<View className="pal links revision-3">
   <Style>
     .banner {
       padding: 6px 12px;
@@ -51,6 +51,9 @@
     .free { order: 50; }
     .all-right { order: 60; }
     .pal:not(:has(.sole)) .all-right, .pal:has(.step) .all-right, .answers { display: none; }
+
+    .pal .banner.correct { border-color: #d97706; background: #f59e0b26; }
+    .pal:has(.all-right :checked) .banner.correct { border-color: #16a34a; background: #16a34a1a; }
 
     .pal .lsf-labels { margin: 4px 0 0; }
     .pal .lsf-label { height: 24px; margin: 0 4px 4px 0; padding: 0 6px; font-size: 13px; }
@@ -222,6 +225,10 @@
     .pal:has([class*="highlight-pal-q15-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q15-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
     .pal:has([data-label$=":?"]:not([class*="highlight-pal-q0-"], [class*="highlight-pal-q1-"], [class*="highlight-pal-q2-"], [class*="highlight-pal-q3-"], [class*="highlight-pal-q4-"], [class*="highlight-pal-q5-"], [class*="highlight-pal-q6-"], [class*="highlight-pal-q7-"], [class*="highlight-pal-q8-"], [class*="highlight-pal-q9-"], [class*="highlight-pal-q10-"], [class*="highlight-pal-q11-"], [class*="highlight-pal-q12-"], [class*="highlight-pal-q13-"], [class*="highlight-pal-q14-"], [class*="highlight-pal-q15-"])) { --while-open: block; --when-done: none; --open-edge: #d97706; --open-fill: #f59e0b26; }
     .pal:has([class*="highlight-pal-q0-"][data-label$=":?"]:not(:is(.htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])) *, :is([class*="highlight-pal-"], [class*="highlight-guess-"]) [data-start][data-end]:not([class*="-nested-"])))):not(:has([class*="highlight-pal-q0-"] .htx-highlight:not(:is([class*="highlight-pal-"], [class*="highlight-guess-"])))), .pal:has(.sentence .__active, [class*="highlight-q0-"][data-label$=":?"]) { --by-key: inline; --by-click: none; }
+    .pal .sentence [class*="-is45e419-"][data-label$=":?"]::after { content: "none?" !important; }
+    .pal .sentence [class*="-isfd9312-"][data-label$=":?"]::after { content: "PER?" !important; }
+    .pal .sentence [class*="-isfa6a0c-"][data-label$=":?"]::after { content: "ORG?" !important; }
+    .pal .sentence [class*="-is4ae1e5-"][data-label$=":?"]::after { content: "LOC?" !important; }
     .sentence .htx-highlight[data-label$=":?"]::after { content: "?" !important; }
     .sentence .htx-highlight[data-label$=":O"]::after { content: "none" !important; }
     .sentence .htx-highlight[data-label$=":PER"]::after { content: "PER" !important; }

@@ -1,7 +1,7 @@
 """Requests as a Python program sees them, and the answers that it gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ls_partial_al._api.records import Record, as_json, sentence_of
@@ -21,8 +21,9 @@ class Request:
 
     `record` is the sentence, with your own id and fields, and the model's pre-fills.
     `mode` is "blank" (label all of it), "correct" (mend the guess) or "questions".
-    Each of the `questions` has a `stage`, the `extents` that it is about, their `texts`, and
-    the model's likeliest answers as `candidates`. `reason` says why a sentence is asked again.
+    Each of the `questions` has a `stage`, the `extents` that it is about, their `texts`, the
+    model's `guess` and its likeliest `candidates`. In the mode "correct" they are the parts
+    that the model is unsure of. `reason` says why a sentence is asked again.
 
     >>> from ls_partial_al import Campaign
     >>> campaign = Campaign.create("names", labels=["PER"], encoder="encoder")
@@ -61,9 +62,10 @@ def shown(campaign: Campaign, request: stored.Request) -> Request:
             "stage": question.stage,
             "extents": [list(extent) for extent in question.extents],
             "texts": [sentence.text[start:end] for start, end in question.extents],
-            "candidates": [{"label": c.label, "head": c.head} for c in question.candidates],
+            "guess": question.guess and asdict(question.guess),
+            "candidates": list(map(asdict, question.candidates)),
         }
-        for question in request.questions
+        for question in request.questions or request.uncertain
     ]
     return Request(
         request.key,

@@ -52,6 +52,7 @@ def second_stage(
     campaign: Campaign, model: Callable[[], "Model"], acquisition: AcquisitionFunction | None = None
 ) -> list[Request]:
     """Infers again, and asks about what rests on a new or corrected mention, at the same ratio."""
+    from ls_partial_al._selection.batches import request_for
     from ls_partial_al._selection.questions import choose_questions
 
     ledger, task = campaign.ledger, campaign.task
@@ -81,13 +82,7 @@ def second_stage(
         ratio = ratios[stage.name]
         chosen = choose_questions(stage, batch, ratio, settings, random.Random(0), chosen, new)
     requests = [
-        Request(
-            task.prefills(p.sentence, asked),
-            "second",
-            task.schema.all_labels,
-            "questions",
-            tuple(asked),
-        )
+        request_for(task, p.sentence, asked, "second", settings.most_screens)
         for p, asked in zip(batch, chosen, strict=True)
         if asked
     ]

@@ -10,12 +10,17 @@ from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.ending import ending, tokens_left
 from ls_partial_al._campaign.follow_ups import add_pages, ask_again
 from ls_partial_al._campaign.hours import hours_spent
+from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.request import Purpose, Request
 from ls_partial_al._data.sentence import Sentence, first_tokens
 from ls_partial_al._ledger.history import Round
 from ls_partial_al._ledger.texts import Role
 
 _FOR_DEV: list[Role] = ["reserved", "dev"]
+# The signal that an annotator has asked for a sentence and got none.
+RAN_DRY = "ran-dry"
+# However often that happens, top-ups stop at this many times `queue_floor`.
+_MOST_FLOORS = 10
 
 
 def selectable_roles(campaign: Campaign) -> list[Role]:
@@ -81,8 +86,7 @@ def tend_queue(campaign: Campaign) -> None:
 def top_up(campaign: Campaign) -> list[Request]:
     """Keeps the queue from running dry: with the last model's next choices, else at random."""
     ledger = campaign.ledger
-    floor = campaign.settings.rounds.queue_floor
-    latest = ledger.rounds.latest()
+    floor, latest = _floor(campaign), ledger.rounds.latest()
     # Before the first round there is only a wait to bridge if a model is on its way. Random
     # sentences would otherwise come before a head start's guesses are made.
     has_teaching = ledger.answers.last_id() or campaign.settings.rounds.skip_seed
@@ -94,7 +98,8 @@ def top_up(campaign: Campaign) -> list[Request]:
     number = latest.number if latest else 0
     with ledger.transaction():
         # Half as many again, so that one import serves several answers.
-        wanted = max(0, floor + floor // 2 - ledger.requests.count("open"))
+        extra = campaign.settings.rounds.queue_floor // 2
+        wanted = max(0, floor + extra - ledger.requests.count("open"))
         queued = _queue(campaign, ledger.requests.spares(wanted), number)
         sources: list[tuple[list[Role], Purpose]] = [
             (selectable_roles(campaign), "random"),
@@ -107,6 +112,16 @@ def top_up(campaign: Campaign) -> list[Request]:
             drawn = islice(drawn_at_random(campaign, roles), max(0, wanted - len(queued)))
             queued += _queue(campaign, in_full(campaign, drawn, purpose), number)
     return queued
+
+
+def _floor(campaign: Campaign) -> int:
+    """The fewest open requests. It is higher for once if someone has found them all taken."""
+    floor = campaign.settings.rounds.queue_floor
+    if Signal(campaign.folder, RAN_DRY).take() is None:
+        return floor
+    # Label Studio keeps a task for a day for whoever saw it last, though they may have left.
+    waiting = campaign.ledger.requests.count("open")
+    return waiting + 1 if floor <= waiting < _MOST_FLOORS * floor else floor
 
 
 def queue_matches(campaign: Campaign, term: str, limit: int) -> list[Request]:

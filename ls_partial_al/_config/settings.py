@@ -126,7 +126,7 @@ class RoundSettings(_Fingerprinted):
     ratio: float = bounded(0.0, 0, 1, hint="0 adapts it")
     link_weight: float = bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
     whole_units: bool = True  # ask about a whole mention, not the uncertain token
-    most_screens: int = bounded(0, 0, added=True)  # past it, ask in full; 0 is no limit
+    most_screens: int = bounded(0, 0, added=True)  # past it, correct the guess; 0 is no limit
     spot_check_share: float = bounded(0.05, 0, 0.5)
     dev_share: float = bounded(0.1, 0, 0.5)
     dev_tokens: int = bounded(4000, 0)
@@ -203,14 +203,8 @@ _BY_TASK: dict[tuple[str, str], dict[str, Any]] = {
     **{("paper", task): {"learning_rate": 2e-5} for task in ("parse", "relations", "events")},
 }
 # Links are rarer than names, and events rarer still, so a round needs more text to teach as much.
-# Pairs grow with the square of the mentions, and soon take longer than the whole sentence would.
 _LIVE_ROUNDS: dict[str, dict[str, Any]] = {
-    task: {
-        "seed_tokens": seed,
-        "batch_tokens": batch,
-        "dev_tokens_per_round": dev,
-        "most_screens": 4,
-    }
+    task: {"seed_tokens": seed, "batch_tokens": batch, "dev_tokens_per_round": dev}
     for task, seed, batch, dev in (("relations", 1500, 1000, 500), ("events", 2500, 1500, 800))
 }
 
@@ -221,5 +215,5 @@ def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
     given = {name: value for name, value in training.items() if value is not None}
     changes = _BY_TASK.get((preset, schema.task), {}) | given
     if preset != "paper":
-        rounds = replace(rounds, **_LIVE_ROUNDS.get(schema.task, {}))
+        rounds = replace(rounds, most_screens=1, **_LIVE_ROUNDS.get(schema.task, {}))
     return Settings(schema, preset, replace(defaults, **changes), rounds)

@@ -19,9 +19,9 @@ KEY_LENGTH = 16
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """An answer that is one key away: a relation with its head, or a link's label."""
+    """An answer that is one key away: a relation with its head, or a mention's or link's label."""
 
-    # None is "no link".
+    # None is "no mention" or "no link".
     label: str | None
     head: int | None = None
 
@@ -35,6 +35,8 @@ class Question:
     extents: tuple[Extent, ...]
     spot_check: bool = False
     candidates: tuple[Candidate, ...] = ()
+    # What the model's best structure has here, if a model asked.
+    guess: Candidate | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,8 @@ class Request:
     page: tuple[int, int] = (1, 1)
     # Why it is asked again, for the annotator.
     reason: str | None = None
+    # Only in the mode `correct`: the parts of the guess that would have been questions.
+    uncertain: tuple[Question, ...] = ()
 
     @property
     def in_full(self) -> bool:

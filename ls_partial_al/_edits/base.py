@@ -30,6 +30,8 @@ class Box:
     allows_nesting: bool = False
     # Another system put it there, so it is no answer.
     is_foreign: bool = False
+    # Of an open question: the label that the model would give it, which may be `OUTSIDE`.
+    guess: str | None = None
 
     @property
     def is_entity(self) -> bool:

@@ -37,7 +37,8 @@ def link_rows(request: Request) -> list[Question]:
 
 def can_vouch(request: Request) -> bool:
     """Whether "all is right" counts. A sentence that is back shows only some of its links."""
-    return shows_whole_guess(request) and request.purpose not in ("again", "audit")
+    is_back = request.purpose in ("again", "audit")
+    return request.mode == "correct" or (shows_whole_guess(request) and not is_back)
 
 
 def read_links(rules: Rules, request: Request, edits: Edits) -> Reading:

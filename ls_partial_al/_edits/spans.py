@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ls_partial_al._config.settings import TRIGGER
-from ls_partial_al._data.request import Question, Request
+from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._data.sentence import Extent, Sentence, Span, overlap
 from ls_partial_al._edits.base import GUESS_MARK, OUTSIDE, QUESTION, UNSURE, Box, Edits
 from ls_partial_al._edits.reading import UNPLACED, Reading, Slip, quoted, with_slips
 from ls_partial_al._tasks.base import full_label
+from ls_partial_al._tasks.links.mentions import STAGE_OF
 from ls_partial_al._tasks.spans.stage import SpanStage
 
 
@@ -17,13 +18,17 @@ def shown_boxes(request: Request, has_links: bool = False) -> list[Box]:
 
     A request with links holds every mention, so those under a question are left out.
     """
-    asked = [question.extents[0] for question in request.questions if len(question.extents) == 1]
+    questions = [question for question in request.questions if len(question.extents) == 1]
+    asked = [question.extents[0] for question in questions]
     spans = [
         span
         for span in request.sentence.spans or ()
         if not (has_links and any(overlap(span.extent, extent) for extent in asked))
     ]
-    boxes = [Box(f"q{n}", extent, QUESTION) for n, extent in enumerate(asked)]
+    boxes = [
+        Box(f"q{n}", q.extents[0], QUESTION, guess=type_of(q, q.guess) if q.guess else None)
+        for n, q in enumerate(questions)
+    ]
     for n, span in enumerate(spans):
         mark = GUESS_MARK if request.in_full or span.source == "model" else ""
         boxes.append(Box(f"g{n}", span.extent, mark + full_label(span)))
@@ -31,6 +36,12 @@ def shown_boxes(request: Request, has_links: bool = False) -> list[Box]:
         replace(box, is_nested=sum(overlap(box.extent, other.extent) for other in boxes) > 1)
         for box in boxes
     ]
+
+
+def type_of(question: Question, candidate: Candidate) -> str:
+    """Names a candidate for a mention as a box's label."""
+    prefix = TRIGGER if question.stage == STAGE_OF["trigger"] else ""
+    return prefix + candidate.label if candidate.label else OUTSIDE
 
 
 def read_spans(request: Request, edits: Edits) -> Reading:

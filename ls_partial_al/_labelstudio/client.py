@@ -86,9 +86,11 @@ def studio_url(url: str, option: str) -> str:
 class Studio:
     """A client of one Label Studio, signed in with an API key."""
 
-    def __init__(self, url: str, key: str, timeout: float = 120) -> None:
+    def __init__(self, url: str, key: str, timeout: float = 120, is_ours: bool = True) -> None:
+        """Our own key is blanked in the log. One that a visitor has typed is not remembered."""
         self.url, self._web = url, web_client(url, timeout)
-        keep_secret(key)
+        if is_ours:
+            keep_secret(key)
         with self.calling("log in"):
             self.api: Any = LabelStudio(
                 # Without the slash, a personal token would be renewed outside the path prefix.
@@ -190,11 +192,14 @@ class Studio:
             for task in self._list(project_id, query, include=None):
                 yield task.model_dump(mode="json", warnings=False)
 
+    def headers(self) -> dict[str, str]:
+        """The headers for a call that the SDK lacks. It knows them for each kind of token."""
+        return dict(self.api._client_wrapper.get_headers())
+
     def file(self, path: str, most_bytes: int) -> bytes:
         """Fetches the start of a file that Label Studio serves. A redirect is a refusal."""
         with self.calling(f"send {path}"):
-            # The SDK has no call for this, but it knows the header for each kind of token.
-            headers = self.api._client_wrapper.get_headers()
+            headers = self.headers()
             with self._web.stream(
                 "GET", self.url + path, headers=headers, follow_redirects=False
             ) as reply:

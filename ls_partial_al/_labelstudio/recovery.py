@@ -25,7 +25,11 @@ def as_meta(request: Request) -> dict[str, Any]:
 def recover_request(campaign: Campaign, task: dict[str, Any]) -> None:
     """Adds the request that a task carries, if the ledger lacks it."""
     ledger, key = campaign.ledger, str(task["data"].get(KEY_FIELD, ""))
-    if not key.isalnum() or ledger.requests.state_of(key) or not (request := _carried_by(task)):
+    if (
+        not key.isalnum()
+        or ledger.requests.state_of(key)
+        or not (request := request_carried_by(task))
+    ):
         return
     sentence = request.sentence
     if sentence.text != task["data"].get("text") or not _is_of_task(campaign, request):
@@ -48,7 +52,7 @@ def is_first_opinion(request: Request) -> bool:
     return request.purpose in ("random", "dev", "search", "selected")
 
 
-def _carried_by(task: dict[str, Any]) -> Request | None:
+def request_carried_by(task: dict[str, Any]) -> Request | None:
     """The request in a task's `meta`. None if it has none, or a damaged one."""
     try:
         fields = task["meta"][_FIELD]

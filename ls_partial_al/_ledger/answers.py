@@ -27,6 +27,8 @@ _INSERT = f"INSERT INTO answers (origin, replaces, {_COLUMNS})"
 # For the first two columns of an insert whose first value is the origin.
 _ORIGIN = "?1, (SELECT max(id) FROM answers WHERE origin = ?1)"
 _UNDER = "origin >= ?1 AND origin < ?1 || char(0x10ffff)"
+# More than a team gives in a day. The table has no index by time.
+_A_DAYS_ANSWERS = 20_000
 # Why an answer was retracted, in the retraction's `raw`. Another row stands for a replaced one.
 Why = Literal["withdrawn", "replaced"]
 
@@ -206,11 +208,20 @@ class Answers(Table):
         )
         return [load_sentence(body) for (body,) in self._db.run(query, key)]
 
+    def count_by(self, annotator: str, since: float) -> int:
+        """How many of the latest answers that stand are this person's, and given since then."""
+        query = (
+            "SELECT count(*) FROM answers AS a WHERE id > ? AND kind = 'answer'"
+            f" AND annotator = ? AND given_at >= ? AND {_NOW}"
+        )
+        return int(self._db.value(query, self.last_id() - _A_DAYS_ANSWERS, annotator, since))
+
     def timings(self, after: int) -> list[tuple[int, float, int, int]]:
-        """Of each timed screen after that id: its id, seconds, tokens and questions (0 in full)."""
+        """Of each timed screen after that id: its id, seconds, tokens, and uncertain parts."""
         return self._db.run(
             "SELECT a.id, seconds, json_array_length(r.body, '$.sentence.tokens'),"
             " coalesce(json_array_length(r.body, '$.questions'), 0)"
+            " + coalesce(json_array_length(r.body, '$.uncertain'), 0)"
             " FROM answers AS a INDEXED BY timed_answers CROSS JOIN requests AS r"
             " ON r.key = request_key WHERE kind = 'answer' AND a.id > ? AND seconds > 0"
             f" AND typeof(seconds) = 'real' AND seconds < 1e9 AND {_NOW} ORDER BY a.id",

@@ -47,6 +47,7 @@ def dump_request(request: Request) -> str:
         "questions": None if request.in_full else list(map(asdict, request.questions)),
         "page": request.page,
         "reason": request.reason,
+        "uncertain": list(map(asdict, request.uncertain)),
     }
     return json.dumps(body, ensure_ascii=False)
 
@@ -58,6 +59,7 @@ def question_from_json(fields: Mapping[str, Any]) -> Question:
         tuple((start, end) for start, end in fields["extents"]),
         fields["spot_check"],
         tuple(Candidate(**candidate) for candidate in fields.get("candidates", ())),
+        Candidate(**fields["guess"]) if fields.get("guess") else None,
     )
 
 
@@ -78,4 +80,5 @@ def load_request(body: str, key: str = "", round_number: int = 0) -> Request:
         round_number,
         (page, pages),
         fields.get("reason"),
+        tuple(map(question_from_json, fields.get("uncertain", ()))),
     )

@@ -1,6 +1,7 @@
 """Where a second opinion, a model's or a person's, parts from what was said: as questions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +70,8 @@ def _of_stage(
     blend = Prediction(opinion.sentence if stage.level else said, {stage.name: both})
     odds = np.log(np.maximum(1 - agreeing, 1e-12)) - np.log(np.maximum(agreeing, 1e-12))
     for part in np.flatnonzero(differs).tolist():
-        yield Difference(float(odds[part]), stage.question(blend, part, whole_unit=True))
+        question = stage.question(blend, part, whole_unit=True)
+        yield Difference(float(odds[part]), replace(question, guess=None))
 
 
 def _every_value(opinion: Prediction, stage: Stage, shape: tuple[int, ...]) -> Marginals:

@@ -29,7 +29,7 @@ def status(campaign: Campaign) -> dict[str, Any]:
     latest = rounds[-1] if rounds else Round(0)
     teacher, best = ledger.models.in_use(), ledger.models.best()
     examples, models = merger.label_counts(), {m.version: m for m in ledger.models.all()}
-    state, reason = _state(campaign)
+    state, reason = state_of(campaign)
     least = campaign.settings.rounds.rare_label_count
     rare = [label for label in task.schema.all_labels if examples[label] < least]
     gone = withdrawals(ledger)
@@ -101,7 +101,8 @@ def _describe(described: Round, model: ModelRecord | None) -> dict[str, Any]:
     }
 
 
-def _state(campaign: Campaign) -> tuple[str, str]:
+def state_of(campaign: Campaign) -> tuple[str, str]:
+    """The campaign's state in a word, and its reason."""
     ledger, folder = campaign.ledger, campaign.folder
     is_plain = asks_no_questions(folder)
     if not is_plain and not ledger.texts.sizes().texts:

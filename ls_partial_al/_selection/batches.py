@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ls_partial_al._config.settings import RoundSettings
-from ls_partial_al._data.request import Question, Request
-from ls_partial_al._data.sentence import token_batches
+from ls_partial_al._data.request import Purpose, Question, Request
+from ls_partial_al._data.sentence import Sentence, token_batches
 from ls_partial_al._selection.questions import choose_questions
 from ls_partial_al._selection.ratio import ErrorEstimator, NilRateEstimator
 from ls_partial_al._selection.uncertainty import sentence_uncertainty
-from ls_partial_al._tasks.base import Prediction, Task
+from ls_partial_al._tasks.base import ROWS, Prediction, Task
 
 # The model's error says nothing of how many random parts to ask.
 _ESPA_RATIO = 0.5
@@ -56,15 +56,20 @@ def plan_batches(
             ratios[stage.name] = settings.ratio or nil + (1 - nil) * errors[stage.name]
             chosen = choose_questions(stage, batch, ratios[stage.name], settings, rng, chosen)
         requests = [
-            Request(p.sentence.unlabelled(), "selected", labels)
-            if 0 < settings.most_screens < len(task.pages(questions))
-            else Request(
-                task.prefills(p.sentence, questions),
-                "selected",
-                labels,
-                "questions",
-                tuple(questions),
-            )
+            request_for(task, p.sentence, questions, "selected", settings.most_screens)
             for p, questions in zip(batch, chosen, strict=True)
         ]
         yield Batch(requests, batch, ratios, errors)
+
+
+def request_for(
+    task: Task, guess: Sentence, questions: Sequence[Question], purpose: Purpose, most_screens: int
+) -> Request:
+    """Asks the questions or, if they fill too many screens, shows the guess for correction."""
+    labels = task.schema.all_labels
+    # Any number of mentions fit one screen, but past a few it is quicker to mend the guess.
+    is_crowded = most_screens == 1 and len(questions) > ROWS
+    if is_crowded or 0 < most_screens < len(task.pages(questions)):
+        shown = task.prefills(guess, ())
+        return Request(shown, purpose, labels, "correct", uncertain=tuple(questions))
+    return Request(task.prefills(guess, questions), purpose, labels, "questions", tuple(questions))

@@ -2,15 +2,20 @@
 
 from ls_partial_al._config.campaign_file import read_settings, write_settings
 from ls_partial_al._config.settings import LinkRule, Schema, preset_settings
-from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.request import Question
 from ls_partial_al._ledger.bodies import load_request
+from ls_partial_al._research.simulation.plan import Corpus, Variant
 
 
 def test_fingerprints_hold_so_models_stay_fresh_and_simulations_resume():
     schema = Schema("ner", ("PER", "ORG"))
-    stored = {"cpu": "19b82473448ea30f", "gpu": "0ed4dfb01bc095d4", "paper": "776f475ce69b6014"}
-    assert {name: fingerprint(preset_settings(schema, name), [])[:16] for name in stored} == stored
+    linked = Schema("relations", ("PER",), link_labels=("knows",))
+    for own, stored in (
+        (schema, ["b1deb514a5ee1397", "89ca3918178f0234", "b7f272040172d39f"]),
+        (linked, ["bff5ec5dfefe7a5d", "f7a763d8263e478b", "1e13fa228c0931ce"]),
+    ):
+        variants = (Variant("", preset_settings(own, name)) for name in ("cpu", "gpu", "paper"))
+        assert [variant.identity(Corpus([], [], [])) for variant in variants] == stored
     assert "shared_layers=3" in repr(preset_settings(schema, "cpu", shared_layers=3))
 
 

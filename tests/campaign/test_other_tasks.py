@@ -21,6 +21,7 @@ from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.status import status
 from ls_partial_al._research.simulation.measures import selection
 from ls_partial_al._runtime.worker import Worker
+from ls_partial_al._tasks import TASKS
 from ls_partial_al._tasks.base import ROWS, is_complete
 from tests.campaign.driving import next_round
 from tests.support import arcs, links, request_on, validator_errors, written
@@ -58,14 +59,15 @@ def answer_on_screen(campaign, gold):
 @pytest.mark.parametrize("name", ["parse", "relations", "events"])
 def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name, tmp_path):
     gold = sample_sentences(name)
-    campaign = campaign_of(name, gold[110:], answers=gold[:80], dev=gold[80:110], ratio=0.4)
+    labelled = {"answers": gold[:80], "dev": gold[80:110]}
+    campaign = campaign_of(name, gold[110:], **labelled, ratio=0.4, most_screens=0)
     task, stages = campaign.task, {stage.name for stage in campaign.task.stages}
     opened = next_round(campaign)
     errors = opened.round.predicted_errors
     assert errors.keys() == stages and len(set(errors.values())) == len(stages)
     requests = campaign.open_requests()
     assert {question.stage for r in requests for question in r.questions} == stages
-    assert max(sum(bool(q.candidates) for q in r.questions) for r in requests) <= ROWS
+    assert max(sum(q.stage in ("arcs", "links") for q in r.questions) for r in requests) <= ROWS
 
     by_text = {sentence.text: sentence for sentence in gold[110:]}
     # A simulation judges all the arcs, but not the pairs of a wrong mention.
@@ -144,3 +146,21 @@ def test_a_new_mention_brings_a_second_stage_about_its_pairs_alone(campaign_of):
         "Ada - Bo",
         "Bo works_for Acme",
     ]
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_past_four_questions_a_sentence_is_one_task_for_correction(campaign_of, name):
+    gold = sample_sentences(name)
+    campaign = campaign_of(name, gold[60:], answers=gold[:40], dev=gold[40:60], ratio=0.7)
+    next_round(campaign)
+    requests = [request for request in campaign.open_requests() if request.purpose == "selected"]
+    assert len({request.sentence.text for request in requests}) == len(requests)
+    assert all(len(request.questions) <= 4 for request in requests)
+    assert all(q.guess for r in requests for q in (*r.questions, *r.uncertain))
+    corrected = {r.sentence.text for r in requests if r.mode == "correct" and len(r.uncertain) > 4}
+    answer_on_screen(campaign, gold)
+    known, truth = campaign.merger.answers().by_text(), {each.text: each for each in gold}
+    assert corrected
+    for text in corrected:
+        assert is_complete(campaign.task, known[text])
+        assert not campaign.task.merge(truth[text], known[text])[1]

@@ -7,7 +7,7 @@ from ls_partial_al._campaign import learner
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.export import completed_corpus
 from ls_partial_al._campaign.intake import import_sentences
-from ls_partial_al._campaign.queue import queue_matches, top_up
+from ls_partial_al._campaign.queue import RAN_DRY, queue_matches, top_up
 from ls_partial_al._campaign.retrain_policy import is_due
 from ls_partial_al._campaign.rounds import batch_tokens
 from ls_partial_al._campaign.signals import Signal
@@ -64,7 +64,8 @@ def test_later_rounds_ask_about_parts_and_never_train_on_dev(seeded, gold, train
         requests = seeded.open_requests()
         assert {r.purpose for r in requests} == {"selected", "dev"}
         for request in requests:
-            assert bool(request.questions) == (request.purpose == "selected")
+            assert (request.mode == "blank") == (request.purpose == "dev")
+            assert len(request.questions) <= 4 and len(request.uncertain) not in range(1, 5)
             shown = [q.extents[0] for q in request.questions]
             shown += [span.extent for span in request.sentence.spans or ()]
             assert not any(overlap(a, b) for n, a in enumerate(shown) for b in shown[:n])
@@ -133,7 +134,19 @@ def test_the_queue_is_topped_up_at_random_first_and_from_the_last_model_later(se
     next_round(seeded)
     answer_from_gold(seeded, gold)
     topped = top_up(seeded)
-    assert len(topped) == 6 and all(r.questions for r in topped)
+    assert len(topped) == 6 and all(r.questions or r.uncertain for r in topped)
+
+
+def test_a_queue_that_others_hold_is_topped_up_for_whoever_finds_it_dry(new_campaign):
+    campaign = new_campaign(seed_tokens=40, dev_tokens_per_round=0)
+    next_round(campaign)
+    top_up(campaign)
+    added = []
+    for _ in range(20):
+        assert top_up(campaign) == []
+        Signal(campaign.folder, RAN_DRY).send()
+        added.append(len(top_up(campaign)))
+    assert added[0] == 3 and added[-1] == 0 and len(campaign.open_requests()) < 45
 
 
 def test_the_dev_stream_bridges_the_first_training_on_imported_answers(new_campaign, gold):

@@ -59,6 +59,10 @@ class Screen(ABC):
     def edits(self, result: Result, request: Request, from_prediction: bool) -> Edits:
         """Translates an annotation's result. `from_prediction`: it began as a copy of ours."""
 
+    @abstractmethod
+    def written(self, edits: Edits, request: Request) -> Result:
+        """Makes the result of an annotation with these edits: the reverse of `edits`."""
+
     def reading(self, result: Result, request: Request, from_prediction: bool) -> Reading:
         """Reads what the annotator said, and what has to be asked again."""
         return read_edits(self._schema, request, self.edits(result, request, from_prediction))

@@ -1,5 +1,7 @@
 """A sentence's neighbours in its document, as quiet text around it."""
 
+from collections.abc import Mapping
+
 _BEFORE, _AFTER = "pal_before", "pal_after"
 # A Header is never read as HTML. And without a name, Label Studio lets a task lack its field.
 BEFORE_TAG = f'<View className="context before"><Header value="${_BEFORE}"/></View>'
@@ -20,3 +22,8 @@ def context_fields(before: str | None, after: str | None) -> dict[str, str]:
     if after:
         fields[_AFTER] = after[:_MOST_LETTERS] + ("…" if len(after) > _MOST_LETTERS else "")
     return fields
+
+
+def context_in(data: Mapping[str, object]) -> tuple[str, str]:
+    """Finds the neighbours in a task's fields. One that is not there is empty."""
+    return str(data.get(_BEFORE) or ""), str(data.get(_AFTER) or "")

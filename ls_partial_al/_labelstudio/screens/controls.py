@@ -18,7 +18,8 @@ ALL_RIGHT = "sentence", "all_right"
 # A tag without a key is handed a spare one, so the hidden ones get a key that no keyboard has.
 NO_KEY = "f19"
 # A class on the config's root. Raise it when a project should get a new config from `connect`.
-REVISION = "revision-2"
+REVISION = "revision-3"
+_MOST_UNCERTAIN = 6
 
 
 def label_tag(value: str, key: str, background: str, caption: str | None = None) -> str:
@@ -46,8 +47,8 @@ def caption_rules(captions: Mapping[str, str], within: str = "") -> str:
     Longer names go last, to win over their own endings.
     """
     return "\n".join(
-        f'    {within}.htx-highlight[data-label$=":{_css(value)}"]::after '
-        f'{{ content: "{_css(captions[value])}" !important; }}'
+        f'    {within}.htx-highlight[data-label$=":{css_text(value)}"]::after '
+        f'{{ content: "{css_text(captions[value])}" !important; }}'
         for value in sorted(captions, key=len)
     )
 
@@ -64,24 +65,38 @@ def stylesheet(name: str, *rules: str) -> str:
     return indent(css.strip(), "    ")
 
 
-def _css(text: str) -> str:
+def css_text(text: str) -> str:
+    """Escapes text for a string in a stylesheet."""
     return "".join(c if c.isalnum() or c in "?~-_ " else f"\\{ord(c):06x} " for c in text)
 
 
-def asked_again(request: Request) -> str:
-    """The note that tells an annotator why a sentence is back."""
-    return f"Asked again. {request.reason}"
+def notes_on(request: Request) -> list[str]:
+    """The banner's notes: why a sentence is back, and where a guess for correction is unsure."""
+    notes = [f"Asked again. {request.reason}"] if request.reason else []
+    if request.uncertain:
+        text, shown = request.sentence.text, request.uncertain[:_MOST_UNCERTAIN]
+        names = (" → ".join(f"“{text[slice(*e)]}”" for e in q.extents) for q in shown)
+        rest = len(request.uncertain) - len(shown)
+        more = f", and {rest} more" if rest else ""
+        notes.append(f"The model is unsure of {', '.join(names)}{more}.")
+    return notes
+
+
+def choice(control: str, value: str, to_name: str) -> dict[str, Any]:
+    """Makes one choice of a result."""
+    names = {"id": control, "from_name": control, "to_name": to_name}
+    return names | {"type": "choices", "value": {"choices": [value]}}
 
 
 def chosen(result: Result, control: str) -> list[str]:
     """Lists what was chosen in one control."""
     items = (item for item in result if item.get("from_name") == control)
-    return [choice for item in items for choice in item.get("value", {}).get("choices", ())]
+    return [value for item in items for value in item.get("value", {}).get("choices", ())]
 
 
-def is_chosen(result: Result, control: str, choice: str) -> bool:
+def is_chosen(result: Result, control: str, value: str) -> bool:
     """Whether this choice was made in this control."""
-    return choice in chosen(result, control)
+    return value in chosen(result, control)
 
 
 def offered(label_config: str, control: str) -> set[str | None]:

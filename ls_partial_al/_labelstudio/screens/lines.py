@@ -8,14 +8,14 @@ import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._edits.base import Arrow, Box, End, Unread
 from ls_partial_al._labelstudio.screens.controls import Result
 
-CONTROL = "link"
+CONTROL, TARGET = "link", "lines"
 # No label of a schema begins with a question mark.
 FROM = "?from"
 # A browser drops or merges some of these, which would shift every offset.
@@ -74,9 +74,31 @@ class Lines:
             for line, own in by_line.items()
         }
 
+    def written(self, arrows: Sequence[Arrow], rows: int) -> Result:
+        """The reverse of `arrows`. Those without a row take the free lines, after the rows."""
+        free, values = count(rows), []
+        for arrow in arrows:
+            line = next(free) if arrow.row is None else arrow.row
+            marks = (*(End(start, FROM) for start in arrow.starts), *arrow.ends)
+            values += [self._value(line, mark) for mark in marks]
+        names = {"from_name": CONTROL, "to_name": TARGET, "type": "hypertextlabels"}
+        return [{"id": f"mark-{n}", **names, "value": value} for n, value in enumerate(values)]
+
     def has_unplaced_mark(self, result: Result) -> bool:
         """Whether a mark lacks a label, or is not on the words of one line."""
         return not all(map(self._mark, _values(result)))
+
+    def _value(self, line: int, mark: End) -> dict[str, object]:
+        words, gaps = self._words, self._gaps
+        text = "".join(words[n] + gaps[n] for n in mark.tokens[:-1]) + words[mark.tokens[-1]]
+        start = line * self._length + self._starts[mark.tokens[0]]
+        return {
+            "globalOffsets": {"start": start, "end": start + len(text)},
+            "text": text,
+            "hypertextlabels": [mark.label],
+            # Label Studio needs these keys, but finds the place by the offsets.
+            **{"start": "", "end": "", "startOffset": 0, "endOffset": 0},
+        }
 
     def _mark(self, value: object) -> tuple[int, End] | None:
         match value:
@@ -108,6 +130,12 @@ def own_relations(result: Result, boxes: Sequence[Box] = ()) -> list[Unread]:
     ]
 
 
-def free_lines(count: int, hint: str, words: Mapping[int, Mapping[str, str]]) -> list[Line]:
+def free_lines(number: int, hint: str, words: Mapping[int, Mapping[str, str]]) -> list[Line]:
     """Makes the pale lines. Each is about what is marked as `FROM` in it, and shows in its turn."""
-    return [Line({"class": "line free", "data-hint": hint}, words)] * count
+    return [Line({"class": "line free", "data-hint": hint}, words)] * number
+
+
+def with_free_lines(html_of_lines: str, least: int) -> str:
+    """A task's lines, with the last free one repeated until there are enough of them."""
+    free = re.findall(r'<p class="line free".*?</p>', html_of_lines, re.DOTALL)
+    return html_of_lines + "".join(free[-1:]) * (least - len(free))

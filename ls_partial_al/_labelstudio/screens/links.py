@@ -12,7 +12,14 @@ from ls_partial_al._edits.base import Edits
 from ls_partial_al._edits.links import can_vouch, link_rows
 from ls_partial_al._labelstudio.screens import row_config, rows
 from ls_partial_al._labelstudio.screens.controls import Result
-from ls_partial_al._labelstudio.screens.lines import Line, Lines, free_lines, own_relations, tag
+from ls_partial_al._labelstudio.screens.lines import (
+    TARGET,
+    Line,
+    Lines,
+    free_lines,
+    own_relations,
+    tag,
+)
 from ls_partial_al._labelstudio.screens.span_config import BORDERS_HINT, BY_CLICK, BY_KEY
 from ls_partial_al._labelstudio.screens.spans import SpanScreen, missing_types
 from ls_partial_al._tasks.base import full_label
@@ -27,6 +34,11 @@ _OTHER_HINT = "Another label: pick it below, then click the blue mention in that
 _IN_FULL_HINTS = (
     "Press a label's key, then mark the text in the top sentence. Links go in the lines below it.",
     "What you leave unmarked counts as no mention and no link. Ctrl+Enter submits.",
+)
+_CORRECT_HINTS = (
+    "To change a grey mention, click it and press a label's key, or Backspace. "
+    "Missing mention: Esc, a label's key, then mark it on top.",
+    "Add or reject links in the pale line. Without Y, the guesses that you leave are no answer.",
 )
 
 
@@ -59,6 +71,7 @@ class LinkScreen(SpanScreen):
     """The span screen with rows below it: one for each question on a link, then free lines."""
 
     goes_by_text = False
+    _all_right_to = TARGET
 
     def __init__(self, schema: Schema) -> None:
         super().__init__(schema)
@@ -108,7 +121,14 @@ class LinkScreen(SpanScreen):
             unread=own_relations(result, edits.boxes),
         )
 
+    def written(self, edits: Edits, request: Request) -> Result:
+        """Makes the regions, the choices, and each arrow's marks."""
+        marks = Lines(request.sentence).written(edits.arrows, len(link_rows(request)))
+        return [*super().written(edits, request), *rows.choices_written(edits.choices), *marks]
+
     def _banner(self, request: Request) -> str:
+        if request.mode == "correct":
+            return rows.banner(request, rows.CORRECT_TITLE, _CORRECT_HINTS, can_vouch=True)
         if request.in_full:
             return rows.banner(request, self._wording.in_full, _IN_FULL_HINTS, can_vouch=False)
         jobs, hints = [], [_MENTION_HINT]

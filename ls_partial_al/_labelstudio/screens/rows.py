@@ -1,18 +1,19 @@
 """Questions as rows: a line of the sentence, and under it the candidates, one key each."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._edits.base import NO_LINK, UNSURE
-from ls_partial_al._labelstudio.screens.controls import Result, asked_again, chosen
-from ls_partial_al._labelstudio.screens.lines import tag
+from ls_partial_al._labelstudio.screens.controls import Result, choice, chosen, notes_on
+from ls_partial_al._labelstudio.screens.lines import TARGET, tag
 
 # For each of a task's ROWS: three candidates, then "can't tell". "No link" is always the third.
 KEYS = ("qwer", "asdf", "zxcv", "hjkl")
 # The fields of a task that mean nothing outside its screen.
 MARKUP_FIELDS = ("heading", "lines", *(f"row_{row}" for row in range(len(KEYS))))
+CORRECT_TITLE = "Correct the grey guesses. Then Y confirms the rest, and Ctrl+Enter submits."
 # A value, and its caption in HTML.
 Option = tuple[str, str]
 
@@ -56,6 +57,11 @@ def choices(result: Result, questions: Sequence[Question]) -> dict[int, Candidat
     }
 
 
+def choices_written(chosen: Mapping[int, Candidate]) -> Result:
+    """The reverse of `choices`."""
+    return [choice(f"answer_{row}", value_of(each), TARGET) for row, each in chosen.items()]
+
+
 def any_row_chosen(result: Result) -> bool:
     """Whether a choice was made in any row."""
     return any(chosen(result, f"answer_{row}") for row in range(len(KEYS)))
@@ -64,7 +70,7 @@ def any_row_chosen(result: Result) -> bool:
 def banner(request: Request, title: str, hints: Sequence[str], can_vouch: bool) -> str:
     """Writes the banner that says what is asked, and turns green when done. `title` is HTML."""
     page, pages = request.page
-    notes = [asked_again(request)] if request.reason else []
+    notes = notes_on(request)
     if request.purpose == "second":
         notes.append("This sentence is back for the links of a new or corrected mention.")
     if pages > 1:
@@ -75,4 +81,6 @@ def banner(request: Request, title: str, hints: Sequence[str], can_vouch: bool) 
     content = tag("div", {"class": "while-open"}, title)
     content += "".join(tag("div", {"class": kind}, html.escape(text)) for kind, text in parts)
     classes = ["banner", "questions" if request.questions else "in-full"]
+    if request.mode == "correct":
+        classes.append("correct")
     return tag("div", {"class": " ".join([*classes, "sole"] if can_vouch else classes)}, content)

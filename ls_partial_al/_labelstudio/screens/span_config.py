@@ -10,10 +10,12 @@ from ls_partial_al._labelstudio.screens.controls import (
     REVISION,
     caption_rules,
     colour,
+    css_text,
     key_for,
     label_tag,
     stylesheet,
 )
+from ls_partial_al._ledger.bodies import digest
 
 LABELS_CONTROL, TEXT_OBJECT = "label", "text"
 REASON_FIELD = "pal_reason"
@@ -63,14 +65,15 @@ _TEMPLATE = """\
   <View visibleWhen="choice-unselected" whenTagName="asked" whenChoiceValue="questions">
     <View className="banner">
       <View className="title">
-        <Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/>
+        <View className="unless-guessed"><Header size="4" value="Mark every entity in this sentence. Ctrl+Enter submits."/></View>
+        <View className="if-guessed"><Header size="4" value="Correct the grey guesses. Then A confirms the rest, and Ctrl+Enter submits."/></View>
       </View>
       <View className="note"><Header size="5" value="${reason}"/></View>
       <View className="hint">
         <Header size="5" value="Press a label's key, then mark the text."/>
         <Header size="5" value="What you leave unmarked counts as not an entity."/>
         <View className="if-guessed">
-          <Header size="5" value="Grey is a guess, and counts only once you confirm it. A confirms them all; or click one, and press its key."/>
+          <Header size="5" value="A guess counts only once you confirm it. To change one, click it and press a label's key, or Backspace."/>
         </View>
       </View>
     </View>
@@ -138,6 +141,11 @@ def sentence_style(types: Mapping[str, str]) -> str:
     by_key = f'{is_open[0]}, .pal:has(.sentence .__active, [class*="highlight-q0-"]:--orange)'
     rules = [f"{selector} {OPEN}" for selector in is_open]
     rules.append(f"{by_key} {{ --by-key: inline; --by-click: none; }}")
+    rules += [
+        f'.pal .sentence [class*="{_guess_mark(value)}-"]:--orange::after '
+        f'{{ content: "{css_text(caption)}?" !important; }}'
+        for value, caption in {OUTSIDE: "none", **types}.items()
+    ]
     return stylesheet("spans.css", *rules) + "\n" + caption_rules(captions, ".sentence ")
 
 
@@ -150,5 +158,11 @@ def alert_tags(alerts: Mapping[str, str]) -> str:
 
 
 def region_id(box: Box) -> str:
-    """Names a shown box so that the stylesheet knows it as ours, and whether it is nested."""
-    return OWN_ID + box.id + (NESTED_ID if box.is_nested else "")
+    """Names a shown box so that the stylesheet knows it as ours, with its guess and nesting."""
+    guess = _guess_mark(box.guess) if box.guess else ""
+    return OWN_ID + box.id + guess + (NESTED_ID if box.is_nested else "")
+
+
+def _guess_mark(label: str) -> str:
+    """Stands for a label in a region's id. An older config ignores it, and shows a bare "?"."""
+    return f"-is{digest(label).hex()[:6]}"

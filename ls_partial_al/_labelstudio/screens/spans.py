@@ -14,8 +14,9 @@ from ls_partial_al._labelstudio.screens.base import Screen
 from ls_partial_al._labelstudio.screens.controls import (
     ALL_RIGHT,
     Result,
-    asked_again,
+    choice,
     is_chosen,
+    notes_on,
     offered,
 )
 
@@ -27,6 +28,8 @@ class SpanScreen(Screen):
     """The screen for entities: questions and guesses are regions of the text."""
 
     goes_by_text = True
+    # The tag that the config's "all is right" belongs to.
+    _all_right_to = config.TEXT_OBJECT
 
     def label_config(self) -> str:
         """Makes the config with one text, and a key for each label."""
@@ -41,21 +44,13 @@ class SpanScreen(Screen):
         return missing_types(label_config, self._schema.labels)
 
     def data(self, request: Request) -> dict[str, Any]:
-        """Gives the text, and why it is asked again if it is."""
-        reason = {config.REASON_FIELD: asked_again(request)} if request.reason else {}
-        return {"text": request.sentence.text} | reason
+        """Gives the text, and the banner's note if there is one."""
+        note = " ".join(notes_on(request))
+        return {"text": request.sentence.text} | ({config.REASON_FIELD: note} if note else {})
 
     def result(self, request: Request) -> Result:
         """Makes a region of each question and pre-fill. Alt+. goes through them in this order."""
-        text = request.sentence.text
-        regions = [
-            region(box.id, box.extent, text[slice(*box.extent)], box.label)
-            for box in self._sent(request)
-        ]
-        if request.in_full:
-            return regions
-        control, choice = config.WITH_QUESTIONS
-        return [*regions, _item(control, control, "choices", choices=[choice])]
+        return _regions(self._sent(request), request)
 
     def had_questions(self, result: Result) -> bool:
         """Whether the hidden choice that our prediction set came back."""
@@ -76,6 +71,12 @@ class SpanScreen(Screen):
         all_right, is_unplaced = is_chosen(result, *ALL_RIGHT), len(boxes) < len(regions)
         return Edits(shown, boxes, all_right=all_right, has_unplaced_box=is_unplaced)
 
+    def written(self, edits: Edits, request: Request) -> Result:
+        """Makes a region of each box. One that was shown gets the id that its task gave it."""
+        sent = dict(zip(edits.shown, self._sent(request), strict=True))
+        result = _regions([sent.get(box, box) for box in edits.boxes], request)
+        return [*result, choice(*ALL_RIGHT, self._all_right_to)] if edits.all_right else result
+
     def _sent(self, request: Request, returned: Sequence[Box] = ()) -> list[Box]:
         """The boxes that a task showed. The ids in `returned` tell which release sent it."""
         has_links = self._schema.task != "ner"
@@ -84,7 +85,7 @@ class SpanScreen(Screen):
             sent = [Box(guess_id(box.extent), box.extent, box.label) for box in boxes]
             return sent + _guesses_among([b for b in returned if b.id not in {s.id for s in sent}])
         if not any(_OLD_ID.fullmatch(box.id) for box in returned):
-            return [replace(box, id=config.region_id(box)) for box in boxes]
+            return [replace(box, id=config.region_id(box), guess=None) for box in boxes]
         # Under those ids, the entity screen showed a person's earlier answers grey too.
         labels = (b.label if has_links or not b.is_entity else _grey(b.label) for b in boxes)
         return [
@@ -101,10 +102,9 @@ def missing_types(label_config: str, types: Iterable[str]) -> list[str]:
 
 def region(region_id: str, extent: Extent, text: str, label: str) -> dict[str, Any]:
     """Makes one labelled region of a result. `text` is what the extent holds."""
-    start, end = extent
-    return _item(
-        region_id, config.LABELS_CONTROL, "labels", start=start, end=end, text=text, labels=[label]
-    )
+    value = {"start": extent[0], "end": extent[1], "text": text, "labels": [label]}
+    names = {"from_name": config.LABELS_CONTROL, "to_name": config.TEXT_OBJECT}
+    return {"id": region_id, **names, "type": "labels", "value": value}
 
 
 def guess_id(extent: Extent) -> str:
@@ -125,9 +125,12 @@ def _grey(label: str) -> str:
     return GUESS_MARK + label.removeprefix(GUESS_MARK)
 
 
-def _item(item_id: str, control: str, kind: str, **value: Any) -> dict[str, Any]:
-    names = {"from_name": control, "to_name": config.TEXT_OBJECT}
-    return {"id": item_id, **names, "type": kind, "value": value}
+def _regions(boxes: Iterable[Box], request: Request) -> Result:
+    text = request.sentence.text
+    regions = [region(box.id, box.extent, text[slice(*box.extent)], box.label) for box in boxes]
+    if request.in_full:
+        return regions
+    return [*regions, choice(*config.WITH_QUESTIONS, config.TEXT_OBJECT)]
 
 
 def _box(item: dict[str, Any], text: str) -> Box | None:

@@ -8,13 +8,20 @@ from typing import Any
 
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._edits.base import Edits, shows_whole_guess
+from ls_partial_al._edits.base import Arrow, Edits, shows_whole_guess
 from ls_partial_al._edits.trees import tree_rows, word_of
 from ls_partial_al._labelstudio.screens import row_config, rows
 from ls_partial_al._labelstudio.screens.base import Screen
-from ls_partial_al._labelstudio.screens.controls import ALL_RIGHT, Result, is_chosen
+from ls_partial_al._labelstudio.screens.controls import ALL_RIGHT, Result, choice, is_chosen
 from ls_partial_al._labelstudio.screens.diagram import Diagram
-from ls_partial_al._labelstudio.screens.lines import Line, Lines, free_lines, own_relations, tag
+from ls_partial_al._labelstudio.screens.lines import (
+    TARGET,
+    Line,
+    Lines,
+    free_lines,
+    own_relations,
+    tag,
+)
 from ls_partial_al._tasks.trees.arcs import arcs_of
 
 _ROOT = "ROOT"
@@ -22,6 +29,7 @@ _OTHER_HINT = "Another head or relation: pick the relation below, then click the
 _FIX_HINT = (
     "To fix an arc: press T and click its word here, then pick a relation and click the head."
 )
+_CORRECT_HINT = "Fix arcs in the pale line below the relations. Without Y, only your fixes count."
 _STEP_HINTS = (
     "The next word then turns yellow. For the root, click ROOT. Ctrl+Z takes back the last arc.",
     "Wrong relation: pick the right one, then click the wrong one in the picture. "
@@ -47,7 +55,7 @@ class TreeScreen(Screen):
     def data(self, request: Request) -> dict[str, Any]:
         """Gives the banner, the drawing with its lines, and each row's choices."""
         request, sentence = replace(request, questions=tuple(tree_rows(request))), request.sentence
-        heading, lines = _in_full(request) if request.in_full else _in_part(request)
+        heading, lines = _from_blank(request) if request.mode == "blank" else _guessed(request)
         choices = rows.row_fields([_options(sentence, q) for q in request.questions])
         return {"text": sentence.text, "heading": heading, "lines": lines} | choices
 
@@ -63,18 +71,26 @@ class TreeScreen(Screen):
         """Gives the choices, and each line's marks as an arrow."""
         asked, lines, arrows = tree_rows(request), Lines(request.sentence, _ROOT), []
         for line, arrow in lines.arrows(result).items():
-            if request.in_full and line < len(request.sentence.tokens):
+            if request.mode == "blank" and line < len(request.sentence.tokens):
                 # A whole tree has a line for each word.
                 arrow = arrow._replace(starts=[range(line + 1, line + 2), *arrow.starts])
             arrows.append(arrow._replace(row=line) if line < len(asked) else arrow)
         return Edits(
             choices=rows.choices(result, asked),
             arrows=arrows,
-            # A whole tree is drawn without its guess.
-            all_right=is_chosen(result, *ALL_RIGHT) and not request.in_full,
+            all_right=is_chosen(result, *ALL_RIGHT),
             has_unplaced_arrow=lines.has_unplaced_mark(result),
             unread=own_relations(result),
         )
+
+    def written(self, edits: Edits, request: Request) -> Result:
+        """Makes the choices, and each arrow's marks."""
+        arrows = edits.arrows
+        if request.mode == "blank":
+            arrows = [Arrow((), arrow.ends, row=arrow.starts[0][0] - 1) for arrow in arrows]
+        marks = Lines(request.sentence, _ROOT).written(arrows, len(tree_rows(request)))
+        result = [*rows.choices_written(edits.choices), *marks]
+        return [*result, choice(*ALL_RIGHT, TARGET)] if edits.all_right else result
 
 
 def _options(sentence: Sentence, question: Question) -> list[rows.Option]:
@@ -93,7 +109,7 @@ def _head_caption(words: Sequence[str], head: int) -> str:
     return caption
 
 
-def _in_full(request: Request) -> tuple[str, str]:
+def _from_blank(request: Request) -> tuple[str, str]:
     words, lines = request.sentence.words, Lines(request.sentence, _ROOT)
     diagram = Diagram(words, ["advmod"] * len(words))
     content = [*map(diagram.node, range(len(words)))]
@@ -106,11 +122,12 @@ def _in_full(request: Request) -> tuple[str, str]:
     return heading, diagram.framed("".join(content))
 
 
-def _in_part(request: Request) -> tuple[str, str]:
+def _guessed(request: Request) -> tuple[str, str]:
     sentence, arcs = request.sentence, arcs_of(request.sentence)
     asked = {word_of(sentence, question): question for question in request.questions}
     diagram = Diagram(sentence.words, [arc.relation or "" for arc in arcs])
     kinds = {word: f"asked asked-{row}" for row, word in enumerate(asked)}
+    kinds |= {n: f"asked of-{n}" for n in (word_of(sentence, q) for q in request.uncertain)}
     drawing = [
         diagram.node(n, arc.relation or "?", kinds.get(n, f"of-{n}")) for n, arc in enumerate(arcs)
     ]
@@ -127,9 +144,12 @@ def _in_part(request: Request) -> tuple[str, str]:
             drawing.append(diagram.arc(word, candidate.head or 0, f"candidate candidate-{row}-{n}"))
         heads = {head: {"data-keys": " ".join(own)} for head, own in keys.items()}
         lines.append(Line(rows.row_attributes(row), heads | {word + 1: {"class": "from"}}))
-    lines += free_lines(min(len(arcs), row_config.FREE_LINES), _FIX_HINT, {})
+    most = len(arcs) if request.in_full else row_config.FREE_LINES
+    lines += free_lines(min(len(arcs), most), _FIX_HINT, {})
     title, hints = "Which word is the head of each yellow word? One key a row.", [_OTHER_HINT]
-    if not asked:
+    if request.in_full:
+        title, hints = rows.CORRECT_TITLE, [_CORRECT_HINT]
+    elif not asked:
         title, hints = "Fix any wrong arc in the line below the relations. Ctrl+Enter submits.", []
     heading = rows.banner(request, title, hints, shows_whole_guess(request))
     content = diagram.framed("".join(drawing)) + "".join(map(Lines(sentence, _ROOT).html, lines))

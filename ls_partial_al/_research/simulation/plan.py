@@ -62,6 +62,9 @@ class Variant:
     def identity(self, corpus: Corpus) -> str:
         """A fingerprint of what must be equal for two rows to be of one curve."""
         shared = replace(self.settings, training=replace(self.settings.training, seed=0, device=""))
+        # A simulation ignores `most_screens`, but stored identities hold its first default.
+        first_default = 4 if shared.schema.link_labels and shared.preset != "paper" else 0
+        shared = replace(shared, rounds=replace(shared.rounds, most_screens=first_default))
         described: tuple[object, ...] = shared, (len(corpus.train), len(corpus.dev))
         if self.conditions != Conditions():
             described += (self.conditions,)

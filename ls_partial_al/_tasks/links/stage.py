@@ -107,7 +107,10 @@ class LinkStage(Stage):
             self._rules.permitted(source, target), key=lambda x: -marginals[self._values[x]]
         )
         candidates = tuple(map(Candidate, [*labels[:_CANDIDATES], None]))
-        return Question(self.name, (source.extent, target.extent), candidates=candidates)
+        guess = Candidate(self._rules.answers(prediction.sentence).get(pair_of(source, target)))
+        return Question(
+            self.name, (source.extent, target.extent), candidates=candidates, guess=guess
+        )
 
     def pooled(self, decoded: Sentence, uncertainties: PerPart) -> float:
         """The mean over mentions of each one's most uncertain pair. Most pairs are plain."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ls_partial_al._data.request import Question
+from ls_partial_al._data.request import Candidate, Question
 from ls_partial_al._data.sentence import Sentence, Span, in_text_order, outermost, overlap
 from ls_partial_al._tasks.base import Allowed, LabelAxes, Marginals, Prediction, Stage
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Tag 0 is O; then each label has its B and, one higher, its I.
 OUTSIDE = 0
+_CANDIDATES = 3
 
 
 class SpanStage(Stage):
@@ -108,17 +109,24 @@ class SpanStage(Stage):
         )
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
-        """A question on a token or, with `whole_unit`, on the likeliest mention around it."""
-        sentence = prediction.sentence
-        if not whole_unit:
-            return Question(self.name, (sentence.tokens[part],))
-        guesses = [span.extent for span in sentence.spans or ()]
-        likeliest = sentence.extent_of(_likeliest_mention(prediction.marginals[self.name], part))
+        """Asks about a token, or about the mention that it is likeliest to be in."""
+        sentence, marginals = prediction.sentence, prediction.marginals[self.name]
+        extent = sentence.tokens[part]
+        likeliest = (
+            sentence.extent_of(_likeliest_mention(marginals, part)) if whole_unit else extent
+        )
         # A guess that holds the token, or that may run on into it, is the likelier whole.
-        for extent in (sentence.tokens[part], likeliest):
-            if guess := next((guess for guess in guesses if overlap(guess, extent)), None):
-                return Question(self.name, (guess,))
-        return Question(self.name, (likeliest,))
+        guesses = (
+            s for e in (extent, likeliest) for s in sentence.spans or () if overlap(s.extent, e)
+        )
+        guess = next(guesses, None)
+        if whole_unit:
+            extent = guess.extent if guess else likeliest
+        by_tag = marginals[sentence.tokens_in(extent)].sum(0)
+        ranked = np.argsort(-(by_tag[1::2] + by_tag[2::2]), kind="stable")[:_CANDIDATES]
+        candidates = tuple(Candidate(self._labels[label]) for label in ranked)
+        label = guess.label if guess else None
+        return Question(self.name, (extent,), candidates=candidates, guess=Candidate(label))
 
     def collide(self, one: Question, other: Question) -> bool:
         """Whether both questions are on words, and these overlap."""

@@ -74,7 +74,9 @@ class TreeStage(Stage):
             for head, relation in [self._decode(value)]
             if marginal > 1e-9
         )
-        return Question(self.name, (prediction.sentence.tokens[part],), candidates=candidates)
+        sentence, arc = prediction.sentence, arcs_of(prediction.sentence)[part]
+        guess = Candidate(arc.relation, arc.head)
+        return Question(self.name, (sentence.tokens[part],), candidates=candidates, guess=guess)
 
     def _decode(self, value: int) -> tuple[int, str]:
         head, relation = divmod(value, len(self._relations))
