@@ -10,7 +10,7 @@ fi
 
 # The tests with Label Studio wait much of their time, and the others run in the gaps.
 output=$(mktemp)
-OMP_NUM_THREADS=1 nice -n 15 "${pytest[@]}" -m "not studio" -p no:cacheprovider >"$output" 2>&1 &
+OMP_NUM_THREADS=1 nice -n 15 "${pytest[@]}" -m "not studio" -n 0 -p no:cacheprovider >"$output" 2>&1 &
 others=$!
 trap 'kill $others 2>/dev/null || true; rm -f "$output"' EXIT
 status=0

@@ -17,6 +17,14 @@ from tests.support import SCHEMA
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
+def pytest_xdist_auto_num_workers(config):
+    """Two processes for the suite without Label Studio. With it, each would start its own."""
+    if config.option.markexpr != "not studio" or config.option.file_or_dir:
+        return 0
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    return 2
+
+
 @pytest.fixture(scope="session")
 def gold():
     return sample_sentences()

@@ -106,6 +106,17 @@ def request_on(task, guess, *questions):
     return Request(shown, "selected", task.schema.all_labels, "questions", tuple(made))
 
 
+def asking(task, guess, *questions):
+    """Like `request_on`, and the model's guess is each question's first candidate."""
+    request = request_on(task, guess, *questions)
+    asked = tuple(replace(q, guess=q.candidates[0]) for q in request.questions)
+    return replace(request, questions=asked)
+
+
+def correcting(task, guess):
+    return Request(task.prefills(guessed(guess), ()), "selected", task.schema.all_labels, "correct")
+
+
 def blank(task, gold):
     return Request(gold.unlabelled(), "random", task.schema.all_labels)
 

@@ -54,6 +54,11 @@ def register(commands: options.Commands) -> None:
         metavar="URL",
         help=f"where Label Studio reaches `serve`; default: where it listens, or port {SERVE_PORT}",
     )
+    parser.add_argument(
+        "--editor-url",
+        metavar="URL",
+        help="where browsers find the editor; default: /annotate/NAME at the backend's address",
+    )
 
     parser = options.add_command(commands, "serve", _serve, "run the backend and its worker")
     options.add_folder(parser)
@@ -160,6 +165,7 @@ def _connect(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> N
     from ls_partial_al._labelstudio.client import Studio, checked_url, studio_url
     from ls_partial_al._labelstudio.connection import key_from_environment
     from ls_partial_al._reporting.status import serve_command
+    from ls_partial_al._server.addresses import announce_editor, project_url
     from ls_partial_al._server.connect import connect
 
     folder = arguments.folder
@@ -172,8 +178,13 @@ def _connect(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> N
             "Give --backend-url another port, and `serve` the same one.",
         )
     backend_url = checked_url(arguments.backend_url or f"http://127.0.0.1:{port}", "--backend-url")
-    connection = connect(folder, Studio(url, key), arguments.project, backend_url)
-    print(f"{url}/projects/{connection.project_id}/data")
+    given = arguments.editor_url and checked_url(arguments.editor_url, "--editor-url")
+    studio = Studio(url, key)
+    connection = connect(folder, studio, arguments.project, backend_url)
+    editor_url = announce_editor(folder, studio, connection, backend_url, given)
+    # Scripts take the standard output for the project's address.
+    print(project_url(connection))
+    log.info("Annotators can work there, or in the editor at %s", editor_url)
     if not running:
         campaign.ledger.notes.set("port", urlsplit(backend_url).port)
         command = serve_command(campaign)
@@ -206,7 +217,10 @@ def _serve(arguments: argparse.Namespace) -> None:
             stack.enter_context(sole_server(folder))
         stack.enter_context(serving(folders, host, port))
         stamp_log()
-        log.info("The backend listens on http://%s:%d; see /status. Ctrl+C stops it.", host, port)
+        log.info(
+            "The backend listens on http://%s:%d; see /status and /annotate. Ctrl+C stops it.",
+            *(host, port),
+        )
         for campaign, connection in zip(campaigns, connections, strict=True):
             campaign.ledger.notes.set("port", port)
             if not connection:

@@ -11,11 +11,13 @@ from urllib.parse import urlsplit
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.retrain_policy import is_due
 from ls_partial_al._demo.local_studio import LocalStudio, local_studio
+from ls_partial_al._editor import PATH
 from ls_partial_al._errors import Failure, UserError, log
 from ls_partial_al._labelstudio.addresses import LOOPBACK, free_port, is_free
 from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._labelstudio.connection import KEY_VARIABLE, load_connection
 from ls_partial_al._runtime.job_errors import last_error
+from ls_partial_al._server.addresses import announce_editor, project_url
 from ls_partial_al._server.connect import connect
 from ls_partial_al._server.serving import serving, sole_server
 from ls_partial_al._stored import write_json
@@ -46,7 +48,9 @@ def run_demo(folder: Path, port: int | None) -> None:
             log.info("Label Studio is up. Waiting for the first questions.")
             # In this order, so that the first screen is neither empty nor a mere top-up.
             _wait_until(folder, studio, lambda c: bool(c.ledger.rounds.latest()) or not is_due(c))
-            connection = connect(folder, Studio(studio.url, studio.login.token), None, backend_url)
+            client = Studio(studio.url, studio.login.token)
+            connection = connect(folder, client, None, backend_url)
+            editor_url = announce_editor(folder, client, connection, backend_url + PATH, None)
             _wait_until(
                 folder, studio, lambda c: not c.ledger.deliveries.pending(connection.project)
             )
@@ -55,10 +59,12 @@ def run_demo(folder: Path, port: int | None) -> None:
                 **asdict(studio.login),
                 "project_id": connection.project_id,
                 "backend_url": backend_url,
+                "editor_url": editor_url,
             }
             write_json(folder / _DETAILS_FILE, 1, details)
             print(
-                f"\nOpen {studio.url}/projects/{connection.project_id}/data?labeling=1\n"
+                f"\nOpen {project_url(connection)}?labeling=1\n"
+                f"or the editor, which is quicker: {editor_url}\n"
                 f"  email:    {studio.login.username}\n"
                 f"  password: {studio.login.password}\n"
                 f"The campaign is in {folder}, and its status page at {backend_url}/status\n"

@@ -21,6 +21,7 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from werkzeug.wrappers import Request
 
 from ls_partial_al._campaign.signals import Signal
+from ls_partial_al._editor import PATH as EDITOR_PATH
 from ls_partial_al._labelstudio.addresses import LOOPBACK, is_loopback
 from ls_partial_al._ledger.bodies import digest
 
@@ -57,7 +58,14 @@ class Gate:
             raise Forbidden("Pages of other sites may not call this backend.")
         if request.path in _HEALTH_PATHS and "Origin" not in request.headers:
             return
-        if self.credentials:
+        # The editor has its own sign-in. Its form must not be open to a rebound name.
+        if f"{request.path}/".startswith(f"{EDITOR_PATH}/"):
+            if not self._accepts_host(request):
+                raise Forbidden(
+                    "The backend does not know this host name. If it is yours, give the editor's "
+                    f"address to `connect` as --editor-url, or put the name in {HOSTS_VARIABLE}."
+                )
+        elif self.credentials:
             _check_password(request, self.credentials)
         elif not self._accepts_host(request):
             raise Forbidden(

@@ -20,6 +20,7 @@ from waitress.server import BaseWSGIServer
 from waitress.utilities import BadRequest
 from werkzeug.wrappers import Request
 
+from ls_partial_al._editor import MOST_CALLS
 from ls_partial_al._errors import UserError
 
 # A body up to this size is received whatever its headers say.
@@ -42,7 +43,7 @@ def running(app: Flask, host: str, port: int, admits: Callable[[Request], bool])
             channels,
             host=host,
             port=port,
-            threads=8,
+            threads=8 + MOST_CALLS,
             recv_bytes=_READ_BYTES,
             # The limits are the app's, which explains them.
             max_request_body_size=2**62,

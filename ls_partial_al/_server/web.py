@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.wrappers import Request
 
+from ls_partial_al._editor.routes import editor_routes
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.addresses import LOOPBACK
 from ls_partial_al._labelstudio.connection import backend_credentials
@@ -102,6 +103,8 @@ def create_app(*backends: Backend, gate: Gate | None = None) -> Flask:
         response.status = f"409 {line[:_LONGEST_STATUS_LINE]}"
         return response
 
+    campaigns = {name: (each.folder, each.schema) for name, each in router.by_name.items()}
+    app.register_blueprint(editor_routes(campaigns))
     app.register_error_handler(HTTPException, payloads.as_reply)
     return app
 

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -111,10 +111,12 @@ def stream_of(demo, browser):
     from tests.live.stream import Stream, is_next_task
 
     @contextmanager
-    def opened(project):
+    def opened(project, by_button=False):
         with browser.new_page() as page:
             with page.expect_response(is_next_task) as first:
-                page.goto(f"{demo.url}/projects/{project}/data?labeling=1")
+                page.goto(f"{demo.url}/projects/{project}/data" + "?labeling=1" * (not by_button))
+                if by_button:
+                    page.get_by_text("Label All Tasks").click()
             yield Stream(page, first.value.json())
             page.evaluate("localStorage.clear()")
 
@@ -122,11 +124,11 @@ def stream_of(demo, browser):
 
 
 @pytest.fixture
-def working(demo, stream_of, tmp_path, with_key, cli):
-    """Puts requests on the screen. Gives the stream, and a function that syncs and exports."""
+def project_with(demo, tmp_path, with_key, cli):
+    """Puts requests in a project. Gives its sync, and a function that syncs and exports."""
 
     @contextmanager
-    def opened(task, requests, neighbours=()):
+    def made(task, requests, neighbours=()):
         folder = tmp_path / task.schema.task
         settings = preset_settings(task.schema, "cpu")
         settings = replace(settings, rounds=replace(settings.rounds, dev_tokens_per_round=0))
@@ -147,8 +149,55 @@ def working(demo, stream_of, tmp_path, with_key, cli):
                     return [sentence_from_json(json.loads(line)) for line in lines]
 
                 exchange(sync)
-                with stream_of(sync.connection.project_id) as stream:
-                    stream.campaign = campaign
-                    yield stream, exported
+                yield sync, exported
+
+    return made
+
+
+@pytest.fixture
+def working(project_with, stream_of):
+    """Puts requests on Label Studio's screen. Gives the stream, and the function that exports."""
+
+    @contextmanager
+    def opened(task, requests, neighbours=()):
+        with (
+            project_with(task, requests, neighbours) as (sync, exported),
+            stream_of(sync.connection.project_id) as stream,
+        ):
+            stream.campaign = sync.campaign
+            yield stream, exported
+
+    return opened
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a window that no one has signed in to. BROWSER=firefox makes it one of Firefox."""
+    from tests.live.firefox import firefox_page
+
+    with ExitStack() as stack:
+
+        def opened(**options):
+            if os.environ.get("BROWSER") == "firefox" and not options:
+                return stack.enter_context(firefox_page())
+            context = browser.browser.new_context(
+                viewport={"width": 1366, "height": 768}, **options
+            )
+            return stack.enter_context(context).new_page()
+
+        yield opened
+
+
+@pytest.fixture
+def editing(demo, project_with, new_page):
+    """Puts requests in the editor. Gives it, signed in, and the function that exports."""
+    from tests.live.editor import Editor
+
+    @contextmanager
+    def opened(task, requests, neighbours=(), **options):
+        with project_with(task, requests, neighbours) as (sync, exported):
+            editor = Editor(new_page(**options), sync)
+            editor.sign_in(demo.details["username"], demo.details["password"])
+            yield editor, exported
 
     return opened

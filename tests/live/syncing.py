@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import psutil
@@ -27,11 +27,16 @@ def in_a_document(sentence, neighbours):
 def connected(campaign, demo):
     """A project and a backend but no worker: the test runs the sync, so no webhook helps it."""
     port = free_port()
-    with listening([Backend(campaign.folder)], "127.0.0.1", port):
+    with ExitStack() as server:
+
+        def start():
+            server.enter_context(listening([Backend(campaign.folder)], "127.0.0.1", port))
+
+        start()
         studio = Studio(demo.url, demo.token)
         backend_url = f"http://127.0.0.1:{port}"
         sync = Sync(campaign, connect(campaign.folder, studio, None, backend_url))
-        sync.backend_url = backend_url
+        sync.backend_url, sync.start_backend, sync.stop_backend = backend_url, start, server.close
         exchange(sync)
         yield sync
 

@@ -79,7 +79,9 @@ def test_credentials_guard_every_route_but_health(campaign, monkeypatch):
     monkeypatch.setenv("BASIC_AUTH_PASS", "pässword")
     web = create_app(Backend(campaign.folder)).test_client()
     assert web.get("/health").json["status"] == web.get("/").json["status"] == "UP"
-    rules = [rule for rule in web.application.url_map.iter_rules() if rule.endpoint != "health"]
+    # The editor has its own sign-in.
+    rules = web.application.url_map.iter_rules()
+    rules = [rule for rule in rules if not rule.endpoint.startswith(("health", "editor."))]
     assert {"/predict", "/setup", "/webhook", "/metrics", "/status"} <= set(map(str, rules))
     for rule in rules:
         method = "POST" if "POST" in rule.methods else "GET"

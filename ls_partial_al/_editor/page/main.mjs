@@ -1,0 +1,71 @@
+// Starts the page: signs in if need be, then opens the workplace.
+import { CallError, call, signedOut } from "./api.mjs";
+import { byId } from "./dom.mjs";
+import { Workplace } from "./workplace.mjs";
+
+const RETRY_MS = 2000;
+const form = /** @type {HTMLFormElement} */ (byId("sign-in"));
+/** @type {Workplace | null} */
+let workplace = null;
+
+function showSignIn() {
+  if (!form.hidden) return;
+  const unsent = workplace?.outbox.answers.length;
+  const kept = unsent ? " Your unsent answers are kept, and are sent when you sign in." : "";
+  byId("trouble").textContent = workplace ? `You are signed out.${kept}` : "";
+  workplace?.close();
+  document.body.classList.remove("signed-in");
+  form.hidden = false;
+  byId("email").focus();
+}
+
+/** The project's instructions as plain text. They are HTML, of which nothing may run here.
+ * @param {string} instructions */
+function plainText(instructions) {
+  const { body } = new DOMParser().parseFromString(instructions, "text/html");
+  for (const each of body.querySelectorAll(".pal-addresses, script, style")) each.remove();
+  for (const each of body.querySelectorAll("p, br, li, div, tr, h1, h2, h3, h4")) each.after("\n");
+  return body.textContent?.trim() ?? "";
+}
+
+async function start() {
+  try {
+    const { title, instructions, email, storage, schema } = await call("session");
+    document.title = title;
+    byId("title").textContent = title;
+    byId("person").textContent = email;
+    byId("trouble").textContent = "";
+    byId("guidelines").textContent = plainText(instructions) || "The project has no instructions.";
+    document.body.classList.add("signed-in", schema.task);
+    workplace = new Workplace(schema, storage);
+    await workplace.open(Number(new URLSearchParams(location.search).get("task")) || null);
+  } catch (error) {
+    if (!(error instanceof CallError)) throw error;
+    if (error.status === 401) return;
+    if (error.status === 403) showSignIn();
+    else setTimeout(start, RETRY_MS);
+    byId("trouble").textContent = error.message;
+  }
+}
+
+signedOut.addEventListener("ended", showSignIn);
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  byId("trouble").textContent = "";
+  call("sign-in", Object.fromEntries(new FormData(form))).then(
+    () => location.reload(),
+    (error) => {
+      byId("trouble").textContent = error.message;
+    },
+  );
+});
+byId("sign-out").addEventListener("click", async () => {
+  await workplace?.outbox.flush();
+  call("sign-out").then(showSignIn, (error) => {
+    byId("trouble").textContent = `You are still signed in. ${error.message}`;
+  });
+});
+byId("close-help").addEventListener("click", () =>
+  /** @type {HTMLDialogElement} */ (byId("help")).close(),
+);
+start();
