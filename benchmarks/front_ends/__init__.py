@@ -1,0 +1,1 @@
+"""The editor beside Label Studio's screens, on the same requests."""
