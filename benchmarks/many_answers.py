@@ -126,7 +126,9 @@ def _compare(folder: Path) -> None:
 
 
 def _get(port: int, route: str) -> bytes:
-    with urllib.request.urlopen(f"http://127.0.0.1:{port}{route}") as response:
+    # Without this header /metrics answers {}, and counts nothing.
+    call = urllib.request.Request(f"http://127.0.0.1:{port}{route}", None, {"Accept": "text/plain"})
+    with urllib.request.urlopen(call) as response:
         return bytes(response.read())
 
 
