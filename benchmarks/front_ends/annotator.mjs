@@ -122,7 +122,7 @@ class Annotator {
       const [link, labels] = [linkOf(this.sheet, from, to), this.labelsOf(from, to)];
       if (
         (link?.labels ?? []).join() === labels.join() &&
-        (!link || link.hasGuess || link.status === "answer")
+        (!link || link.hasGuess || link.isBrought || link.status === "answer")
       )
         continue;
       this.select({ type: "link", from, to });

@@ -57,6 +57,10 @@ def shown(campaign: Campaign, request: stored.Request) -> Request:
         # So that a program which replaces `spans` does not call each pre-fill's words O.
         guessed = _tokens_marked(sentence, "model") - _tokens_marked(sentence, "human")
         sentence = replace(sentence, unknown_tokens=sentence.unknown_tokens | guessed)
+    elif request.mode == "correct" and campaign.task.schema.task != "parse":
+        # As on the screens, what the answer leaves unmarked is no mention and no link.
+        links = (sentence.links or ()) if campaign.task.schema.link_labels else None
+        sentence = replace(sentence.unlabelled(), spans=sentence.spans or (), links=links)
     questions = [
         {
             "stage": question.stage,

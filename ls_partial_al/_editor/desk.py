@@ -84,27 +84,30 @@ class Desk:
         task, request = self._task(task_id)
         if stamp != _stamp(task):
             raise Gone("Label Studio now has another sentence under this task's number.")
-        result, own = (
-            [] if given is None else self._result(task, request, given),
-            self._own_answer(task),
-        )
+        result = [] if given is None else self._result(task, request, given)
         fields = {"result": result, "lead_time": seconds, "was_cancelled": given is None}
         try:
-            if not own:
-                # The same id for a repeat, which Label Studio then refuses with 409.
-                name = (
-                    f"{self._connection.project}/{_stamp(task)}/{self._account.id}/{given is None}"
-                )
-                fields["unique_id"] = str(uuid.uuid5(uuid.NAMESPACE_OID, name))
-                self._account.call(
-                    "POST", f"/api/tasks/{task_id}/annotations/", (409,), json=fields
-                )
-            elif given is not None and own["result"] != result:
+            if not (own := self._own_answer(task)):
+                if self._create(task, fields) or given is None:
+                    return
+                # An earlier try has arrived after all, or the answer has been made a skip since.
+                task, _ = self._task(task_id)
+                mine = (each for each in task["annotations"] if _author(each) == self._account.id)
+                if not (own := self._own_answer(task) or next(mine, None)):
+                    raise Refusal(409)
+            if given is not None and (own["result"], own["was_cancelled"]) != (result, False):
                 self._account.call("PATCH", f"/api/annotations/{own['id']}/", json=fields)
         except Refusal as error:
             if error.status in (400, 403):
                 raise UnprocessableEntity(error.description) from error
             raise
+
+    def _create(self, task: Json, fields: Json) -> bool:
+        """Adds an annotation. False if the person has one of that kind, answer or skip, already."""
+        name = self._connection.project, _stamp(task), self._account.id, fields["was_cancelled"]
+        unique = {"unique_id": str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps(name)))}
+        path = f"/api/tasks/{task['id']}/annotations/"
+        return bool(self._account.call("POST", path, (409,), json=fields | unique))
 
     def _result(self, task: Json, request: Request, given: object) -> list[Json]:
         try:

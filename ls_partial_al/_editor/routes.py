@@ -27,6 +27,10 @@ _POLICY = (
 )
 
 
+class _SomeoneElse(Unauthorized):
+    """The page is one person's, and the session is another's."""
+
+
 def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
     """Makes the routes for some campaigns, given by name. `/annotate` alone is the first."""
     routes = Blueprint("editor", __name__, url_prefix=PATH)
@@ -51,14 +55,23 @@ def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
             raise ServiceUnavailable("Label Studio is slow to answer.")
         try:
             yield folder, schema, connection
+        except _SomeoneElse:
+            raise
         except Unauthorized:
             sessions.end(request.cookies.get(cookie(connection), ""))
             raise
         finally:
             calls.release()
 
-    def account_at(connection: Connection) -> Account:
+    def signed_in(connection: Connection) -> Account:
         return sessions.account(request.cookies.get(cookie(connection), ""), connection.url)
+
+    def account_at(connection: Connection) -> Account:
+        account = signed_in(connection)
+        # A browser's tabs share the cookie, and one may still hold the last person's answers.
+        if _field("owner", str) != _owner(connection, account):
+            raise _SomeoneElse("Someone else has signed in in this browser.")
+        return account
 
     @contextmanager
     def at_desk() -> Iterator[Desk]:
@@ -120,11 +133,10 @@ def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
     @routes.post("/-/api/session")
     def session() -> ResponseReturnValue:
         with calling() as (folder, schema, connection):
-            account = account_at(connection)
+            account = signed_in(connection)
             return Desk(folder, schema, connection, account).project() | {
                 "email": account.email,
-                # The browser keeps unsent answers under this name, apart from anyone else's.
-                "storage": f"{connection.project}/{account.id}",
+                "owner": _owner(connection, account),
                 "schema": schema_json(schema),
             }
 
@@ -162,6 +174,11 @@ def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
                 }
 
     return routes
+
+
+def _owner(connection: Connection, account: Account) -> str:
+    """Names a person in a project. The browser keeps their unsent answers under it."""
+    return f"{connection.project}/{account.id}"
 
 
 def _field(name: str, kind: Any) -> Any:

@@ -93,9 +93,11 @@ def _mentions(schema: Schema, request: Request) -> dict[object, Json]:
             guess = type_of(question, question.guess) if question.guess else None
             label = None if guess == OUTSIDE else guess
             found[question] = _mention(len(found), *extent, label, "question")
-            found[question] |= {"hasGuess": bool(guess), "isShown": False, "isTrigger": is_trigger}
+            found[question] |= {"isShown": False, "isTrigger": is_trigger}
         candidates = [type_of(question, each) for each in question.candidates if each.label]
         found[key or question] |= {"status": "question", "candidates": candidates}
+        # Where two opinions are put to a third, neither may look like the likelier.
+        found[key or question]["hasGuess"] = bool(question.guess) or request.in_full
     return found
 
 

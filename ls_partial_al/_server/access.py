@@ -59,7 +59,7 @@ class Gate:
         if request.path in _HEALTH_PATHS and "Origin" not in request.headers:
             return
         # The editor has its own sign-in. Its form must not be open to a rebound name.
-        if f"{request.path}/".startswith(f"{EDITOR_PATH}/"):
+        if _is_for_editor(request):
             if not self._accepts_host(request):
                 raise Forbidden(
                     "The backend does not know this host name. If it is yours, give the editor's "
@@ -128,6 +128,10 @@ def _check_password(request: Request, credentials: tuple[str, str]) -> None:
         raise Unauthorized("Send BASIC_AUTH_USER and BASIC_AUTH_PASS.", www_authenticate=challenge)
 
 
+def _is_for_editor(request: Request) -> bool:
+    return f"{request.path}/".startswith(f"{EDITOR_PATH}/")
+
+
 def _is_cross_site(request: Request) -> bool:
     headers = request.headers
     # Behind a proxy that changes `Host`, only the browser's own word tells.
@@ -148,7 +152,8 @@ def _is_label_studio(request: Request) -> bool:
     agent = request.headers.get("User-Agent", "")
     is_webhook = request.path == "/webhook" and agent.startswith("python-requests/")
     is_named_so = agent.startswith("heartex/") or is_webhook
-    return is_named_so and request.method == "POST" and not _is_browser(request)
+    is_call = request.method == "POST" and not _is_for_editor(request)
+    return is_named_so and is_call and not _is_browser(request)
 
 
 def _has_signs_of_proxy(request: Request) -> bool:

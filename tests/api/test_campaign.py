@@ -12,7 +12,8 @@ from ls_partial_al._campaign.signals import process_lock
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
-from tests.support import ROOT, SCHEMA, SMALL_ENCODER, markup
+from ls_partial_al._tasks.base import is_complete
+from tests.support import ROOT, SCHEMA, SMALL_ENCODER, correcting, markup
 
 ADA = {"start": 0, "end": 3, "label": "PER"}
 SMALL = {"steps": 25, "step_words": 150, "learning_rate": 5e-3, "freeze_embeddings": False}
@@ -158,6 +159,20 @@ def test_pre_fills_that_are_handed_back_or_dropped_are_no_answers(one):
     relabelled = request.record["spans"][0] | {"label": "ORG"}
     with pytest.raises(UserError, match="ORG from 0 to 3 has the source `model`"):
         campaign.answer(request, request.record | {"spans": [relabelled, mine]})
+
+
+@pytest.mark.parametrize("task", ["ner", "relations"])
+def test_a_confirmed_guess_for_correction_is_a_whole_answer(create, task):
+    campaign, gold = create(task), sample_sentences(task)[0]
+    campaign.add([gold.text])
+    inner = campaign._stored
+    inner.ledger.requests.add(correcting(inner.task, gold), 0)
+    [request] = campaign.ask()
+    for label in (*request.record["spans"], *request.record.get("links", ())):
+        label["source"] = "human"
+    campaign.answer(request, request.record)
+    [stored] = map(sentence_from_json, campaign.export())
+    assert is_complete(inner.task, stored) and not inner.task.merge(gold, stored)[1]
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,9 @@ def request_in(mode, task, guess, rng):
         guess = replace(guess, model_no_links=True)
     possible = list(_questions(task, guess, rng))
     asked = rng.sample(possible, min(len(possible), rng.randint(1, 4)))
+    if mode == "questions" and rng.random() < 0.3:
+        # As in a review, and in the tasks of older releases.
+        asked = [replace(question, guess=None) for question in asked]
     asked = tuple(sorted(asked, key=lambda question: (len(question.extents), question.extents)))
     labels = task.schema.all_labels
     if mode == "correct":
@@ -138,7 +141,9 @@ def shown_by(schema, sentence, picture):
             (a, b) for a in looking("answer") for b in looking("answer") if a != b
         } - still_open
     labels = [box["tag"].rstrip("?").replace("⚡", "trigger:") for box in boxes]
-    spans = [_span(extent, label) for extent, label in zip(extents, labels, strict=True)]
+    # A box may hide its label, but its pairs still go by it.
+    hidden = {span.extent: full_label(span) for span in sentence.spans or ()}
+    spans = [_span(e, label or hidden.get(e, "")) for e, label in zip(extents, labels, strict=True)]
     pairs = {
         (extents[a], extents[b])
         for a, b in denied

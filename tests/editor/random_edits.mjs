@@ -64,7 +64,7 @@ function edited(context, seed, steps) {
 
 const results = JSON.parse(readFileSync(0, "utf8")).map(({ schema, item, seed, steps }) => {
   const context = { schema, item, letters: [...item.text] };
-  const sheet = item.drawing ? firstState(context).sheet : edited(context, seed, steps);
+  const sheet = item.drawing || !steps ? firstState(context).sheet : edited(context, seed, steps);
   const { tokens, isWhole } = sheet;
   return {
     drawing: drawingOf(sheet),

@@ -53,6 +53,8 @@ def test_it_answers_only_under_a_name_that_it_knows(web, folders):
         headers = {"Host": "label.example", "Origin": "https://label.example"}
         return web.post("/annotate/-/api/session", json=LOGIN, headers=headers).status_code
 
+    as_studio = {"Host": "label.example", "User-Agent": "heartex/1.23.2"}
+    web.post("/annotate/-/api/sign-out", json=LOGIN, headers=as_studio)
     assert status() == 403
     remember_host(folders[0], "label.example")
     assert status() == 401

@@ -77,7 +77,7 @@ def test_two_people_share_a_queue_and_reopen_each_others_entities(demo, team):
         assert authors[0] == authors[1] != authors[2] == authors[3]
 
         reopen(editor, theirs)
-        assert editor.tags() == ["PER", "LOC"] and editor.says("No question is open")
+        assert editor.tags() == ["PER", "LOC"]
         editor.click(editor.word("Oslo"))
         editor.press("Space")
         editor.send()
@@ -124,7 +124,7 @@ def test_a_tree_is_corrected_in_either_and_reopens_in_the_other(team):
         assert list(map(arcs, exported())) == [whole[0], whole[1][:2], whole[2]]
 
         reopen(editor, theirs)
-        assert editor.tags() == ["nsubj", "root", "obj"] and editor.says("All that you see is your")
+        assert editor.tags() == ["nsubj", "root", "obj"]
         stream.reopen(from_blank)
         assert stream.page.locator(".step .htx-highlight").all_text_contents() == [
             "saw",
@@ -184,6 +184,19 @@ def test_links_from_nine_sources_reopen_in_label_studio_and_the_reverse(team):
         stream.press("e")
         stream.update()
         assert links(exported()[0]) == ["Ada - Acme", *links(many)[1:]]
+
+
+def test_to_look_at_a_guess_that_was_not_confirmed_does_not_confirm_it(editing, annotator_for):
+    task = make_task(sample_schema("ner"))
+    with editing(task, [correcting(task, sentence("[Ada|PER] left"))]) as (editor, exported):
+        script = annotator_for(editor.sync.connection.project_id)
+        [shown] = script.open_tasks()
+        script.submit(shown, result=shown["predictions"][0]["result"])
+        editor.page.goto(f"{editor.url}?task={shown['id']}")
+        editor.wait_until_it_says("Enter leaves it as it is")
+        editor.send()
+        editor.wait_until_sent()
+        assert list(map(markup, exported())) == ["_Ada left"]
 
 
 def test_connect_gives_both_addresses_and_keeps_the_projects_own_instructions(

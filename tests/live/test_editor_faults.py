@@ -155,6 +155,24 @@ def test_a_task_that_was_deleted_meanwhile_is_named(demo, editing):
         Studio(demo.url, demo.token).api.tasks.delete(editor.task)
         editor.send()
         editor.wait_until_it_says("An answer is not stored. The campaign's project has no task")
+        editor.page.reload()
+        editor.wait_for("#picture svg")
+        editor.press("[")
+        editor.wait_until_it_says("It may have been deleted.\n")
+        editor.press("[")
+        assert editor.says("There is no earlier sentence")
+
+
+def test_an_answer_that_was_made_a_skip_can_be_given_again(demo, editing):
+    with editing(TASK, requests(1)) as (editor, exported):
+        editor.send()
+        editor.wait_until_sent()
+        [[first]] = annotations(demo, editor.sync)
+        Studio(demo.url, demo.token).api.annotations.update(first["id"], was_cancelled=True)
+        editor.press("[", "1")
+        editor.send()
+        editor.wait_until_sent()
+        assert list(map(markup, exported())) == ["[Ada|PER] saw ship 0"]
 
 
 def test_a_task_that_was_added_in_label_studio_is_asked_from_blank(demo, editing):
@@ -171,10 +189,11 @@ def test_a_task_that_was_added_in_label_studio_is_asked_from_blank(demo, editing
 
 def test_only_someone_who_is_signed_in_gets_text_or_stores(demo, project_with, annotator_for):
     with project_with(TASK, requests(2)) as (sync, exported), httpx.Client(trust_env=False) as web:
+        identity = {"campaign": "", "owner": ""}
 
         def call(name, headers=None, **fields):
             url = f"{sync.backend_url}/annotate/-/api/{name}"
-            return web.post(url, json={"campaign": ""} | fields, headers=headers)
+            return web.post(url, json=identity | fields, headers=headers)
 
         def statuses():
             answer = {"task": item["task"], "stamp": item["stamp"], "drawing": EMPTY, "seconds": 1}
@@ -188,6 +207,8 @@ def test_only_someone_who_is_signed_in_gets_text_or_stores(demo, project_with, a
         assert call("sign-in", **login | {"token": "wrong"}).status_code == 401
         cookie = call("sign-in", **login | {"token": demo.token}).headers["Set-Cookie"]
         assert "HttpOnly" in cookie and "SameSite=Strict" in cookie and demo.token not in cookie
+        assert call("next", held=[], owner="1.1/99").status_code == 401, "another person's tab"
+        identity["owner"] = call("session").json()["owner"]
         item = call("next", held=[]).json()["item"]
         assert item["text"] == "Ada saw ship 0"
 

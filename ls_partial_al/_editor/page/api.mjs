@@ -16,6 +16,9 @@ const campaign = decodeURIComponent(
   location.pathname.slice(new URL("..", import.meta.url).pathname.length),
 );
 
+/** Sent with each call. `owner` is whom the page was opened for. */
+export const identity = { campaign, owner: "" };
+
 /** Told when a call finds that the session has ended. */
 export const signedOut = new EventTarget();
 
@@ -24,7 +27,7 @@ export async function call(name, fields = {}) {
   const response = await fetch(new URL(name, api), {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ campaign, ...fields }),
+    body: JSON.stringify({ ...identity, ...fields }),
     signal: AbortSignal.timeout(PATIENCE_MS),
   }).catch(() => null);
   // A proxy's own page is no reply of ours, whatever its status.

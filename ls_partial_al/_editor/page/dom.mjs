@@ -25,3 +25,14 @@ export function button(key, caption, press, classes = "") {
   made.addEventListener("click", press);
   return made;
 }
+
+/** Scrolls an area until a part of it is well in view. Firefox cannot do that for a part of an SVG.
+ * @param {HTMLElement} area @param {Element | null} part */
+export function showWithin(area, part) {
+  if (!part) return;
+  const [outer, inner] = [area.getBoundingClientRect(), part.getBoundingClientRect()];
+  const margin = Math.min(70, outer.height / 4);
+  const [above, below] = [outer.top + margin - inner.top, inner.bottom - outer.bottom + margin];
+  if (above > 0) area.scrollTop -= above;
+  else if (below > 0) area.scrollTop += below;
+}

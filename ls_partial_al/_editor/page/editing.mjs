@@ -21,6 +21,7 @@ import {
   proposeRepeats,
   putMention,
   remove,
+  shownLabel,
   tokensIn,
 } from "./mentions.mjs";
 import { offerFor } from "./offers.mjs";
@@ -142,6 +143,9 @@ function changeBy(context, { sheet, selection }, command) {
       return withHead(context, sheet, command.word, command.head);
     case "allRight":
       if (!context.item.canVouch) throw new Refusal("This screen has no whole guess to vouch for.");
+      if (sheet.mentions.some((mention) => mention.status === "question" && !mention.hasGuess)) {
+        throw new Refusal("First answer the boxes that show no label.");
+      }
       acceptAll(context, sheet);
       return { sheet, selection: nextQuestion(sheet, null) };
   }
@@ -239,7 +243,7 @@ function labelled(context, sheet, stretch, label, old) {
   const isAsShown = old?.isShown && old.label === label && isSame(old, stretch);
   const mention = putMention(sheet, { start: stretch.start, end: stretch.end }, label, old);
   fitLinks(context.schema, sheet, mention);
-  if (!isAsShown && !sheet.isWhole && context.item.mode === "questions") {
+  if (!isAsShown && !sheet.isWhole) {
     bringQuestions(context.schema, sheet, mention);
   }
   proposeRepeats(context, sheet, mention);
@@ -316,8 +320,9 @@ function withBorder(context, sheet, mention, side, offset) {
   const selection = { type: "mention", id: mention.id };
   if (stretch.start >= stretch.end || isSame(stretch, mention) || !overlap(stretch, mention))
     return { selection };
-  if (!mention.label) return { selection: wordsAt(tokens[0], tokens[tokens.length - 1]) };
-  labelled(context, sheet, stretch, mention.label, mention);
+  const label = shownLabel(mention);
+  if (!label) return { selection: wordsAt(tokens[0], tokens[tokens.length - 1]) };
+  labelled(context, sheet, stretch, label, mention);
   return { sheet, selection };
 }
 

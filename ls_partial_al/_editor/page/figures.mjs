@@ -1,7 +1,7 @@
 // Says what the picture of a sheet holds: boxes with tags, and arrows between them.
 /** @import { Context, Selection, Sheet } from "./types.mjs" */
 import { isSymmetric, linkOf } from "./links.mjs";
-import { runsOf, tokensIn } from "./mentions.mjs";
+import { runsOf, shownLabel, tokensIn } from "./mentions.mjs";
 import { captionOf } from "./search.mjs";
 import { keyOf, wordsAt } from "./selection.mjs";
 import { faultsOf, isAsked } from "./sheet.mjs";
@@ -93,11 +93,8 @@ function mentionFigures({ schema, item }, sheet, selection, styled) {
     return { first: tokens[0], last: tokens[tokens.length - 1] };
   };
   const boxes = sheet.mentions.map((mention) => {
-    const label = mention.label
-      ? shortCaption(schema.labels, mention.label)
-      : mention.hasGuess
-        ? "none"
-        : "";
+    const shown = shownLabel(mention);
+    const label = shown ? shortCaption(schema.labels, shown) : mention.hasGuess ? "none" : "";
     const status = isAsked(sheet, mention) ? "question" : mention.status;
     const { part, text, looks } = styled({ type: "mention", id: mention.id }, label, status);
     return { part, ...endsOf(mention), tag: text, looks, hue: hueOf(schema.labels, mention.label) };

@@ -1,6 +1,6 @@
 // Edits of links. Each changes the sheet that it is given.
 /** @import { Context, Link, Mention, Schema, Sheet } from "./types.mjs" */
-import { inTextOrder, mentionOf, putMention, textOf } from "./mentions.mjs";
+import { inTextOrder, mentionOf, putMention, shownLabel, textOf } from "./mentions.mjs";
 
 /** @param {Sheet} sheet @param {number} from @param {number} to */
 export const linkOf = (sheet, from, to) => sheet.links.find((l) => l.from === from && l.to === to);
@@ -69,7 +69,8 @@ export function putLink(schema, sheet, from, to, labels) {
     return;
   }
   for (const end of [source, target]) {
-    if (end.status !== "answer" && end.label) putMention(sheet, end, end.label, end);
+    const label = shownLabel(end);
+    if (end.status !== "answer" && label) putMention(sheet, end, label, end);
   }
   if (!back) return;
   // A symmetric link is one link, whichever way it was drawn.

@@ -1,5 +1,5 @@
 // Starts the page: signs in if need be, then opens the workplace.
-import { CallError, call, signedOut } from "./api.mjs";
+import { CallError, call, identity, signedOut } from "./api.mjs";
 import { byId } from "./dom.mjs";
 import { Workplace } from "./workplace.mjs";
 
@@ -30,14 +30,15 @@ function plainText(instructions) {
 
 async function start() {
   try {
-    const { title, instructions, email, storage, schema } = await call("session");
+    const { title, instructions, email, owner, schema } = await call("session");
+    identity.owner = owner;
     document.title = title;
     byId("title").textContent = title;
     byId("person").textContent = email;
     byId("trouble").textContent = "";
     byId("guidelines").textContent = plainText(instructions) || "The project has no instructions.";
     document.body.classList.add("signed-in", schema.task);
-    workplace = new Workplace(schema, storage);
+    workplace = new Workplace(schema, owner);
     await workplace.open(Number(new URLSearchParams(location.search).get("task")) || null);
   } catch (error) {
     if (!(error instanceof CallError)) throw error;

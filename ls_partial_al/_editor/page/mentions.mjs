@@ -21,6 +21,11 @@ export function mentionOf(sheet, id) {
   return /** @type {Mention} */ (sheet.mentions.find((mention) => mention.id === id));
 }
 
+/** The label that the picture shows, if any.
+ * @param {Mention} mention */
+export const shownLabel = ({ status, hasGuess, label }) =>
+  status === "answer" || hasGuess ? label : null;
+
 /** The numbers of the tokens that share a letter with a stretch.
  * @param {Extent[]} tokens @param {Stretch} stretch */
 export function tokensIn(tokens, stretch) {

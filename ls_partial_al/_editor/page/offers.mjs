@@ -1,7 +1,7 @@
 // What can be said of the selection: its guess, the answers on the digits, and all labels.
 /** @import { Context, Selection, Sheet } from "./types.mjs" */
 import { linkOf, permitted } from "./links.mjs";
-import { mentionOf } from "./mentions.mjs";
+import { mentionOf, shownLabel } from "./mentions.mjs";
 import { relationKept } from "./tree.mjs";
 
 /**
@@ -29,7 +29,8 @@ export function offerFor({ schema }, sheet, selection) {
         labels: schema.labels,
       };
     case "mention": {
-      const { label, hasGuess, candidates } = mentionOf(sheet, selection.id);
+      const { hasGuess, candidates } = mentionOf(sheet, selection.id);
+      const label = shownLabel(mentionOf(sheet, selection.id));
       const guess = label || hasGuess ? { labels: label ? [label] : [] } : null;
       return {
         guess,

@@ -108,18 +108,28 @@ export class Queue {
   async reopen(task) {
     let entry = this.#done.get(task);
     if (!entry) {
-      const item = /** @type {Item} */ ((await this.call("item", { task })).item);
+      const reply = await this.call("item", { task }).catch((error) => {
+        // A task that is gone must not bar the way to those before it.
+        if (error.status === 410) this.#leaveOutOfHistory(task);
+        throw error;
+      });
+      const item = /** @type {Item} */ (reply.item);
       const unsent = this.outbox.answers.find((answer) => answer.stamp === item.stamp);
       entry = this.#entryOf(
         unsent?.drawing ? { ...item, ...unsent, drawing: unsent.drawing, isAnothers: false } : item,
       );
     }
+    this.#leaveOutOfHistory(task);
+    this.entries = [entry, ...this.entries.filter(({ context }) => context.item.task !== task)];
+    this.changed();
+  }
+
+  /** @param {number} task */
+  #leaveOutOfHistory(task) {
     this.store.set(
       "history",
       this.history.filter((other) => other !== task),
     );
-    this.entries = [entry, ...this.entries.filter(({ context }) => context.item.task !== task)];
-    this.changed();
   }
 
   /** @param {Item} item @returns {Entry} */

@@ -78,7 +78,7 @@ export function acceptAll(context, sheet) {
   for (const mention of [...sheet.mentions]) {
     if (!sheet.mentions.includes(mention) || mention.status === "answer") continue;
     if (mention.label) putMention(sheet, mention, mention.label, mention);
-    else if (mention.hasGuess) remove(sheet, mention, "known");
+    else remove(sheet, mention, "known");
   }
   for (const mention of sheet.mentions) fitLinks(context.schema, sheet, mention);
   for (const link of [...sheet.links]) {

@@ -20,7 +20,7 @@
  * @property {boolean} isTrigger
  * @property {Status} status
  * @property {string[]} candidates
- * @property {boolean} hasGuess
+ * @property {boolean} hasGuess False hides the label of one that has no answer. Its links still go by it.
  * @property {boolean} isShown Whether the request has it, so that a pair can be about it unanswered.
  */
 

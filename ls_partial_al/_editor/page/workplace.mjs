@@ -4,7 +4,7 @@
 /** @import { Schema } from "./types.mjs" */
 /** @import { Progress } from "./wording.mjs" */
 import { call } from "./api.mjs";
-import { button, byId, html } from "./dom.mjs";
+import { button, byId, html, showWithin } from "./dom.mjs";
 import { apply, forSending } from "./editing.mjs";
 import { actionOf } from "./keys.mjs";
 import { listenToMouse } from "./mouse.mjs";
@@ -193,7 +193,9 @@ export class Workplace {
 
   /** @param {Entry} entry @param {boolean} isSkip */
   #leave(entry, isSkip) {
-    if (!isSkip) {
+    // To look at an answer again confirms nothing.
+    const isKept = entry.stored?.sheet === entry.state.sheet;
+    if (!isSkip && !isKept) {
       const { state, verdict } = forSending(entry.context, entry.state);
       this.queue.edit(entry, state);
       const isHeldUp = verdict === "refused" || (verdict === "open" && !this.#isWarned);
@@ -237,17 +239,21 @@ export class Workplace {
     this.#drawSurroundings();
     if (!entry) return byId("picture").replaceChildren();
     const { context, state, stored } = entry;
-    const [task, look] = taskLine(context, state.sheet);
+    const isKept = stored?.sheet === state.sheet;
     const whose = context.item.isAnothers
       ? "This is someone else's answer. If you change it, it is stored as yours."
-      : "You have answered this one. Enter stores any change.";
+      : "You have answered this one.";
+    const [task, look] = isKept
+      ? [`${whose} Enter leaves it as it is.`, "done"]
+      : taskLine(context, state.sheet);
     byId("banner").className = look;
     byId("task").textContent = task;
-    byId("note").textContent = [context.item.note, stored ? whose : ""].join(" ").trim();
+    byId("note").textContent = context.item.note;
     byId("message").textContent = state.message;
     byId("before").textContent = context.item.before;
     byId("after").textContent = context.item.after;
-    byId("all-right").hidden = !context.item.canVouch || context.item.mode === "correct";
+    byId("all-right").hidden =
+      !context.item.canVouch || (context.item.mode === "correct" && !isKept);
     drawPanel(
       context,
       state,
@@ -263,9 +269,7 @@ export class Workplace {
         height,
       }),
     );
-    stage
-      .querySelector(".link.selected, .tag.selected, .word.selected, .draft")
-      ?.scrollIntoView({ block: "nearest" });
+    showWithin(stage, stage.querySelector(".link.selected, .tag.selected, .word.selected, .draft"));
     this.#search.focus();
   }
 

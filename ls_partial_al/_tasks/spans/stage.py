@@ -125,8 +125,11 @@ class SpanStage(Stage):
         by_tag = marginals[sentence.tokens_in(extent)].sum(0)
         ranked = np.argsort(-(by_tag[1::2] + by_tag[2::2]), kind="stable")[:_CANDIDATES]
         candidates = tuple(Candidate(self._labels[label]) for label in ranked)
-        label = guess.label if guess else None
-        return Question(self.name, (extent,), candidates=candidates, guess=Candidate(label))
+        question = Question(self.name, (extent,), candidates=candidates)
+        # A piece of a longer guess is not guessed to be a mention.
+        if guess and guess.extent != extent:
+            return question
+        return replace(question, guess=Candidate(guess.label if guess else None))
 
     def collide(self, one: Question, other: Question) -> bool:
         """Whether both questions are on words, and these overlap."""
