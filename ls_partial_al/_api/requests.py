@@ -98,10 +98,11 @@ def answer_in(record: Mapping[str, Any], request: stored.Request, task: Task) ->
     answer = replace(task.answers_only(given), id=None, extra={}, columns=None, uid=None)
     check_labels(task, [answer], f"Correct it, or add it to the labels in {SETTINGS_FILE}.")
     if not says_anything(task, answer):
+        name = task.schema.task
+        keys = '"heads" and "deprels"' if name == "parse" else '"spans", or [] for no mention'
         raise UserError(
-            "it has no label of a person's, so it answers nothing.",
-            'Confirm a pre-fill with the source `human`, write "spans": [] where there is no '
-            "mention, or pass None to skip.",
+            f"it has no label of a person's for the task {name}, so it answers nothing.",
+            f"Give {keys}; confirm a pre-fill with the source `human`; or pass None to skip.",
             place=given.place,
         )
     return answer
@@ -110,11 +111,13 @@ def answer_in(record: Mapping[str, Any], request: stored.Request, task: Task) ->
 def _about(request: stored.Request, record: Mapping[str, Any], name: str) -> Sentence:
     """Reads a record of the request's sentence. It has the request's tokens unless it gives any."""
     asked, copy = request.sentence, as_json(record, name)
-    if isinstance(copy, dict):
-        if copy.setdefault("text", asked.text) != asked.text:
-            cause = f"its text is {copy['text']!r}, but the request is about {asked.text!r}."
-            raise UserError(cause, "Give the record of the request's sentence.", place=name)
-        copy.setdefault("tokens", [list(token) for token in asked.tokens])
+    if not isinstance(copy, dict):
+        remedy = 'Give a dictionary, such as {"spans": [...]}.'
+        raise UserError(f"it is a {type(record).__name__}.", remedy, place=name)
+    if copy.setdefault("text", asked.text) != asked.text:
+        cause = f"its text is {copy['text']!r}, but the request is about {asked.text!r}."
+        raise UserError(cause, "Give the record of the request's sentence.", place=name)
+    copy.setdefault("tokens", [list(token) for token in asked.tokens])
     return sentence_of(copy, name, ModelMarks(lambda: [copy]))
 
 

@@ -183,7 +183,7 @@ def test_a_confirmed_guess_for_correction_is_a_whole_answer(create, task):
         ({"spans": [ADA | {"end": 30}]}, "the text has 10 characters"),
         ({"entities": [ADA]}, "answers nothing"),
         ({"spans": {1, 2}}, "JSON cannot hold"),
-        ([ADA], "an object"),
+        ([ADA], "Give a dictionary"),
     ],
 )
 def test_a_wrong_answer_is_refused_and_leaves_the_request_open(one, record, message):

@@ -138,6 +138,34 @@ test("two roots, and a unique role given twice, cannot be sent", () => {
   assert.deepEqual([verdict, state.message], ["refused", "“a” can have only one Agent."]);
 });
 
+test("a link that was stored as can't tell reopens so", () => {
+  const links = [{ label: "knows", sources: [], targets: [], symmetric: false, unique: false }];
+  const asked = {
+    from: 0,
+    to: 1,
+    labels: ["knows"],
+    status: "question",
+    candidates: [],
+    hasGuess: true,
+  };
+  const sheet = {
+    tokens: [
+      [0, 1],
+      [2, 3],
+    ],
+    marks: ["", ""],
+    mentions: [mention(0, "PER"), mention(1, "PER")],
+    links: [asked],
+    arcs: [],
+  };
+  const drawing = { marks: [], links: [], arcs: [], isWhole: false };
+  const [link] = firstState({
+    schema: { ...NER, links },
+    item: { mode: "questions", sheet, drawing },
+  }).sheet.links;
+  assert.deepEqual([link.status, link.labels], ["unsure", []]);
+});
+
 test("a held key answers once, and the browser keeps its own shortcuts", () => {
   assert.equal(actionOf({ key: " ", repeat: true }, false), "held");
   for (const key of ["-", "=", "0", "r"])

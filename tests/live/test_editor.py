@@ -243,11 +243,11 @@ def test_events(editing):
 
         editor.press(RIGHT, RIGHT)
         editor.label("hi")
-        editor.press(UP, "1")
+        editor.press("Space", "1")
         editor.send()
         editor.click(editor.word("hired"))
         editor.choose("⚡Hire")
-        editor.drag(editor.word("hired"), editor.word("Eva"))
+        editor.choose("Agent")
         editor.choose("Person")
         editor.send("send")
 

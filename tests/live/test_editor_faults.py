@@ -131,6 +131,9 @@ def test_slips_reloads_and_outages_lose_no_answer(demo, project_with, new_page, 
         editor.press("[")
         editor.wait_until_it_says("You have answered this one")
         editor.press("ArrowRight", "2")
+        editor.page.wait_for_timeout(400)
+        editor.press("]")
+        assert editor.says("Your change is not stored yet"), "it is not dropped"
         editor.send()
         editor.send("]")
         editor.wait_until_sent()

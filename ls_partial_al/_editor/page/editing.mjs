@@ -22,7 +22,6 @@ import {
   putMention,
   remove,
   shownLabel,
-  tokensIn,
 } from "./mentions.mjs";
 import { offerFor } from "./offers.mjs";
 import {
@@ -34,6 +33,7 @@ import {
   tabbed,
   withHeadMoved,
   wordsAt,
+  wordsOn,
 } from "./selection.mjs";
 import { acceptAll, faultsOf, openQuestions, owedAnswer, withDrawing } from "./sheet.mjs";
 import { putArc, relationKept } from "./tree.mjs";
@@ -230,7 +230,7 @@ function answered(context, sheet, selection, { labels, head }) {
     } else {
       if (old) remove(sheet, old, "known");
       else denyWords(sheet, stretch);
-      here = wordsAt(tokensIn(sheet.tokens, stretch)[0]);
+      here = wordsOn(sheet, stretch);
     }
   }
   return { sheet, selection: nextQuestion(sheet, here) ?? here };
@@ -266,7 +266,7 @@ function doubted(sheet, selection) {
     const stretch =
       selection.type === "words" ? stretchOf(sheet, selection) : mentionOf(sheet, selection.id);
     doubtWords(sheet, stretch);
-    here = wordsAt(tokensIn(sheet.tokens, stretch)[0]);
+    here = wordsOn(sheet, stretch);
   }
   return { sheet, selection: nextQuestion(sheet, here) ?? here };
 }
@@ -315,13 +315,12 @@ export function graphemes({ item, letters }) {
  * @param {number} offset @returns {Change} */
 function withBorder(context, sheet, mention, side, offset) {
   const stretch = { start: mention.start, end: mention.end, [side]: offset };
-  const tokens = tokensIn(sheet.tokens, stretch);
   /** @type {Selection} */
   const selection = { type: "mention", id: mention.id };
   if (stretch.start >= stretch.end || isSame(stretch, mention) || !overlap(stretch, mention))
     return { selection };
   const label = shownLabel(mention);
-  if (!label) return { selection: wordsAt(tokens[0], tokens[tokens.length - 1]) };
+  if (!label) return { selection: wordsOn(sheet, stretch) };
   labelled(context, sheet, stretch, label, mention);
   return { sheet, selection };
 }

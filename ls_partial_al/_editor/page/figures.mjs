@@ -10,7 +10,7 @@ import { faultsOf, isAsked } from "./sheet.mjs";
  * `part` is what a click selects, and `looks` are its CSS classes.
  * @typedef {{part: Selection, first: number, last: number, tag: string, looks: string[], hue: number}} BoxFigure
  * @typedef {{part: Selection, from: number | null, to: number, label: string, looks: string[]}} ArrowFigure
- * @typedef {{boxes: BoxFigure[], arrows: ArrowFigure[], draft: {from: number | null, to: number} | null}} Figures
+ * @typedef {{boxes: BoxFigure[], arrows: ArrowFigure[], draft: {from: number | null, to: number, label?: string} | null}} Figures
  */
 
 const CANT_TELL = "can't tell";
@@ -136,6 +136,12 @@ function mentionFigures({ schema, item }, sheet, selection, styled) {
   return {
     boxes,
     arrows,
-    draft: isDraft ? { from: boxOf(selection.from), to: boxOf(selection.to) } : null,
+    draft: isDraft
+      ? {
+          from: boxOf(selection.from),
+          to: boxOf(selection.to),
+          label: linkOf(sheet, selection.from, selection.to)?.hasGuess ? "no link?" : "?",
+        }
+      : null,
   };
 }

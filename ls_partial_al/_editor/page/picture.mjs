@@ -60,13 +60,19 @@ function rounded(points) {
 const tipAt = (x, y) => svg("path", { d: `M${x} ${y} l-3.5 -7 h7 z`, class: "tip" });
 
 /** The dashed arrow of an end that is being chosen. It takes no lane, so nothing moves.
- * @param {Rect | null} from @param {Rect} to */
-function draftArrow(from, to) {
+ * @param {Rect | null} from @param {Rect} to @param {string} [label] */
+function draftArrow(from, to, label) {
   const [x, y] = [to.x + to.width / 2, to.y];
   const [fromX, fromY] = from ? [from.x + from.width / 2, from.y] : [x, Math.max(2, y - 40)];
   const lift = from ? Math.min(60, 22 + Math.abs(x - fromX) / 12) : 0;
   const d = `M${fromX} ${fromY} C${fromX} ${Math.max(0, fromY - lift)} ${x} ${Math.max(0, y - lift)} ${x} ${y - 5}`;
-  return svg("g", { class: "draft" }, svg("path", { d, class: "line" }), tipAt(x, y));
+  const made = svg("g", { class: "draft" }, svg("path", { d, class: "line" }), tipAt(x, y));
+  if (!label) return made;
+  const width = widthOf(label, TAG_FONT) + 12;
+  const top = Math.max(0, (fromY + y) / 2 - 0.75 * lift - TAG_HEIGHT / 2);
+  const rect = { x: (fromX + x - width) / 2, y: top, width, height: TAG_HEIGHT };
+  made.append(svg("rect", { ...rect, rx: 8 }), centred(rect, label, "label"));
+  return made;
 }
 
 /**
@@ -213,6 +219,7 @@ function drawn(context, sheet, selection, room) {
         draftArrow(
           draft.from === null ? null : placed.boxes[draft.from][0],
           placed.boxes[draft.to][0],
+          draft.label,
         ),
       ]
     : [];

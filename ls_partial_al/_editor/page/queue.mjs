@@ -7,7 +7,7 @@ import { drawingOf } from "./sheet.mjs";
 
 /**
  * `stored` is the state whose answer has been given, if one has.
- * @typedef {{context: Context, state: State, seconds: number, stored: State | null}} Entry
+ * @typedef {{context: Context, state: State, seconds: number, stored: State | null, isSkipped?: boolean}} Entry
  */
 
 const MOST_STEPS_BACK = 50;
@@ -90,6 +90,7 @@ export class Queue {
     if (isNews) this.outbox.add({ task, stamp, drawing, seconds: entry.seconds });
     if (drawing) entry.stored = { ...entry.state, message: "" };
     entry.state = entry.stored ?? entry.state;
+    entry.isSkipped = isSkip;
     this.#keepDraft(entry, null);
     this.store.set(
       "history",
@@ -139,7 +140,7 @@ export class Queue {
     const stored = item.drawing ? firstState(context) : null;
     return {
       context,
-      state: firstState(context, draft?.sheet),
+      state: stored && !draft ? stored : firstState(context, draft?.sheet),
       seconds: draft?.seconds ?? item.seconds ?? 0,
       stored,
     };

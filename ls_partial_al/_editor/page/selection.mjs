@@ -33,6 +33,12 @@ export function stretchOf(sheet, { anchor, focus }) {
 /** @param {number} anchor @param {number} [focus] @returns {Selection} */
 export const wordsAt = (anchor, focus = anchor) => ({ type: "words", anchor, focus });
 
+/** @param {Sheet} sheet @param {{start: number, end: number}} stretch */
+export function wordsOn(sheet, stretch) {
+  const tokens = tokensIn(sheet.tokens, stretch);
+  return wordsAt(tokens[0], tokens.at(-1));
+}
+
 /** @param {number} n @param {number} count */
 const clamped = (n, count) => Math.max(0, Math.min(count - 1, n));
 

@@ -177,5 +177,10 @@ export function withDrawing(context, drawing) {
     link.labels = label === UNSURE || label === NO_LINK ? earlier : [...earlier, label];
     link.status = label === UNSURE ? "unsure" : "answer";
   }
+  // A row that was left without an answer is stored as "can't tell".
+  for (const part of context.item.mode === "questions" ? [...sheet.links, ...sheet.arcs] : []) {
+    const nothing = "head" in part ? { head: null, label: null } : { labels: [] };
+    if (part.status === "question") Object.assign(part, nothing, { status: "unsure" });
+  }
   return sheet;
 }

@@ -38,7 +38,7 @@ export function taskLine(context, sheet) {
   }
   if (open)
     return [
-      `${open > 1 ? `${open} questions are` : "One question is"} open, marked with “?”. Grey guesses need nothing.`,
+      `${open > 1 ? `${open} questions are` : "One question is"} open${sheet.links.some((link) => link.isBrought) ? ", and Tab shows each" : ", marked with “?”"}. Grey guesses need nothing.`,
       "open",
     ];
   return [

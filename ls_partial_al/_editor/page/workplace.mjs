@@ -195,6 +195,13 @@ export class Workplace {
   #leave(entry, isSkip) {
     // To look at an answer again confirms nothing.
     const isKept = entry.stored?.sheet === entry.state.sheet;
+    if (isSkip && entry.stored && !isKept) {
+      entry.state = {
+        ...entry.state,
+        message: "Your change is not stored yet. Enter stores it, or undo it first.",
+      };
+      return;
+    }
     if (!isSkip && !isKept) {
       const { state, verdict } = forSending(entry.context, entry.state);
       this.queue.edit(entry, state);
@@ -248,7 +255,9 @@ export class Workplace {
       : taskLine(context, state.sheet);
     byId("banner").className = look;
     byId("task").textContent = task;
-    byId("note").textContent = context.item.note;
+    const unsent = stored && !isKept ? "Your change is not stored until you send it." : "";
+    const skipped = entry.isSkipped && !stored ? "You skipped this one." : "";
+    byId("note").textContent = `${context.item.note} ${unsent}${skipped}`;
     byId("message").textContent = state.message;
     byId("before").textContent = context.item.before;
     byId("after").textContent = context.item.after;
