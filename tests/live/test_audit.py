@@ -8,8 +8,7 @@ from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.export import answered_corpus
 from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.learner import Learner
-from ls_partial_al._campaign.queue import open_round
-from ls_partial_al._data.request import Request
+from ls_partial_al._campaign.queue import in_full, open_round
 from ls_partial_al._ledger.history import Round
 from ls_partial_al._progress import Progress
 from ls_partial_al._server.exchange import exchange
@@ -26,9 +25,9 @@ def test_guesses_an_audit_and_the_status_page(
     with Campaign.creating(tmp_path / "news", settings) as campaign:
         import_sentences(campaign, gold[:40], "answers")
         import_sentences(campaign, SEED, "pool")
-        open_round(campaign, Round(0), [Request(guessed(s), "random", SCHEMA.labels) for s in SEED])
+        open_round(campaign, Round(0), in_full(campaign, map(guessed, SEED), "random"))
         with connected(campaign, demo) as sync, stream_of(sync.connection.project_id) as stream:
-            assert stream.says("Mark every entity") and stream.says("counts only once you confirm")
+            assert stream.says("Correct the grey guesses") and not stream.says("Mark every")
             assert stream.says("All of this is right") and len(stream.guesses) == 3
             stream.photograph("guesses")
             stream.press("Alt+.", "1")

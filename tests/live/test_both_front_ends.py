@@ -10,7 +10,7 @@ from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import is_complete
 from tests.live.editor import Editor
-from tests.support import arcs, asking, blank, correcting, links, markup, sentence, written
+from tests.support import ROOT, arcs, asking, blank, correcting, links, markup, sentence, written
 
 pytestmark = pytest.mark.studio
 LOGIN = "second@example.com", "a long enough password"
@@ -184,6 +184,21 @@ def test_links_from_nine_sources_reopen_in_label_studio_and_the_reverse(team):
         stream.press("e")
         stream.update()
         assert links(exported()[0]) == ["Ada - Acme", *links(many)[1:]]
+
+
+def test_a_guess_can_be_confirmed_under_the_first_releases_interface(demo, project_with, stream_of):
+    task = make_task(sample_schema("parse"))
+    guess = written("parse", "Ada/2/nsubj sings/0/root")
+    with project_with(task, [correcting(task, guess)]) as (sync, _):
+        released = (ROOT / "tests/stored/released-configs/parse.xml").read_text(encoding="utf-8")
+        project = sync.connection.project_id
+        Studio(demo.url, demo.token).update_project(project, label_config=released)
+        with stream_of(project) as stream:
+            assert stream.says("Correct the grey guesses")
+            stream.page.locator(".all-right input").click()
+            stream.finish()
+        sync.read_answers()
+        assert arcs(*sync.campaign.merger.answers().train) == arcs(guess)
 
 
 def test_to_look_at_a_guess_that_was_not_confirmed_does_not_confirm_it(editing, annotator_for):

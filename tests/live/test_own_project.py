@@ -111,14 +111,14 @@ def test_connect_leaves_it_unchanged_asks_in_a_companion_and_follows_its_annotat
     assert theirs.state() == before
 
     follower = Follower(campaign, Studio(demo.url, demo.token), load_source(campaign.folder))
-    exchange(follower)
+    follower.run()
     made = [each["annotations"] for each in annotator_for(theirs.id).tasks()]
     api.patch(f"annotations/{made[0][0]['id']}/", json=marks(first, ("Acme", "LOC")))
     api.delete(f"annotations/{made[1][0]['id']}/")
     # Two people differ, and one of them marks across what was the end of a sentence.
     for marked in (("Bo", "PER"), ("there. He", "ORG")):
         api.post(f"tasks/{theirs.tasks[3]}/annotations/", json=marks(unread, marked))
-    exchange(follower)
+    follower.run()
     crossing = "Bo met Yahoo ! Labs [there . He|ORG] left ."
     assert answers(campaign)[1:] == ["It rained .", "👩‍🔬 Ada left [Acme|LOC] today ."]
     (clash,) = status(campaign)["clashes"]
@@ -128,7 +128,7 @@ def test_connect_leaves_it_unchanged_asks_in_a_companion_and_follows_its_annotat
 
     for number in (theirs.tasks[0], *theirs.tasks[3:]):
         api.delete(f"tasks/{number}/")
-    exchange(follower)
+    follower.run()
     assert answers(campaign) == status(campaign)["caveats"] == []
 
 

@@ -83,4 +83,6 @@ def banner(request: Request, title: str, hints: Sequence[str], can_vouch: bool) 
     classes = ["banner", "questions" if request.questions else "in-full"]
     if request.mode == "correct":
         classes.append("correct")
+        # The first release's config offers the confirmation only beside questions.
+        content += tag("style", {}, ".pal .all-right{display:block!important}")
     return tag("div", {"class": " ".join([*classes, "sole"] if can_vouch else classes)}, content)
