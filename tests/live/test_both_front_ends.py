@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+from ls_partial_al._config.settings import Schema
 from ls_partial_al._demo.sample import sample_schema
 from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._tasks import make_task
@@ -187,8 +188,8 @@ def test_links_from_nine_sources_reopen_in_label_studio_and_the_reverse(team):
 
 
 def test_a_guess_can_be_confirmed_under_the_first_releases_interface(demo, project_with, stream_of):
-    task = make_task(sample_schema("parse"))
-    guess = written("parse", "Ada/2/nsubj sings/0/root")
+    task = make_task(Schema("parse", ("root", "PER")))
+    guess = written("parse", "Ada/2/PER sings/0/root")
     with project_with(task, [correcting(task, guess)]) as (sync, _):
         released = (ROOT / "tests/stored/released-configs/parse.xml").read_text(encoding="utf-8")
         project = sync.connection.project_id
