@@ -10,9 +10,26 @@ if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
   exit 2
 fi
 stamp=".venv/installed-$extras-$(cat pyproject.toml constraints.txt | cksum | cut -d' ' -f1)"
-if [ ! -e "$stamp" ]; then
-  echo "Installing into $PWD/.venv. This takes a few minutes, once." >&2
-  "$python" -m venv .venv
-  .venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[$extras]"
-  touch "$stamp"
+if [ -e "$stamp" ]; then
+  exit
 fi
+pip=(.venv/bin/python -m pip install --constraint constraints.txt)
+uv=(.venv/bin/uv pip install --python .venv/bin/python --constraint constraints.txt)
+
+echo "[1/3] Making $PWD/.venv. Installing takes a minute or two, once." >&2
+"$python" -m venv .venv
+"${pip[@]}" --quiet uv
+
+# uv is many times quicker than pip, but knows nothing of a mirror that pip is set to use.
+echo "[2/3] Installing PyTorch: with CUDA only if this machine has a GPU." >&2
+if ! "${uv[@]}" --torch-backend "${TORCH_BACKEND:-auto}" torch >&2; then
+  echo "PyTorch's own downloads are out of reach. Taking the build that pip finds." >&2
+  "${pip[@]}" --quiet --no-deps --no-compile torch
+fi
+
+echo "[3/3] Installing ls-partial-al[$extras]." >&2
+if ! "${uv[@]}" --editable ".[$extras]" >&2; then
+  echo "Trying pip instead, which takes several minutes." >&2
+  "${pip[@]}" --editable ".[$extras]" >&2
+fi
+touch "$stamp"
