@@ -5,12 +5,15 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from ls_partial_al._errors import log
+
+_NICENESS = 10
 
 
 def start_child(
@@ -54,6 +57,29 @@ def end_with_parent() -> None:
         os._exit(0)
 
     threading.Thread(target=watch, name="parent", daemon=True).start()
+
+
+def lower_priority() -> None:
+    """Has this thread, and those that it starts, yield the processor to other programs.
+
+    With autogroups, Linux shares the time among sessions first, so ours is lowered too.
+    """
+    if not hasattr(os, "nice"):
+        return
+    os.nice(_NICENESS)
+    # Any other session is the user's terminal.
+    if os.getsid(0) != os.getpid():
+        return
+    for _ in range(20):
+        try:
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))
+        except BlockingIOError:
+            # The kernel takes ten such changes a second.
+            time.sleep(0.1)
+        except OSError:
+            return
+        else:
+            return
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ls_partial_al._encoders.gpu_errors import GpuFailure
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._process import prepare_process, stamp_log
 from ls_partial_al._runtime.device_lock import DeviceLock
-from ls_partial_al._runtime.subprocesses import end_with_parent
+from ls_partial_al._runtime.subprocesses import end_with_parent, lower_priority
 
 
 def main(folder: Path, device_lock: DeviceLock | None) -> None:
@@ -36,8 +36,7 @@ def main(folder: Path, device_lock: DeviceLock | None) -> None:
 
         threading.Thread(target=sync, name="sync", daemon=True).start()
         # Training gets the time that Label Studio, the web process and the browser leave over.
-        if hasattr(os, "nice"):
-            os.nice(10)
+        lower_priority()
 
         from ls_partial_al._encoders.devices import leave_a_core
         from ls_partial_al._runtime.worker import Worker
