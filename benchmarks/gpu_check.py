@@ -1,4 +1,4 @@
-"""Train, resume, distil and score all four tasks on a GPU, with no network and no compiler."""
+"""Run every check of a GPU, with no network and no compiler, and print one table."""
 
 import argparse
 import os
@@ -16,8 +16,9 @@ from unittest.mock import patch
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
+from benchmarks.gpu_speed import Row, round_time, shortcuts, speeds, waits
 from benchmarks.hardware import describe
-from ls_partial_al._config.settings import TrainingSettings, preset_settings
+from ls_partial_al._config.settings import Settings, TrainingSettings, preset_settings
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
 from ls_partial_al._encoders.devices import find_device
@@ -25,6 +26,7 @@ from ls_partial_al._learning.checkpoint import Checkpoint
 from ls_partial_al._learning.recipes import train_student, train_teacher
 from ls_partial_al._learning.store import load_model, save_model
 from ls_partial_al._learning.trainer import Run
+from ls_partial_al._process import prepare_process
 from ls_partial_al._progress import Interrupted, Progress
 from ls_partial_al._tasks import TASKS, make_task
 from ls_partial_al._tasks.base import Prediction, Task
@@ -118,41 +120,62 @@ def main() -> None:
     parser.add_argument("--encoder", help="one that is on this machine; default: a random one")
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--steps", type=int, default=100)
+    parser.add_argument(
+        "--conll2003",
+        nargs=3,
+        type=Path,
+        metavar=("TRAIN", "DEV", "TEST"),
+        help="also time training, scoring and a round, with the gpu preset",
+    )
     arguments = parser.parse_args()
-    print(f"{describe(find_device(arguments.device))}; transformers {version('transformers')}\n")
-    print("| task | steps after resuming | teacher | student | gap to the CPU | |")
-    print("| --- " * 6 + "|")
+    prepare_process()
+    device = find_device(arguments.device)
+    print(f"{describe(device)}; transformers {version('transformers')}\n")
+    print("| check | found | wanted | |\n| --- | --- | --- | --- |")
+    passed = []
     with tempfile.TemporaryDirectory() as scratch, no_compiler(Path(scratch)), no_network():
         encoder = arguments.encoder or random_encoder(Path(scratch, "encoder"))
-        passed = [_check(name, encoder, arguments, Path(scratch, name)) for name in TASKS]
+        given = {"encoder": encoder, "device": arguments.device, "steps": arguments.steps}
+        given |= {"learning_rate": None if arguments.encoder else 2e-3, "shared_layers": 1}
+        for name in TASKS:
+            settings = preset_settings(sample_schema(name), "gpu", **given)
+            passed += _print(name, _all_jobs(settings, Path(scratch, name)))
+            passed += _print(name, waits(settings))
+            if name == "ner":
+                passed += _print(name, shortcuts(settings))
+        if paths := arguments.conll2003:
+            passed += _print("CoNLL-2003", speeds(paths[0], arguments.encoder, device))
+            folder = Path(scratch, "campaign")
+            passed += _print("CoNLL-2003", round_time(paths, arguments.encoder, device, folder))
     sys.exit(0 if all(passed) else 1)
 
 
-def _check(name: str, encoder: str, arguments: argparse.Namespace, folder: Path) -> bool:
-    schema, gold = sample_schema(name), sample_sentences(name)
-    given = {"encoder": encoder, "device": arguments.device, "steps": arguments.steps}
-    rate = None if arguments.encoder else 2e-3
-    settings = preset_settings(schema, "gpu", **given, learning_rate=rate, shared_layers=1).training
-    unanswered = [sentence.unlabelled() for sentence in gold[100:160]]
+def _print(name: str, rows: Iterator[Row]) -> list[bool]:
+    """Prints the rows of a check, and returns whether each has passed."""
+    passed = []
     try:
-        found = exercise(make_task(schema), settings, gold[:100], unanswered, folder)
+        for check, found, wanted, is_fine in rows:
+            print(f"| {name}: {check} | {found} | {wanted} | {'ok' if is_fine else 'failed'} |")
+            passed.append(is_fine)
     except (Exception, NetworkUsed) as error:
         traceback.print_exc()
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        print(f"| {name} | | | | | failed: {cause} |", flush=True)
-        return False
-    is_fine = (
-        found.steps_after_resuming < settings.steps
-        and min(found.teacher_score, found.student_score) >= _LEAST_SCORE
-        and found.largest_gap <= _LARGEST_GAP
-    )
-    verdict = "ok" if is_fine else "failed"
-    print(
-        f"| {name} | {found.steps_after_resuming} of {settings.steps} | {found.teacher_score:.1f} "
-        f"| {found.student_score:.1f} | {found.largest_gap:.3f} | {verdict} |",
-        flush=True,
-    )
-    return is_fine
+        print(f"| {name} | {cause} | | failed |")
+        passed.append(False)
+    sys.stdout.flush()
+    return passed
+
+
+def _all_jobs(settings: Settings, folder: Path) -> Iterator[Row]:
+    gold, training = sample_sentences(settings.schema.task), settings.training
+    unanswered = [sentence.unlabelled() for sentence in gold[100:160]]
+    found = exercise(make_task(settings.schema), training, gold[:100], unanswered, folder)
+    left, gap = found.steps_after_resuming, found.largest_gap
+    scores = found.teacher_score, found.student_score
+    yield "steps after resuming", str(left), f"under {training.steps}", left < training.steps
+    shown = ", ".join(f"{score:.1f}" for score in scores)
+    yield "teacher's and student's score", shown, f"{_LEAST_SCORE}", min(scores) >= _LEAST_SCORE
+    yield "gap to the CPU", f"{gap:.3f}", f"at most {_LARGEST_GAP}", gap <= _LARGEST_GAP
 
 
 if __name__ == "__main__":

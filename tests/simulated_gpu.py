@@ -1,11 +1,12 @@
 """A CUDA device for machines that have none: the CPU computes, under CUDA's rules.
 
 It refuses tensors on two devices, NumPy's view of a tensor on the GPU, and the operation for which
-PyTorch would need a C compiler. It tells nothing of kernels, bfloat16 or memory.
+PyTorch would need a C compiler. It counts the waits for the device, and records and replays graphs.
+It tells nothing of kernels, bfloat16 or memory.
 """
 
 from contextlib import ExitStack, contextmanager, nullcontext
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import torch
 from torch import Tensor
@@ -20,6 +21,11 @@ _CROSSING = {"copy_", "__set__", "_has_compatible_shallow_copy_type", "view_as",
 _INDEXING = {"__getitem__", "__setitem__"}
 # To follow every call down to its kernels would be slow.
 _WITH_PRODUCTS = {"backward", "grad", "bmm", "matmul", "__matmul__", "einsum"}
+# The program needs a value from the device, or the size of a result.
+_WAITING = {
+    *("item", "tolist", "__bool__", "__int__", "__index__", "__float__", "equal", "allclose"),
+    *("nonzero", "masked_select", "masked_scatter", "unique", "unique_consecutive", "new_tensor"),
+}
 
 
 class WrongDevice(BaseException):
@@ -28,6 +34,19 @@ class WrongDevice(BaseException):
 
 class CompilerNeeded(BaseException):
     """Likewise."""
+
+
+def _is_pinned(tensor):
+    return hasattr(tensor.untyped_storage(), "pinned")
+
+
+def _index_waits(index):
+    """A mask has to be counted, and indices on the host have to be sent."""
+    return any(
+        isinstance(each, list)
+        or (isinstance(each, Tensor) and (each.dtype == torch.bool or not is_on_gpu(each)))
+        for each in (index if isinstance(index, tuple | list) else [index])
+    )
 
 
 def is_on_gpu(tensor):
@@ -55,6 +74,20 @@ class SimulatedGpu(TorchFunctionMode):
     def __init__(self, fault):
         super().__init__()
         self.fault = fault
+        # The calls that made the program wait, and the graphs so far.
+        self.waits, self.graphs = [], []
+        self._is_recording = False
+
+    def wait(self, name):
+        if self._is_recording:
+            raise RuntimeError(f"CUDA error: {name} is not permitted when stream is capturing")
+        self.waits.append(name)
+
+    @contextmanager
+    def recording(self, graph, stream):
+        self.graphs.append(graph)
+        with patch.object(self, "_is_recording", True), graph:
+            yield
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
         name, kwargs = getattr(function, "__name__", ""), kwargs or {}
@@ -64,6 +97,10 @@ class SimulatedGpu(TorchFunctionMode):
             return self._move(name, *args, **kwargs)
         if name == "_parse_to":
             return function(*args, **kwargs)
+        if name == "pin_memory":
+            pinned = args[0].clone()
+            pinned.untyped_storage().pinned = True
+            return pinned
         tensors = list(_tensors([*args, *kwargs.values()]))
         places = list(map(is_on_gpu, tensors))
         named = kwargs.get("device")
@@ -71,6 +108,8 @@ class SimulatedGpu(TorchFunctionMode):
         if not runs_on_gpu:
             return function(*args, **kwargs)
         self._check_health()
+        if _waits(name, args, kwargs):
+            self.wait(name)
         if named is not None:
             return _place_on_gpu(function(*args, **kwargs | {"device": "cpu"}))
         if name in ("numpy", "__array__"):
@@ -100,12 +139,45 @@ class SimulatedGpu(TorchFunctionMode):
         goes_there = was_there if device is None else device.type == "cuda"
         if was_there or goes_there:
             self._check_health()
+        is_queued = goes_there and kwargs.get("non_blocking") and _is_pinned(tensor)
+        if was_there != goes_there and (self._is_recording or not is_queued):
+            self.wait(name)
         moved = tensor.to(dtype or tensor.dtype, copy=copy or was_there != goes_there)
         return _place_on_gpu(moved) if goes_there else moved
 
     def _check_health(self):
         if self.fault:
             raise RuntimeError(self.fault)
+
+
+def _waits(name, args, kwargs):
+    if name in _INDEXING or name.startswith("index_put"):
+        return isinstance(args[1], list) or _index_waits(args[1])
+    if name == "copy_":
+        is_queued = kwargs.get("non_blocking") and _is_pinned(args[1])
+        return is_on_gpu(args[0]) != is_on_gpu(args[1]) and not is_queued
+    return name in _WAITING or (name in ("tensor", "as_tensor") and "device" in kwargs)
+
+
+class _Graph(TorchDispatchMode):
+    """Records kernels with their tensors. A replay runs them on the same memory, and no Python."""
+
+    def __init__(self):
+        super().__init__()
+        self._calls, self.replays = [], 0
+
+    def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+        result = operator(*args, **kwargs or {})
+        self._calls.append((operator, args, kwargs or {}, list(_tensors([result]))))
+        return result
+
+    def replay(self):
+        self.replays += 1
+        with torch._C.DisableTorchFunction(), torch.no_grad():
+            for operator, args, kwargs, kept in self._calls:
+                for old, new in zip(kept, _tensors([operator(*args, **kwargs)]), strict=True):
+                    if old.untyped_storage() is not new.untyped_storage():
+                        old.copy_(new)
 
 
 class _Kernels(TorchDispatchMode):
@@ -121,7 +193,7 @@ class _Kernels(TorchDispatchMode):
 @contextmanager
 def simulated_gpu(fault=None):
     """An older card, without bfloat16. With a `fault` it is counted, but cannot compute."""
-    autocast, generator = torch.autocast, torch.Generator()
+    autocast, generator, device = torch.autocast, torch.Generator(), SimulatedGpu(fault)
     answers = {
         "torch.cuda.device_count": lambda: 1,
         "torch.cuda.get_device_capability": lambda device=None: (7, 5),
@@ -129,8 +201,12 @@ def simulated_gpu(fault=None):
         "torch.cuda.get_rng_state": lambda device: generator.get_state(),
         "torch.cuda.set_rng_state": lambda state, device: generator.set_state(state),
         "torch.autocast": lambda _, *args, **kwargs: autocast("cpu", *args, **kwargs),
+        "torch.cuda.CUDAGraph": _Graph,
+        "torch.cuda.graph": device.recording,
+        **{f"torch.cuda.{name}": Mock() for name in ("Stream", "current_stream")},
+        **{f"torch.cuda.{name}": nullcontext for name in ("device", "stream")},
     }
     with ExitStack() as stack:
         for name, answer in answers.items():
             stack.enter_context(patch(name, answer))
-        yield stack.enter_context(SimulatedGpu(fault))
+        yield stack.enter_context(device)

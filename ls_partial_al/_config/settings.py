@@ -105,6 +105,7 @@ class TrainingSettings(_Fingerprinted):
     student_factor: float = bounded(1.5, 0.1)
     distil_tokens: int = bounded(500_000, 0)  # the most unanswered text that a student draws on
     mixed_precision: bool = True
+    cuda_graphs: bool = _added(True)
     device: str = "auto"
     seed: int = bounded(0, 0, 2**31)
     start_from: str = _added("")  # a model's folder, in place of the pretrained encoder
@@ -118,6 +119,7 @@ class RoundSettings(_Fingerprinted):
     batch_tokens: int = bounded(700, 1)
     batch_growth: float = bounded(1.4, 1, 10)
     max_batch_tokens: int = bounded(4000, 1)
+    update_tokens: int = bounded(0, 0, added=True)  # between two updates; 0 is none
     candidate_tokens: int = bounded(0, 0)  # 0 scores the whole pool, up to the next
     # 0 is no limit. In a simulation the preset alone sets it, and its name is in the fingerprint.
     whole_pool_tokens: int = field(default=250_000, repr=False, metadata={"bounds": (0, inf)})
@@ -207,6 +209,8 @@ _LIVE_ROUNDS: dict[str, dict[str, Any]] = {
     task: {"seed_tokens": seed, "batch_tokens": batch, "dev_tokens_per_round": dev}
     for task, seed, batch, dev in (("relations", 1500, 1000, 500), ("events", 2500, 1500, 800))
 }
+# On a GPU a training takes seconds, and needs no updates.
+_UPDATE_TOKENS = {"ner": 400, "parse": 400, "relations": 400, "events": 600}
 
 
 def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
@@ -216,4 +220,6 @@ def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
     changes = _BY_TASK.get((preset, schema.task), {}) | given
     if preset != "paper":
         rounds = replace(rounds, most_screens=1, **_LIVE_ROUNDS.get(schema.task, {}))
+    if preset == "cpu":
+        rounds = replace(rounds, update_tokens=_UPDATE_TOKENS.get(schema.task, 0))
     return Settings(schema, preset, replace(defaults, **changes), rounds)

@@ -81,7 +81,13 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     """Whether the hardware has bfloat16. Emulated, it is several times slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+    is_allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return is_allowed and bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+
+
+def has_only_float16(device: torch.device) -> bool:
+    """Whether it is a card such as the V100 or the T4. Older ones are no faster in float16."""
+    return device.type == "cuda" and torch.cuda.get_device_capability(device)[0] == 7
 
 
 def leave_a_core() -> None:

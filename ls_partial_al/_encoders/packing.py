@@ -1,8 +1,8 @@
 """Lay sequences of sub-words out for the transformer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,8 +12,7 @@ from torch import Tensor
 _Indices = NDArray[np.int64]
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """Sequences end to end, and their places in rows of equal width."""
 
     # These three are [sub-word].
@@ -31,13 +30,15 @@ class Layout:
     def blindness(self, dtype: torch.dtype) -> Tensor:
         """An additive attention mask, [row, 1, column, column]: a sequence sees only itself."""
         blind = self.owners[:, None, :, None] != self.owners[:, None, None, :]
-        return torch.zeros_like(blind, dtype=dtype).masked_fill(blind, -1e9)
+        return torch.zeros_like(blind, dtype=dtype).masked_fill(
+            blind, max(-1e9, torch.finfo(dtype).min)
+        )
 
 
-def lay_out(sequences: Sequence[Sequence[int]], packed: bool, device: torch.device) -> Layout:
-    """Places sequences in rows as wide as the longest. Unless `packed`, each row holds one."""
+def lay_out(sequences: Sequence[Sequence[int]], packed: bool, width: int = 0) -> Layout:
+    """Places sequences in rows as wide as the longest, or `width`. Unless `packed`, one a row."""
     lengths = np.array([len(ids) for ids in sequences])
-    width = int(lengths.max())
+    width = max(width, int(lengths.max()))
     starts = _packed_starts(lengths, width) if packed else np.arange(len(lengths)) * width
     owner = np.repeat(np.arange(len(lengths)), lengths)
     positions = np.arange(len(owner)) - (lengths.cumsum() - lengths)[owner]
@@ -45,7 +46,7 @@ def lay_out(sequences: Sequence[Sequence[int]], packed: bool, device: torch.devi
     owners = np.full((cells.max() // width + 1, width), -1)
     owners.flat[cells] = owner
     ids = np.fromiter(chain.from_iterable(sequences), np.int64)
-    return Layout(*(torch.from_numpy(a).to(device) for a in (ids, positions, cells, owners)))
+    return Layout(*map(torch.from_numpy, (ids, positions, cells, owners)))
 
 
 def _packed_starts(lengths: _Indices, width: int) -> _Indices:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from ls_partial_al._encoders.pretrained import load_tokenizer
@@ -40,11 +41,13 @@ class Pieces:
             nothing = [self.tokenizer.unk_token_id or 0]
             for word, ids in zip(new, encoded, strict=True):
                 known[word] = ids[:_MAX_PIECES_A_WORD] or nothing
+        if most >= _MAX_PIECES_A_WORD:
+            return [[known[word] for word in words] for words in sentences]
         return [[known[word][:most] for word in words] for words in sentences]
 
     def wrap(self, words: Sequence[Sequence[int]]) -> list[int]:
         """Joins the words' sub-words into one sequence, between the special tokens."""
-        return [*self.opening, *(piece for word in words for piece in word), *self.closing]
+        return [*self.opening, *chain.from_iterable(words), *self.closing]
 
 
 def pieces_of(name: str) -> Pieces:

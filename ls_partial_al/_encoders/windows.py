@@ -16,6 +16,8 @@ class Window(NamedTuple):
 
 def cut_windows(piece_counts: Sequence[int], room: int) -> list[Window]:
     """Windows of at most `room` sub-words, overlapping by about half. Each word must fit in one."""
+    if sum(piece_counts) <= room:
+        return [Window(range(len(piece_counts)), range(len(piece_counts)))]
     before = [0, *accumulate(piece_counts)]
     reads = [range(bisect_right(before, room) - 1)]
     while reads[-1].stop < len(piece_counts):

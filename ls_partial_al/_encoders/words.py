@@ -1,6 +1,7 @@
 """The encoder as the heads see it: one vector a word, from its first sub-word."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from itertools import accumulate
 from pathlib import Path
@@ -10,13 +11,18 @@ import torch
 from torch import Tensor, nn
 
 from ls_partial_al._config.settings import TrainingSettings
-from ls_partial_al._encoders.devices import has_fast_bfloat16
+from ls_partial_al._encoders.devices import has_fast_bfloat16, has_only_float16
+from ls_partial_al._encoders.int8 import has_int8, in_int8
 from ls_partial_al._encoders.packing import Layout, lay_out
 from ls_partial_al._encoders.pieces import pieces_of
 from ls_partial_al._encoders.pretrained import load_transformer, quietly
 from ls_partial_al._encoders.private_layers import layers_of, run_both
 from ls_partial_al._encoders.unpadded import MODEL_TYPES, read_unpadded
 from ls_partial_al._encoders.windows import cut_windows
+from ls_partial_al._tensors import Padding, upload
+
+# Between its vectors and float32's, as a share of their length. Some encoders overflow it.
+_LARGEST_FLOAT16_GAP = 0.02
 
 
 class Route(NamedTuple):
@@ -24,6 +30,21 @@ class Route(NamedTuple):
 
     name: Literal["padded", "packed", "unpadded"] = "padded"
     first_position: int = 0
+
+
+class Arranged(NamedTuple):
+    """Sentences as the transformer takes them."""
+
+    layout: Layout
+    # [word]: each one's first sub-word, counted through the sequences end to end.
+    wanted: Tensor
+    padding: Padding
+
+    def to(self, device: torch.device) -> "Arranged":
+        """The same on a device."""
+        layout = Layout(*(upload(tensor, device) for tensor in self.layout))
+        padding = self.padding._replace(places=upload(self.padding.places, device))
+        return Arranged(layout, upload(self.wanted, device), padding)
 
 
 class WordEncoder(nn.Module):
@@ -39,45 +60,82 @@ class WordEncoder(nn.Module):
         top = layers_of(self.transformer)[settings.shared_layers :] if two_levels else []
         self.private = nn.ModuleList(deepcopy(top))
         self._mixed_precision = settings.mixed_precision
+        self._float16_device: torch.device | None = None
         # RoBERTa spends two of its positions on padding.
         positions = getattr(self.transformer.config, "max_position_embeddings", 0) - 2
         window = min(settings.window, positions) if positions > 0 else settings.window
-        window = min(window, self.tokenizer.model_max_length)
-        self._room: int = window - len(pieces.opening) - len(pieces.closing)
+        self.window: int = min(window, self.tokenizer.model_max_length)
+        self._room: int = self.window - len(pieces.opening) - len(pieces.closing)
+        self._sample = list(map(pieces.wrap, pieces.split(["abcabcabc", "de", "f"], 1)))
         with torch.no_grad():
-            probe = list(map(pieces.wrap, pieces.split(["abcabcabc", "de", "f"], 1)))
-            expected = self._probe(Route(), probe)
+            expected = self._probe(Route())
             self.width: int = expected.shape[-1]
-            self.route = self._fastest_route(probe, expected)
+            self.route = self._fastest_route(expected)
 
     @property
     def device(self) -> torch.device:
         """The device that the weights are on."""
         return next(self.parameters()).device
 
-    @quietly()
+    @property
+    def precision(self) -> torch.dtype:
+        """The type that the layers compute in."""
+        if self._mixed_precision and has_fast_bfloat16(self.device):
+            return torch.bfloat16
+        return torch.float16 if self.device == self._float16_device else torch.float32
+
     def forward(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
         """Encodes the words, for each of the two levels: [sentence, word, width], 0 on padding."""
+        return self.read(self.arrange(sentences).to(self.device))
+
+    @quietly()
+    def arrange(self, sentences: Sequence[Sequence[str]], width: int = 0) -> Arranged:
+        """The CPU's share of `forward`: sub-words in rows at least `width` wide."""
         sequences: list[list[int]] = []
         first_pieces: list[int] = []
         offset = 0
         for pieces in self._pieces.split(sentences, self._room):
-            for reads, owns in cut_windows([len(word) for word in pieces], self._room):
+            for reads, owns in cut_windows(list(map(len, pieces)), self._room):
                 read = pieces[reads.start : reads.stop]
                 starts = [*accumulate(map(len, read), initial=offset + len(self._pieces.opening))]
                 first_pieces += starts[owns.start - reads.start : owns.stop - reads.start]
                 sequences.append(self._pieces.wrap(read))
                 offset += len(sequences[-1])
+        layout = lay_out(sequences, self.route.name != "padded", width)
+        padding = Padding.of([len(words) for words in sentences], layout.ids.device)
+        return Arranged(layout, torch.tensor(first_pieces), padding)
 
-        in_bfloat16 = self._mixed_precision and has_fast_bfloat16(self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=in_bfloat16):
-            levels = self._read(self.route, sequences, first_pieces)
-        lengths = torch.tensor([len(words) for words in sentences])
-        real = torch.arange(int(lengths.max())) < lengths.unsqueeze(1)
-        places = real.flatten().nonzero().squeeze(1).to(self.device)
-        blank = torch.zeros(real.numel(), self.width, device=self.device)
-        padded = [blank.index_copy(0, places, v.float()).unflatten(0, real.shape) for v in levels]
+    @quietly()
+    def read(self, arranged: Arranged) -> tuple[Tensor, Tensor]:
+        """The device's share of `forward`."""
+        with self._computing_in(self.precision):
+            levels = self._read(self.route, arranged.layout, arranged.wanted)
+        padded = [arranged.padding.add(vectors.float()) for vectors in levels]
         return padded[0], padded[-1]
+
+    def roughly(self, sample: Sequence[Sequence[str]]) -> AbstractContextManager[object]:
+        """A block in which text like the sample is read in int8, if that is the quickest way."""
+        is_plain = self.device.type == "cpu" and self.precision == torch.float32
+        if not (
+            self._mixed_precision and is_plain and self.route.name == "unpadded" and has_int8()
+        ):
+            return nullcontext()
+        return in_int8([*layers_of(self.transformer), *self.private], lambda: self(sample))
+
+    def reads_as(self, other: "WordEncoder") -> bool:
+        """Whether it can `read` what the other has arranged."""
+        ours, theirs = ((e.route, e.window, e._sample) for e in (self, other))
+        return ours == theirs
+
+    @quietly()
+    @torch.no_grad()
+    def try_float16(self) -> None:
+        """On a card that has float16 but no bfloat16, takes that if this encoder bears it."""
+        if self._mixed_precision and has_only_float16(self.device):
+            exact = self._probe(self.route)
+            with self._computing_in(torch.float16):
+                gap = (self._probe(self.route) - exact).norm() / exact.norm()
+            self._float16_device = self.device if gap < _LARGEST_FLOAT16_GAP else None
 
     @quietly()
     def save(self, folder: Path) -> None:
@@ -85,12 +143,13 @@ class WordEncoder(nn.Module):
         self.transformer.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def _read(
-        self, route: Route, sequences: Sequence[Sequence[int]], pieces: Sequence[int]
-    ) -> list[Tensor]:
-        """[piece, width] for each level. `pieces` count through the sequences end to end."""
-        layout = lay_out(sequences, route.name != "padded", self.device)
-        wanted = torch.tensor(pieces, device=self.device)
+    def _computing_in(self, dtype: torch.dtype) -> AbstractContextManager[object]:
+        is_mixed = dtype != torch.float32
+        # No cache of cast weights, which a CUDA graph would take for constants.
+        return torch.autocast(self.device.type, dtype if is_mixed else None, is_mixed, False)
+
+    def _read(self, route: Route, layout: Layout, wanted: Tensor) -> list[Tensor]:
+        """[wanted, width] for each level."""
         if route.name == "unpadded":
             private = list(self.private)
             return read_unpadded(self.transformer, private, layout, route.first_position, wanted)
@@ -112,10 +171,12 @@ class WordEncoder(nn.Module):
             "position_ids": layout.in_rows(layout.positions, 0) + route.first_position,
         }
 
-    def _probe(self, route: Route, sequences: list[list[int]]) -> Tensor:
-        return self._read(route, sequences, range(sum(map(len, sequences))))[0]
+    def _probe(self, route: Route) -> Tensor:
+        """The vectors of all sub-words of a few short sequences."""
+        layout = Layout(*(t.to(self.device) for t in lay_out(self._sample, route.name != "padded")))
+        return self._read(route, layout, torch.arange(len(layout.ids), device=self.device))[0]
 
-    def _fastest_route(self, probe: list[list[int]], expected: Tensor) -> Route:
+    def _fastest_route(self, expected: Tensor) -> Route:
         """The fastest route that gives, on a probe, what the plain path gives."""
         config = self.transformer.config
         # Our mask would override a local one, which a short probe cannot reveal.
@@ -126,7 +187,7 @@ class WordEncoder(nn.Module):
         routes = [Route("unpadded", first) for first in firsts if config.model_type in MODEL_TYPES]
         for route in (*routes, *(Route("packed", first) for first in firsts)):
             try:
-                if torch.allclose(self._probe(route, probe), expected, atol=1e-4):
+                if torch.allclose(self._probe(route), expected, atol=1e-4):
                     return route
             except Exception:  # each architecture refuses these inputs in its own way
                 continue

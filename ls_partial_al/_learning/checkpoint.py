@@ -17,11 +17,13 @@ SECONDS_BETWEEN_SAVES = 60.0
 
 @dataclass
 class TrainingState:
-    """How far a training has come, and the weights with the best dev score so far."""
+    """How far a training has come, and the weights to use: the best on dev, or an average."""
 
     step: int = 0
     best_score: float = -1.0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+    # The last answer that updates have learnt.
+    last_answer: int = 0
 
 
 def trainable(model: nn.Module) -> dict[str, Tensor]:
@@ -52,6 +54,7 @@ class Checkpoint:
             for name, tensor in members.items()
         }
         progress = {"step": str(state.step), "best_score": repr(state.best_score)}
+        progress["last_answer"] = str(state.last_answer)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = self._path.with_suffix(".tmp")
         try:
@@ -82,5 +85,5 @@ class Checkpoint:
         best = groups.pop("best", {})
         moments = {int(n): values for n, values in groups.items()}
         optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
-        log.info("Resuming the training at step %s.", notes["step"])
-        return TrainingState(int(notes["step"]), float(notes["best_score"]), best)
+        last_answer = int(notes.get("last_answer", 0))
+        return TrainingState(int(notes["step"]), float(notes["best_score"]), best, last_answer)

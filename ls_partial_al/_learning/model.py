@@ -1,15 +1,17 @@
 """An encoder with a head for each stage of a task."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ls_partial_al._config.settings import TrainingSettings
-from ls_partial_al._data.sentence import Sentence, count_tokens, token_batches
+from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens, token_batches
 from ls_partial_al._encoders.devices import find_device, seeded
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._encoders.words import WordEncoder
@@ -21,9 +23,12 @@ from ls_partial_al._progress import Progress
 from ls_partial_al._structures.base import Structure
 from ls_partial_al._structures.losses import distillation_loss, marginal_nll
 from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Stage, Task
+from ls_partial_al._tensors import upload
 
 # The words read at once: enough to keep the device busy.
 _READING_WORDS = {"cpu": 1200, "cuda": 8000}
+# The sample that int8 is fitted to, and the words from which on that pays.
+_SAMPLE_WORDS, _LEAST_ROUGH_WORDS = 200, 3000
 # For each level, [sentence, word, width].
 _Vectors = Sequence[Tensor]
 
@@ -46,6 +51,13 @@ class _StageInput(NamedTuple):
     parts: list[int]
 
 
+class _Likeliest(NamedTuple):
+    """A sentence's marginals in one stage. If only some are kept, also the values they are of."""
+
+    marginals: Marginals
+    values: NDArray[np.intp] | None
+
+
 class Model(nn.Module):
     """A task's model: it gives the two losses, and predicts under the constraints of answers."""
 
@@ -63,7 +75,13 @@ class Model(nn.Module):
         if settings.freeze_embeddings:
             self.encoder.transformer.get_input_embeddings().requires_grad_(False)
         self._splitter = Splitter()
+        self._is_quadratic = any(stage.is_quadratic for stage in task.stages)
         self.to(find_device(settings.device))
+        self.encoder.try_float16()
+
+    def loss(self, batch: Sequence[Sentence], teacher: "Model | None") -> Tensor:
+        """The distillation loss if there is a teacher, else the likelihood loss."""
+        return self.distillation_loss(batch, teacher) if teacher else self.likelihood_loss(batch)
 
     def likelihood_loss(self, batch: Sequence[Sentence]) -> Tensor:
         """The negative log marginal likelihood of the answers, summed over batch and stages."""
@@ -97,20 +115,26 @@ class Model(nn.Module):
         sentences: Sequence[Sentence],
         progress: Progress | None = None,
         with_disagreement: bool = False,
+        rough: bool = False,
     ) -> list[Prediction]:
-        """Complete each sentence. The labels that it has are constraints."""
+        """Complete each sentence. The labels that it has are constraints.
+
+        With `rough`, a slow chip trades some exactness for speed, as in choosing questions.
+        """
         self.eval()
-        with_words = [n for n, sentence in enumerate(sentences) if sentence.tokens]
-        by_length = sorted(with_words, key=lambda n: len(sentences[n].tokens))
-        batch_words = _READING_WORDS[self.encoder.device.type]
         no_parts = {stage.name: np.empty((0, 1)) for stage in self.task.stages}
         predictions = [Prediction(sentence, no_parts) for sentence in sentences]
 
         def infer(pieces: list[list[Sentence]]) -> list[Prediction]:
             return [p for piece in pieces for p in self._infer(piece, with_disagreement)]
 
-        with (progress or Progress()).bar("reading", count_tokens(sentences), "word") as advance:
-            for members in token_batches(by_length, batch_words, sentences.__getitem__):
+        words = count_tokens(sentences)
+        precision: AbstractContextManager[object] = nullcontext()
+        if rough and words >= _LEAST_ROUGH_WORDS:
+            spread = [s for s in sentences if s.tokens][:: words // _SAMPLE_WORDS]
+            precision = self.encoder.roughly([s.words for s in first_tokens(spread, _SAMPLE_WORDS)])
+        with precision, (progress or Progress()).bar("reading", words, "word") as advance:
+            for members in self._reading_batches(sentences):
                 batch = [sentences[n] for n in members]
                 for n, prediction in zip(members, self._splitter.run(batch, infer), strict=True):
                     predictions[n] = prediction
@@ -122,14 +146,17 @@ class Model(nn.Module):
         predictions = self.predict([sentence.unlabelled() for sentence in gold], progress)
         return float(self.task.score(gold, [p.sentence for p in predictions])["score"])
 
-    def _prediction(self, completed: Sentence, by_stage: Sequence[Marginals]) -> Prediction:
-        marginals, kept = {}, {}
-        for stage, full in zip(self.task.stages, by_stage, strict=True):
-            if (count := stage.kept_values) and count < full.shape[1]:
-                kept[stage.name] = np.argpartition(-full, count, axis=1)[:, :count].copy()
-                full = np.take_along_axis(full, kept[stage.name], 1)
-            marginals[stage.name] = full
-        return Prediction(completed, marginals, kept)
+    def _reading_batches(self, sentences: Sequence[Sentence]) -> Iterator[list[int]]:
+        """The numbers of the sentences that have words, in batches of like length."""
+        with_words = [n for n, sentence in enumerate(sentences) if sentence.tokens]
+        by_length = sorted(with_words, key=lambda n: len(sentences[n].tokens))
+        device = self.encoder.device.type
+        for members in token_batches(by_length, _READING_WORDS[device], sentences.__getitem__):
+            if device == "cpu" or not self._is_quadratic:
+                yield members
+                continue
+            for rows in similar_lengths([sentences[n] for n in members], on_gpu=True):
+                yield [members[row] for row in rows]
 
     def _infer(self, batch: Sequence[Sentence], with_disagreement: bool) -> list[Prediction]:
         """Predicts stage by stage, each on the sentences as the one before completed them."""
@@ -140,10 +167,12 @@ class Model(nn.Module):
                 allowed, parts = self._allowed(stage, decoded)
                 inputs.append(_StageInput(group, stage, decoded, allowed, parts))
                 informed = self._structure(stage, words, decoded).given(allowed)
-                decoded, marginals = _complete(stage, decoded, informed, parts)
-                by_stage.append(marginals)
+                decoded, likeliest = _complete(stage, decoded, informed, parts)
+                by_stage.append(likeliest)
             for row, completed, *own in zip(rows, decoded, *by_stage, strict=True):
-                found[row] = self._prediction(completed, own)
+                named = {stage.name: x for stage, x in zip(self.task.stages, own, strict=True)}
+                kept = {name: x.values for name, x in named.items() if x.values is not None}
+                found[row] = Prediction(completed, {n: x.marginals for n, x in named.items()}, kept)
         if not with_disagreement:
             return [found[row] for row in range(len(batch))]
         return [replace(found[n], uncertainty=u) for n, u in enumerate(self._bald(batch, inputs))]
@@ -171,14 +200,13 @@ class Model(nn.Module):
 
     def _groups(self, batch: Sequence[Sentence]) -> Iterator[_Group]:
         words = self.encoder([sentence.words for sentence in batch])
-        # To a GPU, more calls cost more than the padding does.
-        if self.encoder.device.type != "cpu" or not any(s.is_quadratic for s in self.task.stages):
+        if not self._is_quadratic:
             yield _Group(list(range(len(batch))), list(batch), words)
             return
-        for rows in similar_lengths(batch):
+        for rows in similar_lengths(batch, on_gpu=words[0].device.type != "cpu"):
             sentences = [batch[row] for row in rows]
-            longest = len(sentences[0].tokens)
-            yield _Group(rows, sentences, [level[rows, :longest] for level in words])
+            longest, chosen = len(sentences[0].tokens), upload(rows, words[0].device)
+            yield _Group(rows, sentences, [level[chosen, :longest] for level in words])
 
     def _structure(self, stage: Stage, words: _Vectors, decoded: Sequence[Sentence]) -> Structure:
         structure: Structure = self.heads[stage.name](words[stage.level], decoded)
@@ -190,16 +218,23 @@ class Model(nn.Module):
         padded = np.ones((len(batch), *np.max([a.shape for a in each], axis=0)), dtype=bool)
         for row, allowed in enumerate(each):
             padded[row, : allowed.shape[0], : allowed.shape[1]] = allowed
-        return torch.from_numpy(padded).to(self.encoder.device), [len(a) for a in each]
+        return upload(padded, self.encoder.device), [len(a) for a in each]
 
 
 def _complete(
     stage: Stage, decoded: Sequence[Sentence], informed: Structure, parts: Sequence[int]
-) -> tuple[list[Sentence], list[Marginals]]:
-    padded, best = informed.marginals().cpu().numpy(), informed.argmax().tolist()
-    marginals = [padded[row, :count].copy() for row, count in enumerate(parts)]
-    completed = [
-        stage.fill(decoded[row], best[row][:count], marginals[row])
-        for row, count in enumerate(parts)
-    ]
-    return completed, marginals
+) -> tuple[list[Sentence], list[_Likeliest]]:
+    """Each sentence with the stage's best values filled in, and its marginals."""
+    marginals, best = informed.marginals(), informed.argmax().unsqueeze(2)
+    width = min(marginals.shape[2], stage.kept_values or marginals.shape[2])
+    is_cut = width < marginals.shape[2]
+    columns = [*(marginals.topk(width) if is_cut else [marginals]), best]
+    # As one tensor, so that a GPU is waited for once.
+    table = torch.cat([column.double() for column in columns], 2).cpu().numpy()
+    numbers = table[:, :, width:].astype(np.intp)
+    completed, likeliest = [], []
+    for row, count in enumerate(parts):
+        own, values = table[row, :count, :width].copy(), numbers[row, :count]
+        completed.append(stage.fill(decoded[row], values[:, -1].tolist(), own))
+        likeliest.append(_Likeliest(own, values[:, :-1].copy() if is_cut else None))
+    return completed, likeliest

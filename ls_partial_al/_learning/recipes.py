@@ -1,4 +1,4 @@
-"""The trainings of a round. Each starts afresh, which beats updating the last model.
+"""The trainings of a round. Each starts afresh.
 
 Zhang, Strubell and Hovy (2023), "Data-efficient active learning for structured prediction with
 partial annotation and self-training".

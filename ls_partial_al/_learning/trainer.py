@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,14 +10,13 @@ import torch
 
 from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._data.fingerprint import fingerprint
-from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
-from ls_partial_al._encoders.devices import seeded
+from ls_partial_al._data.sentence import Sentence, first_tokens
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import log
 from ls_partial_al._learning.batches import Schedule, endless_epochs
 from ls_partial_al._learning.checkpoint import Checkpoint, TrainingState, trainable
-from ls_partial_al._learning.memory import Splitter
 from ls_partial_al._learning.model import Model
+from ls_partial_al._learning.steps import Stepper
 from ls_partial_al._progress import Progress
 
 
@@ -53,8 +51,7 @@ def fit(
         # It may have been loaded while the GPU could not be used.
         if source.teacher:
             source.teacher.to(model.encoder.device)
-    optimizer, splitter = _optimizer(model), Splitter()
-    peak_rates = [group["lr"] for group in optimizer.param_groups]
+    stepper = Stepper(model)
     checks = settings.check_every if run.dev else 0
     checkpoint, state = None, TrainingState()
     if run.checkpoints:
@@ -63,43 +60,30 @@ def fit(
             (sentence for source in sources for sentence in source.sentences),
         )
         checkpoint = Checkpoint(run.checkpoints / f"{name}.safetensors", identity)
-        state = checkpoint.restore(model, optimizer)
+        state = checkpoint.restore(model, stepper.optimizer)
+    if state.step:
+        log.info("Resuming the training at step %s.", state.step)
 
     batches = draw_batches(sources, schedule.step_words, settings.seed)
     with run.progress.bar(name, schedule.steps, "step", state.step) as advance:
         for batch, teacher in islice(batches, state.step, schedule.steps):
-            for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
-                group["lr"] = peak * _rate_factor(state.step, schedule.steps, settings)
-            # Seeded by the step, so that a resumed training drops out the same units.
-            with seeded(settings.seed * 1_000_003 + state.step, model.encoder.device):
-                splitter.run(batch, partial(_find_gradients, model, teacher))
-            optimizer.step()
+            rate_factor = _rate_factor(state.step, schedule.steps, settings)
+            stepper.step(batch, teacher, state.step, rate_factor)
             state.step += 1
             is_last = state.step == schedule.steps
-            due = checks and (state.step % checks == 0 or is_last)
-            if due and (score := model.score(run.dev)) >= state.best_score:
-                state.best_score = score
-                state.best_weights = {n: w.cpu().clone() for n, w in trainable(model).items()}
+            if checks and (state.step % checks == 0 or is_last):
+                stepper.check()
+                if (score := model.score(run.dev)) >= state.best_score:
+                    state.best_score = score
+                    state.best_weights = {n: w.cpu().clone() for n, w in trainable(model).items()}
             if checkpoint and (run.feeds_another if is_last else checkpoint.is_due()):
-                checkpoint.save(model, optimizer, state)
+                stepper.check()
+                checkpoint.save(model, stepper.optimizer, state)
             advance(1)
 
-    optimizer.zero_grad()
+    stepper.check()
     model.load_state_dict(state.best_weights, strict=False)
     return model.eval()
-
-
-def _find_gradients(model: Model, teacher: Model | None, pieces: list[list[Sentence]]) -> None:
-    """Sets the gradients of a batch's loss per word, clipped. The batch comes in pieces."""
-    model.train().zero_grad()
-    words = sum(map(count_tokens, pieces))
-    for piece in pieces:
-        loss = model.distillation_loss(piece, teacher) if teacher else model.likelihood_loss(piece)
-        (loss / words).backward()
-    if not torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True).isfinite():
-        raise UserError(
-            "the training diverged: its loss is not a number.", "Lower the learning rate."
-        )
 
 
 def draw_batches(
@@ -111,15 +95,6 @@ def draw_batches(
     while True:
         sentences, source = rng.choice(streams)
         yield first_tokens(sentences, words), source.teacher
-
-
-def _optimizer(model: Model) -> torch.optim.Optimizer:
-    rate = model.settings.learning_rate
-    groups = [
-        {"params": [p for p in model.encoder.parameters() if p.requires_grad], "lr": rate},
-        {"params": list(model.heads.parameters()), "lr": rate * model.settings.head_rate_factor},
-    ]
-    return torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
 
 
 def _rate_factor(step: int, steps: int, settings: TrainingSettings) -> float:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._tensors import may_look_at, upload
 
 Lengths = Tensor | Sequence[int] | None
 
@@ -32,7 +33,8 @@ def checked_lengths(lengths: Lengths, scores: Tensor, least: int = 1) -> Tensor:
     """Each row's number of parts, [batch], on the scores' device. None means no padding."""
     batch, most = scores.shape[:2]
     counts = torch.as_tensor([most] * batch if lengths is None else lengths)
-    for count in check_tensor("lengths", counts, "batch", [batch]).tolist():
+    check_tensor("lengths", counts, "batch", [batch])
+    for count in counts.tolist() if may_look_at(counts) else ():
         if type(count) is not int or not least <= count <= most:
             raise UserError(f"a length is {count}.", f"Give whole numbers from {least} to {most}.")
-    return counts.to(scores.device, torch.long)
+    return upload(counts.long(), scores.device)

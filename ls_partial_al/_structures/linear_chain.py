@@ -7,12 +7,19 @@ from torch import Tensor
 
 from ls_partial_al._structures.base import IMPOSSIBLE
 from ls_partial_al._structures.checks import Lengths, check_mask, check_tensor, checked_lengths
-from ls_partial_al._structures.products import by_columns, by_rows, log_matmul, log_products
+from ls_partial_al._structures.products import (
+    by_columns,
+    by_rows,
+    log_matmul,
+    log_products,
+    padded_log_products,
+)
 from ls_partial_al._structures.scored import Distribution, gradients
 
 # A product of matrices costs the cube of the tags; a step of the forward pass, their square.
-# A GPU has the arithmetic to spare, and pays for each step that it has to launch.
-_MOST_TAGS_FOR_PRODUCTS = {"cpu": 11, "cuda": 65}
+_MOST_TAGS_ON_A_CPU = 11
+# A GPU has the arithmetic to spare, and pays for each step that it launches. Memory is its limit.
+_MOST_CELLS_ON_A_GPU = 2**24
 
 
 class LinearChainCRF(Distribution):
@@ -60,11 +67,17 @@ class LinearChainCRF(Distribution):
 
     def log_partition(self) -> Tensor:
         """The log-partition, [batch]: by matrix products for few tags, else the forward pass."""
-        if self.scores.shape[2] > _MOST_TAGS_FOR_PRODUCTS[self.scores.device.type]:
+        tags, is_on_cpu = self.scores.shape[2], self.scores.device.type == "cpu"
+        cells = self.scores.numel() * tags
+        if tags > _MOST_TAGS_ON_A_CPU if is_on_cpu else cells > _MOST_CELLS_ON_A_GPU:
             return self._forward_pass()
         positions = torch.arange(self.scores.shape[1], device=self.lengths.device)
-        rows, places = (positions < self.lengths.unsqueeze(1)).nonzero(as_tuple=True)
+        real = positions < self.lengths.unsqueeze(1)
         # No transition leads to the first tag, so all rows of a sentence's product are equal.
+        if not is_on_cpu:
+            steps = self.transitions.unsqueeze(1) * (positions > 0)[:, None, None]
+            return padded_log_products(steps + self.scores.unsqueeze(2), real)[:, 0].logsumexp(1)
+        rows, places = real.nonzero(as_tuple=True)
         steps = self.transitions.index_select(0, rows) * (places > 0)[:, None, None]
         steps = steps + self.scores[rows, places].unsqueeze(1)
         return log_products(steps, self.lengths.tolist())[:, 0].logsumexp(1)

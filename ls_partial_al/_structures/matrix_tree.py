@@ -9,6 +9,8 @@ import math
 import torch
 from torch import Tensor
 
+from ls_partial_al._tensors import may_look_at
+
 # Impossible arcs cancel in the elimination. At this size float64 keeps 11 digits through that.
 _FLOOR = -1e5
 # A determinant of this size has lost as many of its 16 digits as it has zeros.
@@ -26,6 +28,8 @@ def log_partition(arcs: Tensor, lengths: Tensor) -> Tensor:
     laplacian = torch.cat([weights[:, :, :1], laplacian[:, :, 1:]], 2)
     logs: Tensor = torch.linalg.slogdet(laplacian).logabsdet
     unsafe = ~(logs > math.log(_LEAST_DETERMINANT))
+    if not may_look_at(unsafe):
+        return logs * torch.where(unsafe, math.nan, 1.0) + (totals.squeeze(2) * real).sum(1)
     if not unsafe.any():
         return logs + (totals.squeeze(2) * real).sum(1)
     # A singular matrix would make every gradient NaN, even with its value left out.

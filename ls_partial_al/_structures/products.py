@@ -51,19 +51,35 @@ def log_matmul(rows: Scaled, columns: Scaled) -> Tensor:
 
 
 def log_products(matrices: Tensor, lengths: list[int]) -> Tensor:
-    """Multiplies each run of `matrices` [step, from, to], in log depth. Gives [run, from, to]."""
+    """Multiplies each run of `matrices` [step, from, to], in log depth. Gives [run, from, to].
+
+    It is for a CPU, where it spares the work on padding.
+    """
     sizes = np.array(lengths)
     while sizes.max() > 1:
         run = np.repeat(np.arange(len(sizes)), sizes)
         place = np.arange(len(run)) - (sizes.cumsum() - sizes)[run]
         evens = np.flatnonzero(place % 2 == 0)
         with_partner = np.flatnonzero(place[evens] + 1 < sizes[run[evens]])
-        kept, paired, firsts = (
-            torch.from_numpy(indices).to(matrices.device)
-            for indices in (evens, with_partner, evens[with_partner])
-        )
+        kept, paired, firsts = map(torch.from_numpy, (evens, with_partner, evens[with_partner]))
         left, right = matrices.index_select(0, firsts), matrices.index_select(0, firsts + 1)
         products = log_matmul(by_rows(left), by_columns(right))
         matrices = matrices.index_select(0, kept).index_copy(0, paired, products)
         sizes = (sizes + 1) // 2
     return matrices
+
+
+def padded_log_products(matrices: Tensor, real: Tensor) -> Tensor:
+    """Likewise for [run, step, from, to], of which the boolean [run, step] counts.
+
+    What it does depends on the shapes alone, so a GPU is never waited for.
+    """
+    apart = ~torch.eye(matrices.shape[2], dtype=torch.bool, device=matrices.device)
+    identity = matrices.new_zeros(apart.shape).masked_fill(apart, IMPOSSIBLE)
+    matrices = torch.where(real[:, :, None, None], matrices, identity)
+    while (steps := matrices.shape[1]) > 1:
+        if steps % 2:
+            matrices = torch.cat([matrices, identity.expand(len(real), 1, -1, -1)], 1)
+        left, right = matrices.reshape(-1, 2, *identity.shape).unbind(1)
+        matrices = log_matmul(by_rows(left), by_columns(right)).view(len(real), -1, *identity.shape)
+    return matrices[:, 0]

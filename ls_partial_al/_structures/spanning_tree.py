@@ -11,6 +11,7 @@ from ls_partial_al._structures.base import IMPOSSIBLE
 from ls_partial_al._structures.checks import Lengths, check_tensor, checked_lengths
 from ls_partial_al._structures.chu_liu_edmonds import best_heads
 from ls_partial_al._structures.scored import Distribution, gradients
+from ls_partial_al._tensors import upload
 
 
 class SpanningTreeCRF(Distribution):
@@ -72,5 +73,5 @@ class SpanningTreeCRF(Distribution):
             best_heads(arcs[row, :length, : length + 1]) + [0] * (best.shape[1] - length)
             for row, length in enumerate(self.lengths.tolist())
         ]
-        heads = torch.tensor(rows, device=best.device)
+        heads = upload(rows, best.device)
         return heads * self.scores.shape[3] + relations.gather(2, heads.unsqueeze(2)).squeeze(2)

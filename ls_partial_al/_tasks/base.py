@@ -72,6 +72,8 @@ class Stage(Protocol):
     kept_values: int | None = None
     # Whether its scores grow with the square of the length, so that padding is dear.
     is_quadratic: bool = False
+    # Whether its head has `over(words, lengths)`, which a CUDA graph can record.
+    needs_lengths_only: bool = False
 
     def head(self, width: int) -> "nn.Module":
         """Makes the module that turns word vectors [sentence, word, width] into a Structure."""
@@ -83,7 +85,10 @@ class Stage(Protocol):
         """For each part of `decoded`, the values that agree with the labels in `known`."""
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
-        """The sentence with its unknown parts set to `values`, marked as the model's."""
+        """The sentence with its unknown parts set to `values`, marked as the model's.
+
+        With `kept_values`, the marginals are those of the likeliest values, in that order.
+        """
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         """How to ask about a part. With `whole_unit`, about all that a person sees as one."""

@@ -9,11 +9,6 @@ def projection(width: int, size: int) -> nn.Module:
     return nn.Sequential(nn.Dropout(0.1), nn.Linear(width, size), nn.ELU())
 
 
-def padded(items: Tensor, real: Tensor) -> Tensor:
-    """A batch's items, given end to end, at the true places of `real`; 0 elsewhere."""
-    return items.new_zeros(*real.shape, *items.shape[1:]).index_put((real,), items)
-
-
 class Biaffine(nn.Module):
     """A score for each label of each pair of vectors, divided by the root of their size.
 

@@ -114,7 +114,7 @@ def test_a_missing_device_is_explained():
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.lists(st.integers(1, 99), min_size=1, max_size=12), min_size=1, max_size=20))
 def test_packed_rows_hold_each_sequence_whole_and_are_half_full_at_least(sequences):
-    layout = lay_out(sequences, True, torch.device("cpu"))
+    layout = lay_out(sequences, True)
     rows = layout.in_rows(layout.ids, 0)
     for n, ids in enumerate(sequences):
         assert rows[layout.owners == n].tolist() == ids

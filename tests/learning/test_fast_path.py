@@ -41,7 +41,8 @@ def take_the_plain_path(monkeypatch, *models):
         model.encoder._mixed_precision = False
         for stage in model.task.stages:
             stage.is_quadratic = False
-    monkeypatch.setitem(chain._MOST_TAGS_FOR_PRODUCTS, model.encoder.device.type, 0)
+    for limit in ("_MOST_TAGS_ON_A_CPU", "_MOST_CELLS_ON_A_GPU"):
+        monkeypatch.setattr(chain, limit, 0)
     monkeypatch.setattr(matrix_tree, "log_partition", matrix_tree.by_elimination)
 
 

@@ -12,6 +12,7 @@ import ls_partial_al
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._encoders import devices
+from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._errors import Failure
 from ls_partial_al._formats import write_sentences
 from ls_partial_al._learning.model import Model
@@ -156,7 +157,7 @@ def test_a_gpu_that_is_lost_between_trainings_ends_the_worker_too(make_campaign,
 
 def test_another_error_leaves_the_worker_running(make_campaign, monkeypatch):
     campaign = make_campaign()
-    monkeypatch.setattr(Model, "likelihood_loss", Mock(side_effect=RuntimeError("a slip")))
+    monkeypatch.setattr(WordEncoder, "read", Mock(side_effect=RuntimeError("a slip")))
     with simulated_gpu():
         work(campaign)
     assert "a slip" in status(campaign)["last_error"]
@@ -167,6 +168,6 @@ def test_a_command_whose_gpu_fails_says_so_without_a_traceback(
 ):
     write_sentences(gold[:9], "jsonl", data := tmp_path / "gold.jsonl")
     files = "--train", data, "--dev", data, "--out", tmp_path / "out", "--encoder", tiny_encoder
-    monkeypatch.setattr(Model, "likelihood_loss", Mock(side_effect=RuntimeError(ILLEGAL_ACCESS)))
+    monkeypatch.setattr(WordEncoder, "read", Mock(side_effect=RuntimeError(ILLEGAL_ACCESS)))
     with simulated_gpu():
         assert "the GPU failed" in cli("train", "--task=ner", *files, expect=1).err

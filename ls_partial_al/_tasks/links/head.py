@@ -10,8 +10,9 @@ from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._structures.assignment import PADDING, Assignment
 from ls_partial_al._structures.pairs import IndependentLabels
 from ls_partial_al._structures.products import matmul
-from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
+from ls_partial_al._tasks.biaffine import Biaffine, projection
 from ls_partial_al._tasks.links.rules import Rules
+from ls_partial_al._tensors import Padding, upload
 
 _SIZE = 300
 # Words between two mentions count in powers of two, mentions between them one by one.
@@ -50,7 +51,7 @@ class LinkHead(nn.Module):
                 labels = self._rules.permitted(source, target)
                 permitted.append([True, *(label in labels for label in self._rules.labels)])
 
-        table = torch.tensor(facts, dtype=torch.long, device=words.device).reshape(-1, 11)
+        table = upload(facts, words.device, torch.long).reshape(-1, 11)
         rows, borders, features = table[:, 0], table[:, 1:7].reshape(-1, 3, 2), table[:, 7:]
         sums = nn.functional.pad(words.cumsum(1), (0, 0, 1, 0))[rows[:, None, None], borders]
         means = (sums[:, :, 1] - sums[:, :, 0]) / borders.diff().clamp(min=1)
@@ -60,18 +61,16 @@ class LinkHead(nn.Module):
         scores = matmul(self.biaffine.right(other).unsqueeze(1), self.biaffine.left(one).mT)[:, 0]
         scores = scores + self.context(torch.cat([one, other, between], 1))
 
-        counts = torch.tensor([len(pairs) for pairs in by_sentence], device=words.device)
-        real = torch.arange(int(counts.max()), device=words.device) < counts.unsqueeze(1)
-        by_row = padded(scores, real)
-        allowed = torch.ones_like(by_row, dtype=torch.bool)
-        allowed[real] = allowed.new_tensor(permitted).reshape(scores.shape)
+        counts = [len(pairs) for pairs in by_sentence]
+        padding = Padding.of(counts, words.device)
+        by_row = padding.add(scores)
+        allowed = padding.add(upload(permitted, words.device, torch.bool).view(scores.shape), True)
         if not self._rules.unique:
             return IndependentLabels(by_row, counts).given(allowed)
         # A source is told by its first and last word.
-        groups = torch.full_like(real, PADDING, dtype=torch.long)
-        groups[real] = borders[:, 0, 0] * (words.shape[1] + 1) + borders[:, 0, 1]
-        unique = real.new_tensor([False, *(x in self._rules.unique for x in self._rules.labels)])
-        return Assignment(by_row, groups, unique).given(allowed)
+        groups = padding.add(borders[:, 0, 0] * (words.shape[1] + 1) + borders[:, 0, 1], PADDING)
+        unique = [False, *(label in self._rules.unique for label in self._rules.labels)]
+        return Assignment(by_row, groups, upload(unique, words.device)).given(allowed)
 
     def _facts(self, sentence: Sentence, source: Span, target: Span) -> list[int]:
         """Where each mention and the text between them begin and end, then the four features."""

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._structures.checks import Lengths
 from ls_partial_al._structures.linear_chain import LinearChainCRF
 from ls_partial_al._tasks.base import Allowed
 
@@ -26,5 +27,9 @@ class CRFHead(nn.Module):
 
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> LinearChainCRF:
         """Scores [sentence, word, tag] from word vectors [sentence, word, width]."""
-        facts = [len(sentence.tokens) for sentence in sentences], self.can_start, self.can_follow
-        return LinearChainCRF(self.emit(words), self.transitions, *facts)
+        return self.over(words, [len(sentence.tokens) for sentence in sentences])
+
+    def over(self, words: Tensor, lengths: Lengths) -> LinearChainCRF:
+        """Likewise, from the sentences' lengths alone."""
+        grammar = self.can_start, self.can_follow
+        return LinearChainCRF(self.emit(words), self.transitions, lengths, *grammar)

@@ -22,6 +22,7 @@ class SpanStage(Stage):
     """Tags each token with O, or with the B or I of a label."""
 
     name = "spans"
+    needs_lengths_only = True
 
     def __init__(self, labels: Sequence[str]) -> None:
         self._labels = labels

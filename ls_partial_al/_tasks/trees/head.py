@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._structures.products import matmul
 from ls_partial_al._structures.spanning_tree import SpanningTreeCRF
-from ls_partial_al._tasks.biaffine import Biaffine, padded, projection
+from ls_partial_al._tasks.biaffine import Biaffine, projection
+from ls_partial_al._tensors import Padding
 
 _ARC_SIZE, _RELATION_SIZE = 500, 100
 _FARTHEST = 10
@@ -23,11 +24,11 @@ class _PairScorer(nn.Module):
         self.root = nn.Parameter(torch.zeros(size))
         self.biaffine = Biaffine(size, labels)
 
-    def forward(self, words: Tensor, real: Tensor) -> Tensor:
+    def forward(self, words: Tensor, padding: Padding) -> Tensor:
         """Scores [sentence, word, head, label] from the batch's words end to end, [word, width]."""
-        dependents = padded(self.biaffine.left(self.as_dependent(words)), real)
-        heads = padded(self.as_head(words), real)
-        heads = self.biaffine.right(torch.cat([self.root.expand(len(real), 1, -1), heads], 1))
+        dependents = padding.add(self.biaffine.left(self.as_dependent(words)))
+        heads = padding.add(self.as_head(words))
+        heads = self.biaffine.right(torch.cat([self.root.expand(len(heads), 1, -1), heads], 1))
         scores: Tensor = matmul(dependents.flatten(1, 2), heads.mT)
         return scores.view(*dependents.shape[:3], -1).mT
 
@@ -44,11 +45,12 @@ class TreeHead(nn.Module):
 
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> SpanningTreeCRF:
         """Scores [sentence, word, head, relation] from word vectors [sentence, word, width]."""
-        lengths = torch.tensor([len(s.tokens) for s in sentences], device=words.device)
+        lengths = [len(sentence.tokens) for sentence in sentences]
         heads = torch.arange(words.shape[1] + 1, device=words.device)
-        real = heads[1:] <= lengths.unsqueeze(1)
+        padding = Padding.of(lengths, words.device)
+        words = padding.remove(words)
         # No word heads itself, so the distance 0 is free to stand for the root.
         distances = (heads - heads[1:, None]).clamp(-_FARTHEST, _FARTHEST) * (heads > 0)
-        arcs = self.arcs(words[real], real) + self.distances[distances + _FARTHEST]
-        scores = arcs + self.relations(words[real], real)
+        arcs = self.arcs(words, padding) + self.distances[distances + _FARTHEST]
+        scores = arcs + self.relations(words, padding)
         return SpanningTreeCRF(scores, lengths, self._root_relation)
