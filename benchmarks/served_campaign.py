@@ -13,7 +13,7 @@ import psutil
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._config.settings import Settings, preset_settings
-from ls_partial_al._data.request import Answer
+from ls_partial_al._data.request import Answer, Request
 from ls_partial_al._data.sentence import Sentence, first_tokens
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._labelstudio.addresses import free_port
@@ -21,12 +21,11 @@ from ls_partial_al._tasks import schema_of
 
 
 def seed_settings(task: str, gold: Sequence[Sentence], seed_tokens: int) -> Settings:
-    """The default preset, with all rounds after the seed as large as rounds get."""
+    """The default preset, with all rounds after the seed as large as rounds get, and no updates."""
     preset = "cpu" if find_device("auto").type == "cpu" else "gpu"
     settings = preset_settings(schema_of(task, gold), preset)
-    rounds = replace(
-        settings.rounds, seed_tokens=seed_tokens, batch_tokens=settings.rounds.max_batch_tokens
-    )
+    most = settings.rounds.max_batch_tokens
+    rounds = replace(settings.rounds, seed_tokens=seed_tokens, batch_tokens=most, update_tokens=0)
     return replace(settings, rounds=rounds)
 
 
@@ -58,9 +57,12 @@ class Served:
             time.sleep(0.1)
 
     def answer_all(self, gold: Sequence[Sentence]) -> None:
+        self.answer(gold, self.campaign.open_requests())
+
+    def answer(self, gold: Sequence[Sentence], requests: Sequence[Request]) -> None:
         by_text = {sentence.text: sentence for sentence in gold}
         with self.campaign.ledger.transaction():
-            for request in self.campaign.open_requests():
+            for request in requests:
                 answer, _ = self.campaign.task.reveal(by_text[request.sentence.text], request)
                 self.campaign.submit(Answer(f"gold/{request.key}", answer), request)
 

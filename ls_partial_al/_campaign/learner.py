@@ -45,6 +45,11 @@ class Learner:
             )
         return self._loaded[1]
 
+    def take(self, record: ModelRecord) -> Model:
+        """Loads a model for a caller who is going to change it."""
+        model, self._loaded = self.model(record), None
+        return model
+
     def on_dev(self, record: ModelRecord, dev: Sequence[Sentence]) -> list[Prediction]:
         """A model's predictions on the dev set. It reads each sentence once, for all purposes."""
         bare = [Sentence(sentence.text, sentence.tokens) for sentence in dev]

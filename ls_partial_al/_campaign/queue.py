@@ -54,7 +54,10 @@ def open_round(
     requests: Sequence[Request],
     spares: Sequence[Request] | None = None,
 ) -> Round | None:
-    """Queues a round's requests and its share of the dev set. None if there is nothing to queue."""
+    """Queues a round's requests and its share of the dev set. None if there is nothing to queue.
+
+    `planned.size` counts the requests that are to follow later.
+    """
     ledger, settings = campaign.ledger, campaign.settings.rounds
     with ledger.transaction():
         if spares is not None:
@@ -70,9 +73,18 @@ def open_round(
         queued = _queue(campaign, [*requests[:middle], *dev, *requests[middle:]], planned.number)
         if not queued:
             return None
-        opened = replace(planned, size=len(queued))
+        opened = replace(planned, size=planned.size + len(queued))
         ledger.rounds.add(opened)
     return opened
+
+
+def refill(
+    campaign: Campaign, requests: Sequence[Request], spares: Sequence[Request]
+) -> list[Request]:
+    """Queues more requests in the open round, and replaces those that top-ups draw on."""
+    with campaign.ledger.transaction():
+        campaign.ledger.requests.replace_spares(spares)
+        return _queue(campaign, requests, campaign.ledger.rounds.current_number())
 
 
 def tend_queue(campaign: Campaign) -> None:

@@ -14,8 +14,12 @@ def sentences_to_go(campaign: Campaign) -> int:
     latest = campaign.ledger.rounds.latest()
     if latest is None:
         return 0
-    needed = math.ceil(campaign.settings.rounds.closing_share * latest.size - 1e-9)
-    return max(0, needed - campaign.ledger.requests.count_closed(latest.number))
+    requests, size = campaign.ledger.requests, latest.size
+    closed = requests.count_closed(latest.number)
+    # With updates a round is queued bit by bit, and the pool or the budget may end first.
+    if not anything_to_ask(campaign):
+        size = min(size, closed + requests.count("open"))
+    return max(0, math.ceil(campaign.settings.rounds.closing_share * size - 1e-9) - closed)
 
 
 def lack_for_training(campaign: Campaign, insist: bool = False) -> str | None:

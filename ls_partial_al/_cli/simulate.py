@@ -55,6 +55,9 @@ def register(commands: options.Commands) -> None:
     )
     options.add_number(parser, "--rounds", 0, "after the seed; default: 5")
     options.add_number(parser, "--batch-tokens", 1, "one size for the seed and every batch")
+    options.add_number(
+        parser, "--update-tokens", 0, "update the model after so many; default: never"
+    )
     options.add_number(parser, "--seeds", 1, "default: 1")
     parser.add_argument("--ratio", type=_ratio, metavar="auto|R", help="the share of parts to ask")
     parser.add_argument("--acquisition", choices=get_args(Acquisition), help="default: margin")
@@ -197,6 +200,12 @@ def _variant(
             argparse.Namespace(**basics), schema, values.get("ray")
         )
     rest = {key: value for key, value in values.items() if key not in basics}
+    # The paper's strategies retrain, whatever the preset has a live campaign do.
+    if rest.setdefault("update_tokens", 0) and rest.get("model_lag"):
+        raise UserError(
+            "a model that is updated is never a round old.",
+            "Leave out --model-lag or --update-tokens.",
+        )
     settings = replace(
         checked[key],
         training=replace(checked[key].training, **_fields_of(TrainingSettings, rest)),

@@ -149,6 +149,15 @@ class Answers(Table):
         query = "SELECT 1 FROM answers INDEXED BY replacing_answers WHERE replaces <= ? AND id > ?"
         return bool(self._db.value(query, up_to, after))
 
+    def any_retracted(self, up_to: int, after: int) -> bool:
+        """Whether an answer `up_to` that id has been taken back `after` the other."""
+        query = (
+            "SELECT 1 FROM answers AS a INDEXED BY replacing_answers CROSS JOIN answers AS old"
+            " ON old.id = a.replaces WHERE a.replaces <= ? AND a.id > ?"
+            " AND a.kind != 'answer' AND old.kind = 'answer'"
+        )
+        return bool(self._db.value(query, up_to, after))
+
     def last_under(self, prefix: str) -> int:
         """The newest row with an answer, of the origins that begin so."""
         query = f"SELECT max(id) FROM answers WHERE {_UNDER} AND kind = 'answer'"

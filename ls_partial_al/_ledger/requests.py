@@ -55,6 +55,10 @@ class Requests(Table):
         """The requests in a state, the oldest first."""
         return self._where("state = ?", state)
 
+    def in_round(self, number: int) -> list[Request]:
+        """A round's requests, the oldest first."""
+        return self._where("round = ?", number)
+
     def count(self, state: State) -> int:
         """How many requests are in a state."""
         return int(self._db.value("SELECT count(*) FROM requests WHERE state = ?", state))

@@ -116,7 +116,10 @@ def state_of(campaign: Campaign) -> tuple[str, str]:
         return "training", f"The next model is {activity['percent']}% trained."
     if activity["job"] == "reading":
         return "selecting", f"The model has read {activity['percent']}% of the candidates."
-    aside = f" Self-training is at {activity['percent']}%." if activity["job"] else ""
+    if activity["job"] == "updating":
+        return "training", "The model is learning the latest answers."
+    slow_job = "Training afresh" if activity["job"] == "retraining" else "Self-training"
+    aside = f" {slow_job} is at {activity['percent']}%." if activity["job"] else ""
     if last_error(ledger):
         return "error", "It is tried again by itself once the cause is gone."
     if is_plain:

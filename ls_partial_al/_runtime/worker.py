@@ -1,4 +1,4 @@
-"""Drives the loop in the background: rounds when due, pre-fills and self-training in between."""
+"""Drives the loop in the background: rounds and updates when due, and slower work in between."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +13,7 @@ from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._campaign.queue import anything_to_ask
 from ls_partial_al._campaign.retrain_policy import is_due, lack_for_training
 from ls_partial_al._campaign.signals import Signal
+from ls_partial_al._campaign.update_policy import refill_is_due
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
 from ls_partial_al._errors import log
 from ls_partial_al._ledger.history import ModelRecord
@@ -27,6 +28,8 @@ _IDLE_SECONDS = 0.5
 _RETRY_SECONDS = 30
 # The note that a model is trained, and its round has yet to open.
 _SELECTING = "selecting_with"
+# `retraining` is a training that no one waits for, since updates go on meanwhile.
+_Job = Literal["training", "updating", "reading", "retraining", "self-training"]
 
 
 class Worker:
@@ -39,13 +42,14 @@ class Worker:
         device_lock: DeviceLock | None = None,
     ) -> None:
         self._campaign, self._on_requests, self._device_lock = campaign, on_requests, device_lock
-        self._loop = Loop(campaign)
+        self._loop = Loop(campaign, may_update=True)
         self._learner = self._loop.learner
         self._device = DeviceWatch(campaign)
         self._prefiller = Prefiller(campaign, self._learner)
         self._retraining = Retraining(campaign, self._learner)
         self._start_training = Signal(campaign.folder, "train")
         self._idle_at: object = None
+        self._next_break_at = 0.0
 
     def run_forever(self) -> None:
         """Works until a `GpuFailure`, which no retry in this process would get past."""
@@ -70,18 +74,26 @@ class Worker:
         if insist or self._is_due():
             with self._holding_device():
                 self._move_on(insist)
+        elif self._refill_is_due():
+            with self._holding_device():
+                self._refill()
         elif self._prefiller.catch_up():
             return True
+        elif self._wants_retraining():
+            with self._holding_device(), self._reporting("retraining") as progress:
+                self._loop.retrain(progress)
         elif best := self._without_estimate():
             note_estimate(campaign, self._learner, best, Progress())
         elif self._learner.wants_student() and (teacher := campaign.ledger.models.in_use()):
             if self._device_lock and self._device_lock.is_taken():
                 return False
+            # There is no room for three models.
+            self._loop.updates.release()
             try:
                 with self._holding_device(), self._reporting("self-training") as progress:
                     self._learner.student(teacher, progress)
             except Interrupted:
-                log.info("Self-training makes way for the next round.")
+                log.info("Self-training makes way for the next questions.")
         else:
             self._idle_at = situation
             return False
@@ -106,8 +118,11 @@ class Worker:
             with self._reporting("training") as progress:
                 self._retraining.train(progress)
             return
+        if not insist and self._loop.can_update() and anything_to_ask(campaign):
+            with self._reporting("updating") as progress:
+                self._loop.update(progress)
         # After a kill between training and selecting, a few more answers are no cause to retrain.
-        if not (notes.get(_SELECTING) and self._loop.teacher()):
+        elif not (notes.get(_SELECTING) and self._loop.teacher()):
             with self._reporting("training") as progress:
                 newest = self._loop.retrain(progress, insist)
                 notes.set(_SELECTING, newest and newest.version)
@@ -120,9 +135,44 @@ class Worker:
         else:
             _, why = ending(campaign) or ("", "Every sentence has been asked.")
             log.info("The model is up to date, and no round opens. %s", why)
+        self._loop.updates.save()
 
-    def _follow_up(self) -> None:
-        if self._loop.follow_up():
+    def _refill_is_due(self) -> bool:
+        loop = self._loop
+        if not (loop.is_updating and refill_is_due(self._campaign) and loop.teacher()):
+            return False
+        return not loop.updates.must_retrain()
+
+    def _refill(self) -> None:
+        with self._reporting("updating") as progress:
+            self._loop.update(progress)
+        with self._reporting("reading") as progress:
+            self._loop.refill(progress)
+        self._on_requests()
+        self._loop.updates.save()
+
+    def _wants_retraining(self) -> bool:
+        updates = self._loop.updates
+        if not self._loop.is_updating or lack_for_training(self._campaign):
+            return False
+        return updates.must_retrain() or updates.should_retrain()
+
+    def _keep_up(self) -> None:
+        """Between two steps of a training, does what the annotators wait for."""
+        started = time.monotonic()
+        if started < self._next_break_at or not self._loop.can_update():
+            return
+        self._follow_up()
+        if is_due(self._campaign) and anything_to_ask(self._campaign):
+            self._move_on(insist=False)
+        elif self._refill_is_due():
+            self._refill()
+        # The training gets half of the time, however fast the answers come.
+        ended = time.monotonic()
+        self._next_break_at = ended + (ended - started)
+
+    def _follow_up(self, updated: bool = True) -> None:
+        if self._loop.follow_up(updated=updated):
             self._on_requests()
 
     def _situation(self) -> object:
@@ -143,7 +193,8 @@ class Worker:
 
     def _is_wanted_elsewhere(self) -> bool:
         is_awaited = self._device_lock is not None and self._device_lock.is_awaited()
-        return is_awaited or self._start_training.is_waiting() or self._is_due()
+        is_asked = is_awaited or self._start_training.is_waiting()
+        return is_asked or self._is_due() or self._refill_is_due() or self._wants_retraining()
 
     @contextmanager
     def _holding_device(self) -> Iterator[None]:
@@ -156,26 +207,29 @@ class Worker:
             try:
                 yield
             finally:
+                self._loop.updates.release()
                 self._learner.release()
 
     @contextmanager
-    def _reporting(
-        self, job: Literal["training", "reading", "self-training"]
-    ) -> Iterator[Progress]:
-        """Shows a job's progress in `status`. Self-training also makes way for other work."""
+    def _reporting(self, job: _Job) -> Iterator[Progress]:
+        """Shows a job's progress in `status`. Those in the background make way for other work."""
         notes = self._campaign.ledger.notes
 
         def report(_caption: str, done: float) -> None:
             notes.set("activity", {"job": job, "percent": int(done * 20) * 5})
+            if job == "retraining":
+                self._keep_up()
             if job == "self-training":
                 if self._is_wanted_elsewhere():
                     raise Interrupted
                 # A student's teacher is in memory anyway. In other jobs there is no room for it.
-                self._follow_up()
+                self._follow_up(updated=False)
                 self._prefiller.keep_ahead()
 
         try:
             notes.set("activity", {"job": job, "percent": 0})
-            yield Progress(shown=True, listener=report)
+            # A bar for each update would fill the log.
+            is_brief = job == "updating" or (job == "reading" and self._loop.is_updating)
+            yield Progress(shown=not is_brief, listener=report)
         finally:
             notes.set("activity", None)

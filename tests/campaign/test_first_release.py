@@ -1,5 +1,7 @@
 """What the release with entities alone has stored must still mean the same."""
 
+from dataclasses import replace
+
 from ls_partial_al._config.campaign_file import read_settings, write_settings
 from ls_partial_al._config.settings import LinkRule, Schema, preset_settings
 from ls_partial_al._data.request import Question
@@ -14,7 +16,12 @@ def test_fingerprints_hold_so_models_stay_fresh_and_simulations_resume():
         (schema, ["b1deb514a5ee1397", "89ca3918178f0234", "b7f272040172d39f"]),
         (linked, ["bff5ec5dfefe7a5d", "f7a763d8263e478b", "1e13fa228c0931ce"]),
     ):
-        variants = (Variant("", preset_settings(own, name)) for name in ("cpu", "gpu", "paper"))
+        presets = (preset_settings(own, name) for name in ("cpu", "gpu", "paper"))
+        # As `simulate` has them, unless it is told to update.
+        variants = (
+            Variant("", replace(each, rounds=replace(each.rounds, update_tokens=0)))
+            for each in presets
+        )
         assert [variant.identity(Corpus([], [], [])) for variant in variants] == stored
     assert "shared_layers=3" in repr(preset_settings(schema, "cpu", shared_layers=3))
 

@@ -19,9 +19,9 @@ def read(monkeypatch):
     """Each list of sentences that a model was given."""
     calls, predict = [], Model.predict
 
-    def recording(model, sentences, *options):
+    def recording(model, sentences, *options, **named):
         calls.append(sentences)
-        return predict(model, sentences, *options)
+        return predict(model, sentences, *options, **named)
 
     monkeypatch.setattr(Model, "predict", recording)
     return calls

@@ -221,7 +221,7 @@ def test_self_training_makes_way_for_a_round(seeded, gold, monkeypatch):
         return train(*arguments)
 
     monkeypatch.setattr(learner, "train_student", while_people_answer)
-    for _ in ("a round", "its estimate", "self-training", "the next round"):
+    for _ in ("a round", "its estimate", "self-training", "the next round", "its training"):
         assert worker.step()
     assert [model.teacher for model in seeded.ledger.models.all()] == [None, None]
     assert seeded.ledger.rounds.latest().number == 2

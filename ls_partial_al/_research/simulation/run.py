@@ -10,10 +10,12 @@ from pathlib import Path
 from ls_partial_al._campaign.campaign import LEDGER_FILE, SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.loop import Loop
+from ls_partial_al._campaign.rounds import batch_tokens
+from ls_partial_al._campaign.updates import UPDATES_FILE
 from ls_partial_al._config.campaign_file import write_settings
 from ls_partial_al._config.settings import Schema, Settings, TrainingSettings
 from ls_partial_al._data.request import Request
-from ls_partial_al._data.sentence import Sentence, first_tokens
+from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.recipes import train_teacher
@@ -51,6 +53,7 @@ def run_job(
     with Campaign(folder) as campaign:
         yield from _Simulation(campaign, corpus, job, progress).rows(missing)
     shutil.rmtree(folder / "models", ignore_errors=True)
+    (folder / UPDATES_FILE).unlink(missing_ok=True)
 
 
 def trained_on_all(
@@ -109,6 +112,8 @@ def _prepare(folder: Path, settings: Settings, first_missing: int) -> None:
             answered = campaign.ledger.requests.in_state("answered")
         # Answers cannot be taken back, so a round that they have passed is played again.
         is_usable = all(r.round <= first_missing or r.is_follow_up for r in answered)
+        # Nor can a finished run's updates be learnt anew from all its answers at once.
+        is_usable &= not settings.rounds.update_tokens or (folder / "models").exists()
     if not is_usable:
         shutil.rmtree(folder, ignore_errors=True)
         with Campaign.creating(folder, settings):
@@ -123,7 +128,7 @@ def _dev_sample(corpus: Corpus, settings: Settings) -> list[Sentence]:
 class _Simulation:
     def __init__(self, campaign: Campaign, corpus: Corpus, job: Job, progress: Progress) -> None:
         self._campaign, self._corpus, self._job, self._progress = campaign, corpus, job, progress
-        self._loop = Loop(campaign)
+        self._loop = Loop(campaign, may_update=True)
         self._annotator = Annotator(campaign, corpus.train, job.variant.conditions)
         # A sample of sentences, cut loose from their documents.
         dev = [replace(each, extra={}) for each in _dev_sample(corpus, campaign.settings)]
@@ -137,17 +142,39 @@ class _Simulation:
             # With a lag, the next round is chosen before this one is answered.
             if self._open_rounds(number + lag if number else 0) < number:
                 return
-            self._annotator.answer(number)
-            while self._loop.follow_up():
-                self._annotator.answer(number)
+            self._answer(number)
+            if self._loop.is_updating and number == self._campaign.ledger.rounds.current_number():
+                self._play_with_updates(number)
             if wanted := [name for name in self._job.strategies if (name, number) in missing]:
                 yield from self._measure(number, wanted, time.monotonic() - started)
+
+    def _answer(self, number: int) -> None:
+        self._annotator.answer(number)
+        while self._loop.follow_up():
+            self._annotator.answer(number)
+
+    def _play_with_updates(self, number: int) -> None:
+        """Plays the rest of a round whose first requests are answered."""
+        campaign, loop, settings = self._campaign, self._loop, self._campaign.settings.rounds
+        while loop.can_update():
+            loop.update()
+            loop.updates.save()
+            asked = campaign.ledger.requests.in_round(number)
+            read = count_tokens({r.sentence.text: r.sentence for r in asked}.values())
+            if (left := batch_tokens(settings, number) - read) <= 0 or not number:
+                return
+            with campaign.ledger.transaction():
+                chosen = loop.refill(tokens=min(left, settings.update_tokens))
+                self._annotator.notice(chosen)
+            if not chosen:
+                return
+            self._answer(number)
 
     def _open_rounds(self, last: int) -> int:
         """Opens the rounds up to `last`, as far as the pool goes. Returns the latest's number."""
         campaign, ledger = self._campaign, self._campaign.ledger
         while not (latest := ledger.rounds.latest()) or latest.number < last:
-            if campaign.settings.rounds.strategy != "rand":
+            if campaign.settings.rounds.strategy != "rand" and not self._loop.can_update():
                 # Outside the transaction, so that a kill does not undo it.
                 self._loop.retrain(self._progress, insist=True)
             with ledger.transaction():
@@ -162,6 +189,9 @@ class _Simulation:
                         "every sentence of --train is in the dev set, so none is left to ask.",
                         "Name another file for --dev.",
                     )
+        # As in a live campaign: once the updated model has opened the round.
+        if self._loop.is_updating and self._loop.updates.should_retrain():
+            self._loop.retrain(self._progress, insist=True)
         return latest.number if latest else 0
 
     def _measure(self, number: int, strategies: Sequence[str], seconds: float) -> Iterator[Row]:
@@ -182,11 +212,15 @@ class _Simulation:
             started = time.monotonic()
             record = self._train(strategy, is_scored)
             seconds += time.monotonic() - started
-            model = self._loop.learner.model(record) if record and is_scored else None
+            load = self._loop.learner.model if record and record.teacher else self._loop.model
+            model = load(record) if record and is_scored else None
+            dev_score = record and record.dev_score
+            if record and not record.teacher and self._loop.can_update():
+                dev_score = load(record).score(campaign.merger.dev())
             yield {
                 "strategy": strategy,
                 **shared,
-                "dev_score": record and record.dev_score,
+                "dev_score": dev_score,
                 "test_score": model and model.score(self._corpus.test, self._progress),
                 "seconds": round(seconds, 1),
             }
@@ -194,12 +228,11 @@ class _Simulation:
     def _train(self, strategy: str, is_scored: bool) -> ModelRecord | None:
         if not is_scored and strategy.startswith("rand"):
             return None
+        self_trains = strategy.endswith("+st") and self._campaign.training.self_training != "off"
+        if self._loop.can_update() and not self_trains:
+            return self._loop.teacher()
         # With no example of any label there is no model, and so no score.
         teacher = self._loop.retrain(self._progress, insist=True)
-        if (
-            not teacher
-            or not strategy.endswith("+st")
-            or self._campaign.training.self_training == "off"
-        ):
+        if not teacher or not self_trains:
             return teacher
         return self._loop.learner.student(teacher, self._progress) if is_scored else None

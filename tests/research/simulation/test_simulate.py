@@ -71,6 +71,18 @@ def test_a_kill_costs_no_finished_training(simulate, no_figures, trainings, monk
     assert "1 of 2 done, about 1 min left" in told.err
 
 
+def test_updates_are_an_option_and_resume_to_the_same_results(simulate, no_figures, trainings):
+    options = "--strategy=pa", "--update-tokens=50"
+    _, updated = simulate("a", *options, "--rounds=2")
+    assert trainings == ["training"] * 2
+    simulate("b", *options, "--rounds=1")
+    assert without_time(simulate("b", *options, "--rounds=2")[1]) == without_time(updated)
+    _, retrained = simulate("c", "--strategy=pa", "--rounds=2")
+    assert trainings == ["training"] * 8 and retrained[0]["dev_score"] == updated[0]["dev_score"]
+    assert abs(retrained[2]["tokens_read"] - updated[2]["tokens_read"]) < 40
+    assert "never a round old" in simulate("c", *options, "--model-lag=1", expect=2)[0].err
+
+
 def test_sharing_work_between_strategies_changes_no_result(simulate, no_figures, trainings):
     names = "fa+st", "pa", "pa+st"
     _, together = simulate("all", "--rounds=1", *(f"--strategy={name}" for name in names))
