@@ -10,7 +10,12 @@ fi
 
 # The tests with Label Studio wait much of their time, and the others run in the gaps.
 output=$(mktemp)
-OMP_NUM_THREADS=1 nice -n 15 "${pytest[@]}" -m "not studio" -n 0 -p no:cacheprovider >"$output" 2>&1 &
+gently=(nice -n 15)
+if [ -w /proc/self/autogroup ]; then
+  # Here only a session's priority counts, and ours would starve the backend's worker.
+  gently=(setsid sh -c 'echo 15 >/proc/self/autogroup; exec "$@"' sh "${gently[@]}")
+fi
+OMP_NUM_THREADS=1 "${gently[@]}" "${pytest[@]}" -m "not studio" -n 0 -p no:cacheprovider >"$output" 2>&1 &
 others=$!
 trap 'kill $others 2>/dev/null || true; rm -f "$output"' EXIT
 status=0

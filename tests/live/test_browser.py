@@ -91,9 +91,13 @@ def test_an_annotator_works_through_the_demo(demo, stream_of, annotator_for, cli
                 t for t in waiting if t["data"]["round"] == 1 and t["data"]["text"] != stream.text
             ]
 
-        for task in others():
-            annotator.answer(task)
-        eventually(lambda: any(task["data"]["round"] == 2 for task in annotator.tasks()), 600)
+        # The round comes in pieces, each chosen by the updated model.
+        def answer_until_the_next_round():
+            for task in others():
+                annotator.answer(task)
+            return any(task["data"]["round"] == 2 for task in annotator.tasks())
+
+        eventually(answer_until_the_next_round, 600)
         for task in others():
             annotator.answer(task)
         stream.finish("Control+Space")
