@@ -54,27 +54,23 @@ def main() -> None:
 
 
 def answer_round(campaign: Campaign, annotator: ScriptedAnnotator, number: int) -> None:
-    """Answers all that is open, but not the top-ups that follow, and waits for the next round."""
-    ledger = campaign.ledger
-    asked = {r.key: r for r in campaign.open_requests() if r.round <= number}
-    while (waiting := asked.keys() & {r.key for r in campaign.open_requests()}) or (
-        ledger.rounds.current_number() <= number
-    ):
-        for task in annotator.open_tasks() if waiting else ():
+    """Answers all but the top-ups, until the next round opens."""
+    ledger, asked = campaign.ledger, {}
+    while ledger.rounds.current_number() <= number:
+        waiting = {
+            request.key: request
+            for request in campaign.open_requests()
+            if request.round <= number and request.purpose != "random"
+        }
+        asked |= waiting
+        for task in annotator.open_tasks():
             if task["data"]["pal_key"] in waiting:
                 annotator.answer(task)
         if error := last_error(ledger):
             sys.exit(error)
         time.sleep(5)
-    facts = status(campaign)
-    questions = sum(len(request.questions) for request in asked.values())
     purposes = dict(Counter(request.purpose for request in asked.values()))
-    score = "none" if facts["dev_score"] is None else f"{facts['dev_score']:.1f}"
-    print(
-        f"Round {number}: {len(asked)} screens answered {purposes}, with {questions} questions. "
-        f"Then model {facts['model_version']} had the dev score {score}.",
-        flush=True,
-    )
+    print(f"Round {number}: {len(asked)} screens answered {purposes}.", flush=True)
 
 
 def check(campaign: Campaign, given: list[Sentence], gold: list[Sentence]) -> None:

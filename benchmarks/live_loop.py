@@ -46,8 +46,9 @@ def main() -> None:
     arguments = parser.parse_args()
     gold, folder = read_sentences(arguments.gold), arguments.folder
     settings = preset_settings(schema_of("ner", gold), "cpu")
-    # The questions are what is measured, so no sentence is shown for correction.
-    with Campaign.creating(folder, with_settings(settings, most_screens=0)) as campaign:
+    # Whole rounds of questions are what is measured: no sentence to correct, and no updates.
+    settings = with_settings(settings, most_screens=0, update_tokens=0)
+    with Campaign.creating(folder, settings) as campaign:
         import_sentences(campaign, gold, "pool")
     with running_demo(folder) as (pid, details):
         measure(psutil.Process(pid), details, folder, gold, arguments.rounds)
