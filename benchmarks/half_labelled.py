@@ -13,6 +13,7 @@ from benchmarks.running_demo import running_demo
 from benchmarks.scripted_annotator import ScriptedAnnotator
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.export import answered_corpus
+from ls_partial_al._data.request import Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import detect_format, read_sentences, write_sentences
 from ls_partial_al._reporting.status import status
@@ -55,7 +56,8 @@ def main() -> None:
 
 def answer_round(campaign: Campaign, annotator: ScriptedAnnotator, number: int) -> None:
     """Answers all but the top-ups, until the next round opens."""
-    ledger, asked = campaign.ledger, {}
+    ledger = campaign.ledger
+    asked: dict[str, Request] = {}
     while ledger.rounds.current_number() <= number:
         waiting = {
             request.key: request

@@ -24,6 +24,8 @@ _RATE_FACTOR = 1 / 3
 _WARM_UP_STEPS = 4
 # The share of each step's weights in the average.
 _AVERAGING = 0.1
+# Times the usual work on a new word. With less, these tasks fall behind a fresh training.
+_WORK_FACTORS = {"parse": 2}
 
 
 class Updater:
@@ -50,7 +52,8 @@ class Updater:
     ) -> None:
         """Learns from batches that are half new answers and half old ones."""
         state, settings = self._state, self.model.settings
-        schedule = update_schedule(settings, count_tokens(new))
+        work_factor = _WORK_FACTORS.get(self.model.task.schema.task, 1)
+        schedule = update_schedule(settings, work_factor * count_tokens(new))
         streams = [endless_epochs(s, f"{settings.seed}/{state.step}") for s in (new, old) if s]
         with self._unaveraged(), progress.bar("updating", schedule.steps, "step") as advance:
             for _ in range(schedule.steps):
