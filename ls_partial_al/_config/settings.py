@@ -209,8 +209,9 @@ _LIVE_ROUNDS: dict[str, dict[str, Any]] = {
     task: {"seed_tokens": seed, "batch_tokens": batch, "dev_tokens_per_round": dev}
     for task, seed, batch, dev in (("relations", 1500, 1000, 500), ("events", 2500, 1500, 800))
 }
-# On a GPU a training takes seconds, and needs no updates.
-_UPDATE_TOKENS = {"ner": 400, "parse": 400, "relations": 400, "events": 600}
+# On a GPU a training takes seconds, and needs no updates. The other tasks' updated models fell
+# behind those trained afresh: see experiments/updates-*.toml.
+_UPDATE_TOKENS = {"ner": 400, "parse": 400}
 
 
 def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:

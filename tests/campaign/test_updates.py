@@ -10,7 +10,7 @@ from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._campaign.retrain_policy import sentences_to_go
 from ls_partial_al._campaign.updates import UPDATES_FILE
-from ls_partial_al._config.settings import preset_settings
+from ls_partial_al._config.settings import PRESETS, preset_settings
 from ls_partial_al._data.request import Answer
 from ls_partial_al._data.sentence import count_tokens
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
@@ -19,7 +19,7 @@ from ls_partial_al._learning.updates import Updater
 from ls_partial_al._runtime.worker import Worker
 from ls_partial_al._tasks import TASKS
 from tests.campaign.driving import answer_from_gold
-from tests.support import SCHEMA, sentence
+from tests.support import sentence
 
 _ROUNDS = {"update_tokens": 60, "batch_tokens": 300, "dev_tokens_per_round": 0}
 _NEW_NAME = sentence("[Zq Xv|ORG] opened in the spring .")
@@ -70,9 +70,10 @@ def versions(campaign):
     return [record.version for record in campaign.ledger.models.all()]
 
 
-def test_only_the_cpu_preset_updates():
-    on = {name: preset_settings(SCHEMA, name).rounds.update_tokens for name in ("gpu", "paper")}
-    assert on == {"gpu": 0, "paper": 0} and preset_settings(SCHEMA, "cpu").rounds.update_tokens
+def test_only_the_cpu_preset_updates_and_only_tasks_that_lose_nothing_by_it():
+    cases = [(task, preset) for task in TASKS for preset in PRESETS]
+    on = {(t, p) for t, p in cases if preset_settings(sample_schema(t), p).rounds.update_tokens}
+    assert on == {("ner", "cpu"), ("parse", "cpu")}
 
 
 def test_a_short_queue_is_refilled_by_a_model_that_has_learnt_its_answers(campaign, gold, learnt):
