@@ -5,6 +5,8 @@ A driver that must not wait calls the two halves of `ask` itself: `follow_up` an
 Within a round it may also `update` the model, and `refill` the queue with that model's choices.
 """
 
+import math
+
 from ls_partial_al._campaign import rounds
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.choosing import Chooser
@@ -81,10 +83,10 @@ class Loop:
         if not self.is_updating:
             return rounds.open_by_uncertainty(campaign, chooser)
         self.updates.note_end_of_round()
+        # However much is left over, a round opens with questions of its own.
+        first = max(self._room(), math.ceil(campaign.settings.rounds.update_tokens / 2))
         with noting_choice(campaign):
-            return rounds.open_by_uncertainty(
-                campaign, chooser, campaign.settings.rounds.update_tokens
-            )
+            return rounds.open_by_uncertainty(campaign, chooser, first)
 
     def can_update(self) -> bool:
         """Whether an update can stand in for a training."""
@@ -100,8 +102,8 @@ class Loop:
         campaign = self._campaign
         if not (teacher := self.teacher()):
             return []
-        waiting = count_tokens(request.sentence for request in campaign.open_requests())
-        tokens = tokens or max(1, campaign.settings.rounds.update_tokens - waiting)
+        # Even with no room, the choice renews the spares that top the queue up.
+        tokens = tokens or max(1, self._room())
         with noting_choice(campaign):
             return rounds.continue_round(campaign, self._chooser(teacher, progress, None), tokens)
 
@@ -126,6 +128,11 @@ class Loop:
         """The model that picks the questions, if there is one and its folder is there."""
         record = self._campaign.ledger.models.in_use()
         return record if record and self.learner.has(record) else None
+
+    def _room(self) -> int:
+        """The tokens that the short queue lacks."""
+        waiting = count_tokens(request.sentence for request in self._campaign.open_requests())
+        return self._campaign.settings.rounds.update_tokens - waiting
 
     def _chooser(
         self, teacher: ModelRecord, progress: Progress, acquisition: AcquisitionFunction | None

@@ -36,7 +36,10 @@ def run_demo(folder: Path, port: int | None) -> None:
     studio_port = port or free_port(_earlier_port(folder, "url") or 8080)
     backend_port = free_port(_earlier_port(folder, "backend_url") or 0)
     backend_url = f"http://{LOOPBACK}:{backend_port}"
-    log.info("Starting Label Studio. Its first start takes a few minutes.")
+    if load_connection(folder):
+        log.info("Resuming the campaign, and starting Label Studio.")
+    else:
+        log.info("Starting Label Studio and preparing the first questions: about two minutes.")
     with sole_server(folder), local_studio(folder / "label-studio", studio_port) as studio:
         os.environ[KEY_VARIABLE] = studio.login.token
         # A new campaign trains while Label Studio sets up its database. A connected one would

@@ -68,6 +68,11 @@ class Requests(Table):
         query = "SELECT count(*) FROM requests WHERE round = ? AND state != 'open'"
         return int(self._db.value(query, round_number))
 
+    def count_left_over(self, round_number: int) -> int:
+        """How many requests of the rounds before this one still wait."""
+        query = "SELECT count(*) FROM requests WHERE state = 'open' AND +round BETWEEN 0 AND ?"
+        return int(self._db.value(query, round_number - 1))
+
     def set_state(self, key: str, state: State) -> None:
         """Sets a request's state, whatever it was."""
         self._db.run("UPDATE requests SET state = ? WHERE key = ?", state, key)

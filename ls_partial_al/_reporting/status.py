@@ -134,6 +134,8 @@ def state_of(campaign: Campaign) -> tuple[str, str]:
     if lack := lack_for_training(campaign, insist=True):
         aside += f" Training cannot start: {lack}."
     if more_to_ask:
+        if left := ledger.requests.count_left_over(ledger.rounds.current_number()):
+            aside = f" That is besides the {left} left from earlier rounds.{aside}"
         return "waiting", f"Waiting for answers: the round ends after {to_go} more.{aside}"
     _, why = ending(campaign) or ("", "The pool is empty: every sentence has been asked.")
     if last := ledger.requests.count("open"):

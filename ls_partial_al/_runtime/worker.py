@@ -80,6 +80,7 @@ class Worker:
         elif self._prefiller.catch_up():
             return True
         elif self._wants_retraining():
+            log.info("A new model trains in the background. Annotation can go on.")
             with self._holding_device(), self._reporting("retraining") as progress:
                 self._loop.retrain(progress)
         elif best := self._without_estimate():
@@ -130,7 +131,11 @@ class Worker:
             opened = self._loop.select(progress, insist)
             notes.set(_SELECTING, None)
         if opened:
-            log.info("Round %d is open: %d sentences.", opened.round.number, opened.round.size)
+            how = (
+                ", queued a few at a time" if self._loop.is_updating and opened.predictions else ""
+            )
+            number, size = opened.round.number, opened.round.size
+            log.info("Round %d is open: %d sentences%s.", number, size, how)
             self._on_requests()
         else:
             _, why = ending(campaign) or ("", "Every sentence has been asked.")
@@ -148,6 +153,7 @@ class Worker:
             self._loop.update(progress)
         with self._reporting("reading") as progress:
             self._loop.refill(progress)
+        log.info("The model has learnt the latest answers, and has chosen the next questions.")
         self._on_requests()
         self._loop.updates.save()
 

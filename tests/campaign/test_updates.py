@@ -115,6 +115,13 @@ def test_the_next_round_opens_before_a_model_is_trained_afresh(campaign, gold):
     assert not (campaign.folder / UPDATES_FILE).exists()
 
 
+def test_a_round_leaves_room_for_what_is_left_over(campaign):
+    left, loop = campaign.open_requests(), Loop(campaign, may_update=True)
+    sizes = [len(p.sentence.tokens) for p in loop.select().predictions]
+    assert sum(sizes[:-1]) < _ROUNDS["update_tokens"] / 2 <= sum(sizes)
+    assert [campaign.ledger.requests.count_left_over(n) for n in (1, 2)] == [0, len(left)]
+
+
 def test_updates_go_on_during_a_training_and_do_not_change_it(campaign, gold, learnt, tmp_path):
     worker, notes = Worker(campaign), campaign.ledger.notes
     while campaign.ledger.rounds.current_number() == 1:
