@@ -13,23 +13,25 @@ stamp=".venv/installed-$extras-$(cat pyproject.toml constraints.txt | cksum | cu
 if [ -e "$stamp" ]; then
   exit
 fi
-pip=(.venv/bin/python -m pip install --constraint constraints.txt)
+pip=(.venv/bin/python -m pip)
 uv=(.venv/bin/uv pip install --python .venv/bin/python --constraint constraints.txt)
 
 echo "[1/3] Making $PWD/.venv. Installing takes a minute or two, once." >&2
 "$python" -m venv .venv
-"${pip[@]}" --quiet uv
+"${pip[@]}" install --constraint constraints.txt --quiet uv
 
 # uv is many times quicker than pip, but knows nothing of a mirror that pip is set to use.
 echo "[2/3] Installing PyTorch: with CUDA only if this machine has a GPU." >&2
-if ! "${uv[@]}" --torch-backend "${TORCH_BACKEND:-auto}" torch >&2; then
+if ! UV_HTTP_RETRIES=${UV_HTTP_RETRIES:-1} "${uv[@]}" --torch-backend "${TORCH_BACKEND:-auto}" torch >&2; then
   echo "PyTorch's own downloads are out of reach. Taking the build that pip finds." >&2
-  "${pip[@]}" --quiet --no-deps --no-compile torch
+  "${pip[@]}" download --constraint constraints.txt --quiet --no-deps --dest .venv/wheels torch
+  "${uv[@]}" --no-deps .venv/wheels/*.whl >&2
+  rm -r .venv/wheels
 fi
 
 echo "[3/3] Installing ls-partial-al[$extras]." >&2
 if ! "${uv[@]}" --editable ".[$extras]" >&2; then
   echo "Trying pip instead, which takes several minutes." >&2
-  "${pip[@]}" --editable ".[$extras]" >&2
+  "${pip[@]}" install --constraint constraints.txt --editable ".[$extras]" >&2
 fi
 touch "$stamp"
