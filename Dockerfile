@@ -9,7 +9,8 @@ COPY label_configs label_configs
 COPY experiments experiments
 COPY ls_partial_al ls_partial_al
 RUN pip install --no-cache-dir "uv==0.13.15" \
-    && uv pip install --system --no-cache --torch-backend "$TORCH_BACKEND" --constraint constraints.txt . \
+    && uv pip install --system --no-cache --compile-bytecode \
+    --torch-backend "$TORCH_BACKEND" --constraint constraints.txt . \
     && useradd --create-home --uid 1000 backend \
     && install -d -o backend -g backend /data
 
