@@ -37,8 +37,8 @@ def unpack(folder):
             ledger.execute("PRAGMA journal_mode = WAL")
         path.unlink()
     for path in list(folder.rglob("models.tar.xz")):
-        with tarfile.open(path) as archive:
-            archive.extractall(path.parent, filter="data")
+        # Our own archives. `extractall`'s filter would need Python 3.11.4.
+        shutil.unpack_archive(path, path.parent)
         path.unlink()
 
 
