@@ -75,9 +75,12 @@ class Model(nn.Module):
         if settings.freeze_embeddings:
             self.encoder.transformer.get_input_embeddings().requires_grad_(False)
         self._splitter = Splitter()
-        self._is_quadratic = any(stage.is_quadratic for stage in task.stages)
         self.to(find_device(settings.device))
         self.encoder.try_float16()
+
+    @property
+    def _is_quadratic(self) -> bool:
+        return any(stage.is_quadratic for stage in self.task.stages)
 
     def loss(self, batch: Sequence[Sentence], teacher: "Model | None") -> Tensor:
         """The distillation loss if there is a teacher, else the likelihood loss."""
