@@ -69,7 +69,7 @@ def shown(campaign: Campaign, request: stored.Request) -> Request:
             "guess": question.guess and asdict(question.guess),
             "candidates": list(map(asdict, question.candidates)),
         }
-        for question in request.questions or request.uncertain
+        for question in request.asked
     ]
     return Request(
         request.key,

@@ -7,13 +7,21 @@ from itertools import chain, islice
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.dev_reserve import GOLDEN_STEP
+from ls_partial_al._campaign.evidence import latest_answered, note_spot_checks, team_profile, tested
 from ls_partial_al._campaign.queue import drawn_at_random, selectable_roles
+from ls_partial_al._campaign.repeats import with_repeats
 from ls_partial_al._data.request import Request
 from ls_partial_al._data.sentence import Sentence, first_tokens
 from ls_partial_al._learning.model import Model
 from ls_partial_al._progress import Progress
 from ls_partial_al._selection.batches import Batch, plan_batches
-from ls_partial_al._selection.ratio import ErrorEstimator, NilRateEstimator
+from ls_partial_al._selection.calibration import Calibration
+from ls_partial_al._selection.ratio import (
+    CalibratedErrorEstimator,
+    ErrorEstimator,
+    NilRateEstimator,
+)
+from ls_partial_al._selection.returns import Returns
 from ls_partial_al._selection.uncertainty import AcquisitionFunction, measured_by
 from ls_partial_al._tasks.base import Prediction
 
@@ -52,20 +60,32 @@ def choose(campaign: Campaign, chooser: Chooser, tokens: int, turn: int) -> Choi
     task, ledger, settings = campaign.task, campaign.ledger, campaign.settings.rounds
     rng = random.Random(f"{campaign.settings.training.seed}/{turn}")
     dev, on_dev = chooser.dev, chooser.on_dev
-    estimators = {stage.name: ErrorEstimator(stage, on_dev, dev) for stage in task.stages}
+    answered = latest_answered(campaign)
+    note_spot_checks(campaign, answered)
+    returns, estimators = None, dict[str, ErrorEstimator]()
+    # Returns are forecast from margins, so another acquisition function ranks as in `pa`.
+    if settings.strategy == "roi" and settings.acquisition == "margin" and not chooser.acquisition:
+        outcomes = tested(campaign, answered)
+        fits = {s.name: Calibration.fitted(s, on_dev, dev, outcomes[s.name]) for s in task.stages}
+        estimators |= {s.name: CalibratedErrorEstimator(s, fits[s.name]) for s in task.stages}
+        profile, waiting = team_profile(campaign, answered), campaign.open_requests()
+        returns = Returns(task, fits, profile, settings, waiting)
+    else:
+        estimators |= {stage.name: ErrorEstimator(stage, on_dev, dev) for stage in task.stages}
     candidates, is_bald = _candidates(campaign, tokens, turn), settings.acquisition == "bald"
     scored = chooser.model.predict(candidates, chooser.progress, is_bald, rough=True)
+    scored = with_repeats(campaign, candidates, scored)
     fallbacks = [
         f"The ratio for {name} is the model's own doubt: {estimator.fallback}."
         for name, estimator in estimators.items()
-        if estimator.fallback and settings.strategy == "pa" and not settings.ratio
+        if estimator.fallback and settings.strategy in ("pa", "roi") and not settings.ratio
     ]
 
     # Top-ups have gone on during the scoring.
     left = (p for p in scored if not ledger.texts.is_taken(p.sentence.text))
     scored = [measured_by(chooser.acquisition, prediction) for prediction in left]
     nil_rates = NilRateEstimator(task, on_dev, dev)
-    batches = plan_batches(task, scored, estimators, nil_rates, tokens, settings, rng)
+    batches = plan_batches(task, scored, estimators, nil_rates, tokens, settings, rng, returns)
     batch = next(batches, Batch([], [], {}, {}))
     spares = list(islice((request for later in batches for request in later.requests), _SPARES))
     return Choice(batch, spares, estimators, " ".join(fallbacks) or None)

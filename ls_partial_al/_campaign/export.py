@@ -9,6 +9,7 @@ from pathlib import Path
 from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.merged_answers import MergedAnswers
 from ls_partial_al._campaign.pass_through import Unlearnt
+from ls_partial_al._campaign.repeats import pass_on_of
 from ls_partial_al._campaign.retrain_policy import model_is_stale
 from ls_partial_al._campaign.stand_ins import StandIns
 from ls_partial_al._data.document import place_of
@@ -80,7 +81,9 @@ def completed_corpus(
     copies, ahead = tee(stored.all())
     # Without ids, so that copies near each other are read once.
     gaps = (merged.about(c) or Sentence(c.text, c.tokens) for c in ahead if not whole(c))
-    completer = Completer(campaign.model_folder(record.version), device, ray_address)
+    completer = Completer(
+        campaign.model_folder(record.version), device, ray_address, pass_on_of(campaign)
+    )
     stand_ins, unlearnt = StandIns(campaign), Unlearnt(campaign)
     with closing(completer.complete(gaps, count, progress)) as completed:
         for copy in copies:

@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._effort import BREAK_FACTOR, BREAK_SECONDS
 
 _LEAST_SCREENS = 30
 _RESAMPLES = 200
 # The rates are fitted on the latest screens. Older ones are summed up once, in a note.
 _LATEST, _SUMMED_AT_ONCE = 1000, 200
 _SUMMED = "older_screens-1"
-# A screen held a break if it took this many times what its size suggests, and a minute more.
-_BREAK_FACTOR, _BREAK_SECONDS = 4, 60
 _Array = NDArray[np.float64]
 _spent: WeakKeyDictionary[Campaign, tuple[int, float]] = WeakKeyDictionary()
 
@@ -41,7 +40,7 @@ class _Screens:
         expected = bulk * np.median(seconds / bulk) if len(rows) >= 3 else 2 * bulk
         rates = None
         for _ in range(3):
-            is_break = seconds > _BREAK_FACTOR * expected + _BREAK_SECONDS
+            is_break = seconds > BREAK_FACTOR * expected + BREAK_SECONDS
             if (~is_break).sum() >= _LEAST_SCREENS:
                 rates = _rates(sizes[~is_break], seconds[~is_break])
                 expected = sizes @ rates

@@ -114,17 +114,7 @@ class Learner:
         started = time.monotonic()
         # The teacher's answers and no others, so that a student that was cut off can go on.
         merged = campaign.merger.answers(teacher.last_answer)
-        answered = {sentence.text for sentence in merged.train}
-        unanswered = first_tokens(
-            (
-                sentence
-                for sentence in campaign.ledger.texts.outside_dev(
-                    campaign.settings.rounds.dev_share
-                )
-                if sentence.text not in answered
-            ),
-            campaign.settings.training.distil_tokens,
-        )
+        unanswered = unanswered_sample(campaign, merged.train)
         run = Run(merged.dev, self._checkpoints / "student", progress)
         model = train_student(self.model(teacher), campaign.training, merged.train, unanswered, run)
         return self._keep(model, merged, started, baseline_model=teacher, teacher=teacher.version)
@@ -217,3 +207,11 @@ class Learner:
                 self._on_dev.pop(record.version, None)
                 shutil.rmtree(self._campaign.model_folder(record.version), ignore_errors=True)
         shutil.rmtree(self._checkpoints, ignore_errors=True)
+
+
+def unanswered_sample(campaign: Campaign, answered: Sequence[Sentence]) -> list[Sentence]:
+    """The text that a student draws on, besides those answers."""
+    texts = {sentence.text for sentence in answered}
+    pool = campaign.ledger.texts.outside_dev(campaign.settings.rounds.dev_share)
+    unanswered = (sentence for sentence in pool if sentence.text not in texts)
+    return first_tokens(unanswered, campaign.settings.training.distil_tokens)

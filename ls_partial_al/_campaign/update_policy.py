@@ -15,7 +15,7 @@ _CHOSEN_AT = "chosen_at-1"
 def updates_are_on(campaign: Campaign) -> bool:
     """Whether the settings ask for updates, and there are questions for a model to choose."""
     settings = campaign.settings.rounds
-    is_chosen = settings.strategy in ("fa", "pa") and not asks_no_questions(campaign.folder)
+    is_chosen = settings.strategy not in ("rand", "espa") and not asks_no_questions(campaign.folder)
     return bool(settings.update_tokens) and is_chosen
 
 

@@ -10,6 +10,7 @@ from typing import Any, get_args
 from ls_partial_al._cli import options, overwriting, schemas
 from ls_partial_al._config.settings import (
     Acquisition,
+    FrontEnd,
     RoundSettings,
     Schema,
     Settings,
@@ -33,6 +34,13 @@ _WRITTEN = (
     *("results.jsonl", "report.html", "runs"),
     *("curves.png", "curves.pdf", "errors.png", "errors.pdf"),
 )
+# What the paper's strategies do, whatever the preset has a live campaign do.
+_PAPER_STRATEGIES = {
+    "strategy": "pa",
+    "update_tokens": 0,
+    "dev_tokens": 4000,
+    "pass_on_names": False,
+}
 
 
 def register(commands: options.Commands) -> None:
@@ -56,7 +64,23 @@ def register(commands: options.Commands) -> None:
     options.add_number(parser, "--rounds", 0, "after the seed; default: 5")
     options.add_number(parser, "--batch-tokens", 1, "one size for the seed and every batch")
     options.add_number(
-        parser, "--update-tokens", 0, "update the model after so many; default: never"
+        parser, "--update-tokens", 0, "update the model after so many; default: only as live"
+    )
+    parser.add_argument(
+        "--hours",
+        dest="budget_hours",
+        type=options.real_number(lambda hours: hours > 0, "not a number of hours above 0"),
+        metavar="H",
+        help="end a run after so many modelled hours",
+    )
+    parser.add_argument(
+        "--front-end", choices=get_args(FrontEnd), help="whose actions are priced; default: editor"
+    )
+    parser.add_argument(
+        "--final-model",
+        action="store_const",
+        const=True,
+        help="also score the model that ends a campaign",
     )
     options.add_number(parser, "--seeds", 1, "default: 1")
     parser.add_argument("--ratio", type=_ratio, metavar="auto|R", help="the share of parts to ask")
@@ -80,6 +104,7 @@ def register(commands: options.Commands) -> None:
         ("error", 1.0, "mentions, arcs and links that the annotator gets wrong"),
         ("skip", 0.9, "sentences that it skips"),
         ("accept", 1.0, "sentences where it takes the model's guesses, right or wrong"),
+        ("overlook", 1.0, "unmarked errors that it leaves when it corrects a guess"),
     ):
         group.add_argument(
             f"--{name}-rate", type=_share(most), metavar="R", help=f"the share of {what}"
@@ -200,21 +225,30 @@ def _variant(
             argparse.Namespace(**basics), schema, values.get("ray")
         )
     rest = {key: value for key, value in values.items() if key not in basics}
-    # The paper's strategies retrain, whatever the preset has a live campaign do.
-    if rest.setdefault("update_tokens", 0) and rest.get("model_lag"):
+    training = replace(checked[key].training, **_fields_of(TrainingSettings, rest))
+    if rest.get("model_lag") and rest.setdefault("update_tokens", 0):
         raise UserError(
             "a model that is updated is never a round old.",
             "Leave out --model-lag or --update-tokens.",
         )
-    settings = replace(
-        checked[key],
-        training=replace(checked[key].training, **_fields_of(TrainingSettings, rest)),
-        rounds=replace(checked[key].rounds, **_fields_of(RoundSettings, rest)),
-    )
+
+    def with_rounds(*changes: Values) -> Settings:
+        rounds = checked[key].rounds
+        for each in changes:
+            rounds = replace(rounds, **_fields_of(RoundSettings, each))
+        return replace(checked[key], training=training, rounds=rounds)
+
+    settings = with_rounds(_PAPER_STRATEGIES, rest)
+    live = {
+        "correct": with_rounds({"strategy": "correct", "pass_on_names": False}, rest),
+        "live": with_rounds(rest, rest.get("live", {})),
+    }
     extent = _fields_of(Extent, rest)
     if "strategies" in extent:
         extent["strategies"] = tuple(extent["strategies"])
-    return Variant(name, settings, Conditions(**_fields_of(Conditions, rest)), Extent(**extent))
+    return Variant(
+        name, settings, Conditions(**_fields_of(Conditions, rest)), Extent(**extent), live
+    )
 
 
 def _fields_of(kind: Any, values: Mapping[str, Any]) -> Values:

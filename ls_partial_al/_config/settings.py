@@ -8,8 +8,9 @@ from typing import Any, Literal
 TaskName = Literal["ner", "parse", "relations", "events"]
 SelfTraining = Literal["off", "two-stage", "three-stage"]
 # Random sentences in full; uncertain sentences in full; their uncertain parts; random parts of
-# random sentences.
-Strategy = Literal["rand", "fa", "pa", "espa"]
+# random sentences; uncertain sentences to correct; and whatever returns most for a second.
+Strategy = Literal["rand", "fa", "pa", "espa", "correct", "roi"]
+FrontEnd = Literal["editor", "label-studio"]
 Acquisition = Literal["margin", "least-confidence", "entropy", "bald"]
 
 
@@ -29,7 +30,7 @@ def _added(default: Any) -> Any:
     return field(default=default, metadata={"added": True})
 
 
-class _Fingerprinted:
+class Fingerprinted:
     """Leaves a later-added field out of the repr until it is set, since fingerprints hash it."""
 
     def __repr__(self: Any) -> str:
@@ -43,7 +44,7 @@ class _Fingerprinted:
 
 
 @dataclass(frozen=True, repr=False)
-class LinkRule(_Fingerprinted):
+class LinkRule(Fingerprinted):
     """Which types a link may join. No types means any."""
 
     label: str
@@ -54,7 +55,7 @@ class LinkRule(_Fingerprinted):
 
 
 @dataclass(frozen=True, repr=False)
-class Schema(_Fingerprinted):
+class Schema(Fingerprinted):
     """What is annotated: the task, its labels, and the rules for its links."""
 
     task: str
@@ -83,7 +84,7 @@ def _own_fields(kind: type, stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, repr=False)
-class TrainingSettings(_Fingerprinted):
+class TrainingSettings(Fingerprinted):
     """How a model is built and trained: `[training]` in `campaign.toml`."""
 
     encoder: str = "FacebookAI/roberta-base"
@@ -112,7 +113,7 @@ class TrainingSettings(_Fingerprinted):
 
 
 @dataclass(frozen=True, repr=False)
-class RoundSettings(_Fingerprinted):
+class RoundSettings(Fingerprinted):
     """How much is asked in a round, and how it is chosen: `[rounds]` in `campaign.toml`."""
 
     seed_tokens: int = bounded(600, 1)
@@ -129,6 +130,8 @@ class RoundSettings(_Fingerprinted):
     link_weight: float = bounded(0.9, 0, 1, added=True)  # in a sentence's uncertainty
     whole_units: bool = True  # ask about a whole mention, not the uncertain token
     most_screens: int = bounded(0, 0, added=True)  # past it, correct the guess; 0 is no limit
+    front_end: Literal["auto", FrontEnd] = _added("auto")  # whose costs `roi` goes by
+    pass_on_names: bool = _added(False)  # an answered name is a guess for its repeats
     spot_check_share: float = bounded(0.05, 0, 0.5)
     dev_share: float = bounded(0.1, 0, 0.5)
     dev_tokens: int = bounded(4000, 0)
@@ -212,6 +215,8 @@ _LIVE_ROUNDS: dict[str, dict[str, Any]] = {
 # On a GPU a training takes seconds, and needs no updates. The other tasks' updated models fell
 # behind those trained afresh: see experiments/updates-*.toml.
 _UPDATE_TOKENS = {"ner": 400, "parse": 400}
+# The dev set is blind work, and answered questions do most of its job.
+_DEV_TOKENS = {"ner": 1000, "parse": 500, "relations": 1000, "events": 1500}
 
 
 def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
@@ -220,7 +225,11 @@ def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
     given = {name: value for name, value in training.items() if value is not None}
     changes = _BY_TASK.get((preset, schema.task), {}) | given
     if preset != "paper":
-        rounds = replace(rounds, most_screens=1, **_LIVE_ROUNDS.get(schema.task, {}))
+        rounds = replace(
+            rounds, strategy="roi", most_screens=1, **_LIVE_ROUNDS.get(schema.task, {})
+        )
+        dev_tokens = _DEV_TOKENS.get(schema.task, rounds.dev_tokens)
+        rounds = replace(rounds, dev_tokens=dev_tokens, pass_on_names=True)
     if preset == "cpu":
         rounds = replace(rounds, update_tokens=_UPDATE_TOKENS.get(schema.task, 0))
     return Settings(schema, preset, replace(defaults, **changes), rounds)

@@ -37,6 +37,8 @@ class Question:
     candidates: tuple[Candidate, ...] = ()
     # What the model's best structure has here, if a model asked.
     guess: Candidate | None = None
+    # By how much the guess led, so that the answer can show how often such a guess is wrong.
+    margin: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +58,21 @@ class Request:
     page: tuple[int, int] = (1, 1)
     # Why it is asked again, for the annotator.
     reason: str | None = None
-    # Only in the mode `correct`: the parts of the guess that would have been questions.
+    # Marked as doubtful. In the mode `correct`, the parts that would have been questions; in
+    # the mode `questions`, those for which Label Studio's screen has no row left.
     uncertain: tuple[Question, ...] = ()
+    # Guesses that the screen does not point out, though a whole answer tests them.
+    unmarked: tuple[Question, ...] = ()
+
+    @property
+    def asked(self) -> tuple[Question, ...]:
+        """All that the screen points out."""
+        return (*self.questions, *self.uncertain)
+
+    @property
+    def tests(self) -> tuple[Question, ...]:
+        """All the guesses that an answer tests."""
+        return (*self.asked, *self.unmarked)
 
     @property
     def in_full(self) -> bool:

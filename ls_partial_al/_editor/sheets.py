@@ -72,7 +72,7 @@ def request_json(schema: Schema, request: Request) -> Json:
 
 
 def _asked(request: Request, extents: int) -> list[Question]:
-    return [q for q in (*request.questions, *request.uncertain) if len(q.extents) == extents]
+    return [q for q in request.asked if len(q.extents) == extents]
 
 
 def _mentions(schema: Schema, request: Request) -> dict[object, Json]:

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ls_partial_al._data.sentence import Sentence, token_batches
@@ -10,6 +11,7 @@ from ls_partial_al._learning.cluster import on_cluster
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.store import load_model
 from ls_partial_al._progress import Progress
+from ls_partial_al._tasks.base import PassOn
 
 # The same in one process and on a cluster, so that both make the same batches.
 _SHARD_WORDS = 8000
@@ -22,25 +24,32 @@ class Completer:
     folder: Path
     device: str
     ray_address: str | None = None
+    pass_on: PassOn | None = None
 
     def complete(
         self, sentences: Iterable[Sentence], count: int, progress: Progress
     ) -> Generator[Sentence, None, None]:
         """Yields the sentences completed, in their order. `count` is for the progress bar."""
         shards = token_batches(sentences, _SHARD_WORDS, lambda sentence: sentence)
+        complete = partial(complete_shard, pass_on=self.pass_on)
         if self.ray_address is None:
             model = load_model(self.folder, self.device)
-            done = (complete_shard(model, shard) for shard in shards)
+            done = (complete(model, shard) for shard in shards)
         else:
-            done = on_cluster(self.ray_address, self.folder, self.device, complete_shard, shards)
+            done = on_cluster(self.ray_address, self.folder, self.device, complete, shards)
         with closing(done), progress.bar("completing", count, "sentence") as advance:
             for shard in done:
                 advance(len(shard))
                 yield from shard
 
 
-def complete_shard(model: Model, shard: Sequence[Sentence]) -> list[Sentence]:
+def complete_shard(
+    model: Model, shard: Sequence[Sentence], pass_on: PassOn | None = None
+) -> list[Sentence]:
     """Completes the sentences. Equal ones are predicted once."""
     distinct = list(dict.fromkeys(shard))
-    completed = dict(zip(distinct, model.predict(distinct), strict=True))
+    predictions = model.predict(distinct)
+    if pass_on:
+        predictions = list(map(pass_on, distinct, predictions))
+    completed = dict(zip(distinct, predictions, strict=True))
     return [completed[sentence].sentence for sentence in shard]

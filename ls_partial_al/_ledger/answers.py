@@ -4,9 +4,9 @@ import json
 import time
 from typing import Literal, NamedTuple
 
-from ls_partial_al._data.request import AUDIT_ROUND, Answer
+from ls_partial_al._data.request import AUDIT_ROUND, Answer, Request
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._ledger.bodies import TEXT_ID, digest, dump_sentence, load_sentence
+from ls_partial_al._ledger.bodies import TEXT_ID, digest, dump_sentence, load_request, load_sentence
 from ls_partial_al._ledger.database import Table
 
 # Is the row `a` the last word of its origin?
@@ -216,6 +216,17 @@ class Answers(Table):
             f" AND kind = 'answer' AND {_NOW} ORDER BY given_at, id"
         )
         return [load_sentence(body) for (body,) in self._db.run(query, key)]
+
+    def latest_with_requests(self, limit: int = -1) -> list[tuple[Request, Sentence, float | None]]:
+        """The newest answers that stand, each after its request and before its seconds."""
+        rows = self._db.run(
+            "SELECT r.body, r.key, r.round, a.body,"
+            " CASE WHEN typeof(seconds) = 'real' AND seconds > 0 AND seconds < 1e9 THEN seconds END"
+            " FROM answers AS a CROSS JOIN requests AS r ON r.key = request_key"
+            f" WHERE kind = 'answer' AND {_NOW} ORDER BY a.id DESC LIMIT ?",
+            limit,
+        )
+        return [(load_request(*row[:3]), load_sentence(row[3]), row[4]) for row in rows]
 
     def count_by(self, annotator: str, since: float) -> int:
         """How many of the latest answers that stand are this person's, and given since then."""

@@ -48,6 +48,7 @@ def dump_request(request: Request) -> str:
         "page": request.page,
         "reason": request.reason,
         "uncertain": list(map(asdict, request.uncertain)),
+        "unmarked": list(map(asdict, request.unmarked)),
     }
     return json.dumps(body, ensure_ascii=False)
 
@@ -60,6 +61,7 @@ def question_from_json(fields: Mapping[str, Any]) -> Question:
         fields["spot_check"],
         tuple(Candidate(**candidate) for candidate in fields.get("candidates", ())),
         Candidate(**fields["guess"]) if fields.get("guess") else None,
+        fields.get("margin"),
     )
 
 
@@ -81,4 +83,5 @@ def load_request(body: str, key: str = "", round_number: int = 0) -> Request:
         (page, pages),
         fields.get("reason"),
         tuple(map(question_from_json, fields.get("uncertain", ()))),
+        tuple(map(question_from_json, fields.get("unmarked", ()))),
     )

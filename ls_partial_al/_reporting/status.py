@@ -38,7 +38,7 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "round": latest.number,
         "state": state,
         "reason": reason,
-        "open_questions": sum(1 if r.in_full else len(r.questions) for r in waiting),
+        "open_questions": sum(1 if r.in_full else len(r.asked) for r in waiting),
         "open_sentences": len(waiting),
         "answers": counts["answers"],
         "parts_answered": counts["parts_answered"],

@@ -1,19 +1,23 @@
 """From a scored pool to batches of requests, the most worthwhile first."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ls_partial_al._config.settings import RoundSettings
-from ls_partial_al._data.request import Purpose, Question, Request
+from ls_partial_al._data.request import Mode, Purpose, Question, Request
 from ls_partial_al._data.sentence import Sentence, token_batches
 from ls_partial_al._selection.questions import choose_questions
 from ls_partial_al._selection.ratio import ErrorEstimator, NilRateEstimator
+from ls_partial_al._selection.returns import Returns
 from ls_partial_al._selection.uncertainty import sentence_uncertainty
 from ls_partial_al._tasks.base import ROWS, Prediction, Task
 
 # The model's error says nothing of how many random parts to ask.
 _ESPA_RATIO = 0.5
+_NEAR_MISS = 0.2
+# The strategies that ask for whole sentences.
+_WHOLE: dict[str, Mode] = {"fa": "blank", "correct": "correct"}
 
 
 @dataclass(frozen=True)
@@ -35,18 +39,21 @@ def plan_batches(
     tokens: int,
     settings: RoundSettings,
     rng: random.Random,
+    returns: Returns | None = None,
 ) -> Iterator[Batch]:
-    """Ranks the sentences by uncertainty, and yields them in batches with their questions."""
-    ranked = sorted(scored, key=lambda p: -sentence_uncertainty(task, p, settings))
-    if settings.strategy == "espa":
+    """Ranks the sentences, by `returns` or else by uncertainty, and yields them in batches."""
+    ranked: Iterable[Prediction]
+    if returns:
+        ranked = returns.ranked(scored)
+    elif settings.strategy == "espa":
         ranked = rng.sample(scored, len(scored))
         settings = replace(settings, ratio=settings.ratio or _ESPA_RATIO)
-    labels = task.schema.all_labels
+    else:
+        ranked = sorted(scored, key=lambda p: -sentence_uncertainty(task, p, settings))
     for batch in token_batches(ranked, tokens, lambda prediction: prediction.sentence):
         errors = {name: estimator.error_rate(batch) for name, estimator in estimators.items()}
-        if settings.strategy not in ("pa", "espa"):
-            in_full = [Request(p.sentence.unlabelled(), "selected", labels) for p in batch]
-            yield Batch(in_full, batch, {}, errors)
+        if mode := _WHOLE.get(settings.strategy):
+            yield Batch([_in_mode(task, p.sentence, (), mode) for p in batch], batch, {}, errors)
             continue
         ratios: dict[str, float] = {}
         chosen: list[list[Question]] = [[] for _ in batch]
@@ -56,10 +63,42 @@ def plan_batches(
             ratios[stage.name] = settings.ratio or nil + (1 - nil) * errors[stage.name]
             chosen = choose_questions(stage, batch, ratios[stage.name], settings, rng, chosen)
         requests = [
-            request_for(task, p.sentence, questions, "selected", settings.most_screens)
+            _in_mode(
+                task, p.sentence, questions, returns.best_mode(p, questions), returns.has_one_screen
+            )
+            if returns
+            else request_for(task, p.sentence, questions, "selected", settings.most_screens)
             for p, questions in zip(batch, chosen, strict=True)
         ]
         yield Batch(requests, batch, ratios, errors)
+
+
+def _in_mode(
+    task: Task,
+    guess: Sentence,
+    questions: Sequence[Question],
+    mode: Mode,
+    on_one_screen: bool = False,
+) -> Request:
+    """A request in that mode. Questions that it does not show still test the model."""
+    labels = task.schema.all_labels
+    if mode == "blank":
+        return Request(guess.unlabelled(), "selected", labels, unmarked=tuple(questions))
+    if mode == "correct":
+        marked = [question for question in questions if _is_worth_a_mark(question)]
+        others = tuple(q for q in questions if q not in marked)
+        shown = task.prefills(guess, ())
+        return Request(shown, "selected", labels, mode, uncertain=tuple(marked), unmarked=others)
+    first = tuple(task.pages(questions)[0] if on_one_screen else questions)
+    later = tuple(question for question in questions if question not in first)
+    return Request(task.prefills(guess, first), "selected", labels, mode, first, uncertain=later)
+
+
+def _is_worth_a_mark(question: Question) -> bool:
+    """A mark where nothing is guessed is one more thing to check, so it takes a near miss."""
+    if question.guess and not question.guess.label:
+        return len(question.extents) == 1 and (question.margin or 0) < _NEAR_MISS
+    return not question.spot_check
 
 
 def request_for(

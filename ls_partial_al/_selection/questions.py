@@ -37,6 +37,11 @@ def choose_questions(
         chosen[row].append(question)
         return True
 
+    def question_on(row: int, part: int) -> Question:
+        question = stage.question(batch[row], part, settings.whole_units)
+        return replace(question, margin=float(by_row[row][part]))
+
+    by_row = [margins(prediction.marginals[stage.name]) for prediction in batch]
     uncertainties = {
         (row, part): float(uncertainty)
         for row, prediction in enumerate(batch)
@@ -50,18 +55,17 @@ def choose_questions(
     if settings.strategy == "espa":
         uncertainties = {part: rng.random() for part in uncertainties}
     for row, part in _most_uncertain(uncertainties, ratio):
-        ask(row, stage.question(batch[row], part, settings.whole_units))
+        ask(row, question_on(row, part))
 
     # A label that the seed never showed is confidently absent, so only a spot check finds it.
     share = settings.spot_check_share
     wanted = math.floor(sum(map(len, chosen)) * share / (1 - share) + rng.random())
-    confident = [margins(p.marginals[stage.name]) > SAFE_MARGIN for p in batch]
     for row, part in rng.sample(list(uncertainties), len(uncertainties)):
         if not wanted:
             break
-        if not confident[row][part]:
+        if by_row[row][part] <= SAFE_MARGIN:
             continue
-        question = stage.question(batch[row], part, settings.whole_units)
+        question = question_on(row, part)
         if _has_words(question, batch[row].sentence.text):
             wanted -= ask(row, replace(question, spot_check=True))
     return [

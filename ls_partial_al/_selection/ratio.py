@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._selection.calibration import Calibration, shown_parts
 from ls_partial_al._selection.uncertainty import margins
 from ls_partial_al._tasks.base import Marginals, PerPart, Prediction, Stage, Task
 
@@ -69,6 +70,21 @@ class ErrorEstimator:
         part_margins = np.concatenate([margins(marginals) for marginals in each])
         right = self._regression.predict_proba(log_feature(1 - part_margins))[:, 1]
         return float(1 - np.where(part_margins > SAFE_MARGIN, right, 0).mean())
+
+
+class CalibratedErrorEstimator(ErrorEstimator):
+    """The same rate from a calibration, which has also learnt from the questions answered."""
+
+    def __init__(self, stage: Stage, calibration: Calibration) -> None:
+        self._stage, self._calibration, self.fallback = stage, calibration, None
+
+    def _error_rate(self, by_sentence: Sequence[Marginals]) -> float:
+        if not (each := [marginals for marginals in by_sentence if len(marginals)]):
+            return 0.0
+        by_part = np.concatenate([margins(marginals) for marginals in each])
+        is_shown = np.concatenate([shown_parts(self._stage, marginals) for marginals in each])
+        wrong = self._calibration.wrong(by_part, is_shown)
+        return float(np.where(by_part > SAFE_MARGIN, wrong, 1).mean())
 
 
 class NilRateEstimator:

@@ -1,16 +1,16 @@
 """What the loop, the losses and the selector may know of a task."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ls_partial_al._config.settings import TRIGGER, Schema
-from ls_partial_al._data.request import Question, Request
-from ls_partial_al._data.sentence import Sentence, Span
+from ls_partial_al._data.request import Candidate, Question, Request
+from ls_partial_al._data.sentence import Extent, Sentence, Span
 
 if TYPE_CHECKING:
     from torch import nn
@@ -21,6 +21,10 @@ Marginals = NDArray[np.float64]
 PerPart = NDArray[np.float64]
 # A stage's name, and the number of one of its parts.
 PartOf = tuple[str, int]
+# What a person sees as one thing. It is found as a question is, by its text or by its two ends.
+ItemKind = Literal["mention", "link", "arc"]
+Where = tuple[Extent, ...]
+Items = Mapping[Where, Candidate]
 # By a weight's name, then by its dimension: what each index there stands for.
 LabelAxes = Mapping[str, Mapping[int, Sequence[object]]]
 
@@ -45,6 +49,10 @@ class Prediction:
         return values, np.take_along_axis(self.marginals[stage], order, 1)
 
 
+# From a sentence and a model's prediction for it, to that with earlier answers passed on.
+PassOn = Callable[[Sentence, Prediction], Prediction]
+
+
 @dataclass(frozen=True)
 class Cost:
     """What an answer cost a simulated annotator."""
@@ -66,6 +74,8 @@ class Stage(Protocol):
     """One structure over a sentence. Its parts may depend on the earlier stages' result."""
 
     name: str
+    item_kind: ItemKind
+    labels: Sequence[str]
     # 0 for a stage on words, 1 for one on what those found. Each has its own top encoder layers.
     level: int = 0
     # How many of a part's values a prediction keeps, where all would not fit in memory.
@@ -89,6 +99,16 @@ class Stage(Protocol):
 
         With `kept_values`, the marginals are those of the likeliest values, in that order.
         """
+
+    def items(self, sentence: Sentence) -> Items:
+        """The sentence's mentions, links or arcs of this stage."""
+
+    def refutes(self, answer: Sentence, question: Question) -> bool | None:
+        """Whether the answer shows that the question's guess was wrong. None if it does not say."""
+
+    def units(self, prediction: Prediction) -> NDArray[np.intp]:
+        """The first part of each run of parts that one question would cover."""
+        return np.arange(len(prediction.marginals[self.name]))
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         """How to ask about a part. With `whole_unit`, about all that a person sees as one."""
@@ -149,6 +169,10 @@ class Task(Protocol):
 
     def dispute(self, sentence: Sentence) -> Dispute | None:
         """The answers in the sentence that contradict each other, if there are any."""
+        return None
+
+    def pass_on(self, answers: Sequence[Sentence]) -> PassOn | None:
+        """What makes guesses of these answers where their words come again, if the task does."""
         return None
 
     def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:

@@ -29,13 +29,12 @@ def run_experiment(
     corpus, runs = experiment.corpus, folder / "runs"
     with _locked(runs):
         results = Results(folder)
-        identities = {variant.name: variant.identity(corpus) for variant in experiment.variants}
-        results.check_identities(identities)
+        results.check_identities(experiment)
         jobs = [
             job
             for variant in experiment.variants
             if variant.name in only
-            for job in jobs_of(variant, identities[variant.name])
+            for job in jobs_of(variant, corpus)
             if results.missing(job)
         ]
         if not jobs:
@@ -89,12 +88,14 @@ def _source(runs: Path, corpus: Corpus, job: Job, ray: str | None) -> Path:
 def _tell(job: Job, row: Row, progress: str) -> None:
     score = "" if row["test_score"] is None else f", test score {row['test_score']:.1f}"
     log.info(
-        "%s, seed %d, round %d: %d tokens read%s. %s.",
+        "%s, seed %d, round %d: %d tokens read in %.1f modelled hours%s. %s.",
         *(f"{job.variant.name} {row['strategy']}".strip(), job.seed, row["round"]),
-        *(row["tokens_read"], score, progress),
+        *(row["tokens_read"], row["annotator_seconds"] / 3600, score, progress),
     )
     if row.get("pool_used_up"):
         log.info("That was this run's last round: the pool is used up.")
+    elif row.get("budget_spent"):
+        log.info("That was this run's last round: its hours are spent.")
 
 
 @contextmanager

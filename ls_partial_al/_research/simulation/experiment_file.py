@@ -42,13 +42,18 @@ class _Preset:
 _LIVE_ONLY = {
     *("strategy", "dev_share", "dev_tokens_per_round", "spot_check_share", "most_screens"),
     *("closing_share", "queue_floor", "rare_label_count", "start_from", "whole_pool_tokens"),
-    *("skip_seed", "target_score", "budget_tokens", "budget_hours", "overlap_share", "worse_by"),
+    *("skip_seed", "target_score", "budget_tokens", "overlap_share", "worse_by"),
 }
 _OF_VARIANTS = {
     field.name: field
     for group in (_Preset, Extent, Conditions, TrainingSettings, RoundSettings)
     for field in fields(group)
     if field.name not in _LIVE_ONLY
+}
+_OF_LIVE = {
+    field.name: field
+    for field in fields(RoundSettings)
+    if field.name not in _LIVE_ONLY - {"strategy", "spot_check_share", "most_screens", "worse_by"}
 }
 _OF_ALL = {field.name: field for field in fields(Shared)} | _OF_VARIANTS
 
@@ -58,7 +63,8 @@ def read_experiment(path: Path, data: Path | None, reduced: bool) -> dict[str, V
     file = TomlFile(path)
     file.check_version(FORMAT_VERSION)
     top = {key: value for key, value in file.values.items() if key != "format_version"}
-    shared = _values(file, top, "", _OF_ALL, ("reduced", "variants"))
+    shared = _values(file, top, "", _OF_ALL, ("reduced", "variants", "live"))
+    shared |= _live(file, top, "live")
     smaller = _values(file, top.get("reduced", {}), "reduced", _OF_ALL)
     if reduced and "reduced" not in top:
         cause = "the file has no [reduced] section."
@@ -76,10 +82,16 @@ def read_experiment(path: Path, data: Path | None, reduced: bool) -> dict[str, V
         if "variants" in top and not re.fullmatch(r"\w[\w.+ -]*", name):
             cause = f"{name!r} cannot be a variant's name."
             file.refuse(section, cause, "Use letters, digits, spaces, and . + -")
-        own = _values(file, given, section, _OF_VARIANTS, ("reduced",))
+        own = _values(file, given, section, _OF_VARIANTS, ("reduced", "live"))
+        own |= _live(file, given, f"{section}.live")
         smaller = _values(file, given.get("reduced", {}), section, _OF_VARIANTS)
         variants[name] = shared | own | (smaller if reduced else {})
     return variants
+
+
+def _live(file: TomlFile, given: Values, section: str) -> Values:
+    """The table `live`: settings for that strategy alone."""
+    return {"live": _values(file, given["live"], section, _OF_LIVE)} if "live" in given else {}
 
 
 def _values(

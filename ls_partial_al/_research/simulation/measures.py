@@ -1,5 +1,6 @@
 """What a run has cost, and how well a round's questions were aimed."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.rounds import Opened
 from ls_partial_al._data.request import Request
 from ls_partial_al._data.sentence import Sentence, count_tokens
+from ls_partial_al._effort import Actions, Profile, editing, reading
 from ls_partial_al._research.simulation.plan import Row
 from ls_partial_al._selection.ratio import SAFE_MARGIN, outcomes
 from ls_partial_al._tasks.base import Task
@@ -46,6 +48,37 @@ def selection(campaign: Campaign, opened: Opened, gold: Mapping[str, Sentence]) 
         "unasked_error": _mean(~right[~asked]),
         "asked_margin": _mean(margins[asked]),
         "unasked_margin": _mean(margins[~asked]),
+    }
+
+
+def effort_so_far(campaign: Campaign, profile: Profile, dev: Sequence[Sentence]) -> Row:
+    """The modelled time of all the answers and skips, and of the dev set from blank."""
+    answered = [(r, said) for r, said, _ in campaign.ledger.answers.latest_with_requests()]
+    skipped = campaign.ledger.requests.in_state("skipped")
+    return effort(campaign.task, profile, [*answered, *from_blank(campaign.task, dev)], skipped)
+
+
+def from_blank(task: Task, gold: Sequence[Sentence]) -> list[tuple[Request, Sentence]]:
+    """Each sentence as a request to label it from blank, with its answer."""
+    labels = task.schema.all_labels
+    return [(Request(s.unlabelled(), "random", labels), task.answers_only(s)) for s in gold]
+
+
+def effort(
+    task: Task,
+    profile: Profile,
+    answered: Sequence[tuple[Request, Sentence]],
+    skipped: Sequence[Request] = (),
+) -> Row:
+    """The actions that these answers and skips take, and their modelled seconds."""
+    actions = sum(map(reading, skipped), Actions())
+    for request, answer in answered:
+        actions += reading(request) + editing(task, profile, request, answer)
+    return {
+        "annotator_seconds": round(profile.price(actions), 1),
+        "screens": actions["screen"],
+        "actions": dict(sorted(actions.items())),
+        "modes": dict(sorted(Counter(request.mode for request, _ in answered).items())),
     }
 
 

@@ -1,16 +1,20 @@
 """An experiment, and the jobs that it comes to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from ls_partial_al._config.settings import Settings, bounded
+from ls_partial_al._config.settings import Fingerprinted, FrontEnd, Settings, bounded
 from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.sentence import Sentence
 
 Row = dict[str, Any]
-StrategyName = Literal["rand", "rand+st", "fa", "fa+st", "pa", "pa+st", "espa", "espa+st", "super"]
+StrategyName = Literal[
+    "rand", "rand+st", "fa", "fa+st", "pa", "pa+st", "espa", "espa+st", "correct", "live", "super"
+]
 CEILING = "super"
+# These have a live campaign's settings, and self-train as it does.
+LIVE_STRATEGIES = "correct", "live"
 
 
 @dataclass(frozen=True)
@@ -24,8 +28,8 @@ class Corpus:
     source: Sequence[Sentence] = ()
 
 
-@dataclass(frozen=True)
-class Conditions:
+@dataclass(frozen=True, repr=False)
+class Conditions(Fingerprinted):
     """How a run departs from the paper's faultless annotator and fresh model."""
 
     error_rate: float = bounded(0.0, 0, 1)
@@ -33,6 +37,7 @@ class Conditions:
     accept_rate: float = bounded(0.0, 0, 1)
     model_lag: int = bounded(0, 0, 1)
     transfer: bool = False
+    overlook_rate: float = bounded(0.0, 0, 1, added=True)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Extent:
     seeds: int = bounded(1, 1)
     # The rounds that get a student and a test score, if not all.
     scored_rounds: tuple[int, ...] = bounded((), 0)
+    # Whether the last round also trains the model that ends a campaign.
+    final_model: bool = False
 
     def is_scored(self, number: int) -> bool:
         """Whether the round gets a test score. The last one always does."""
@@ -58,13 +65,21 @@ class Variant:
     settings: Settings
     conditions: Conditions = field(default_factory=Conditions)
     extent: Extent = field(default_factory=Extent)
+    # For each of `LIVE_STRATEGIES`. `settings` is for the paper's.
+    live_settings: Mapping[str, Settings] = field(default_factory=dict, compare=False)
 
-    def identity(self, corpus: Corpus) -> str:
-        """A fingerprint of what must be equal for two rows to be of one curve."""
-        shared = replace(self.settings, training=replace(self.settings.training, seed=0, device=""))
-        # A simulation ignores `most_screens`, but stored identities hold its first default.
-        first_default = 4 if shared.schema.link_labels and shared.preset != "paper" else 0
-        shared = replace(shared, rounds=replace(shared.rounds, most_screens=first_default))
+    def settings_of(self, strategy: str) -> Settings:
+        """The settings that a strategy starts from."""
+        return self.live_settings.get(strategy, self.settings)
+
+    def identity(self, corpus: Corpus, strategy: str = "") -> str:
+        """A fingerprint of what must be equal for two of a strategy's rows to be of one curve."""
+        shared = self.settings_of(strategy)
+        shared = replace(shared, training=replace(shared.training, seed=0, device=""))
+        if strategy not in LIVE_STRATEGIES:
+            # These ignore `most_screens`, but stored identities hold its first default.
+            first_default = 4 if shared.schema.link_labels and shared.preset != "paper" else 0
+            shared = replace(shared, rounds=replace(shared.rounds, most_screens=first_default))
         described: tuple[object, ...] = shared, (len(corpus.train), len(corpus.dev))
         if self.conditions != Conditions():
             described += (self.conditions,)
@@ -107,28 +122,42 @@ class Job:
         return 0 if self.is_ceiling else self.variant.extent.rounds
 
     @property
+    def front_end(self) -> FrontEnd:
+        """The front end in which its simulated annotator works."""
+        chosen = self.variant.settings_of(self.strategies[-1]).rounds.front_end
+        return "editor" if chosen == "auto" else chosen
+
+    @property
     def settings(self) -> Settings:
         """The variant's settings with this job's seed and strategy."""
-        base = self.variant.settings
-        selection, _, self_trains = self.strategies[-1].partition("+")
+        strategy = self.strategies[-1]
+        base = self.variant.settings_of(strategy)
         training = replace(base.training, seed=self.seed)
-        if not self_trains:
+        if not self_trains(strategy):
             training = replace(training, self_training="off")
-        # The dev set is given, and spot checks are for labels that a live team has yet to meet.
+        # The dev set is given.
         changes: dict[str, Any] = {"dev_share": 0.0, "dev_tokens_per_round": 0}
-        # A strategy is followed to the letter, however many screens it would take a person.
-        changes |= {"spot_check_share": 0.0, "most_screens": 0, "worse_by": 0.0}
-        if not self.is_ceiling:
-            changes["strategy"] = selection
+        if strategy in LIVE_STRATEGIES:
+            changes["front_end"] = self.front_end
+        else:
+            # The paper's are followed to the letter, however many screens they would take a person.
+            changes |= {"spot_check_share": 0.0, "most_screens": 0, "worse_by": 0.0}
+            changes["strategy"] = "pa" if self.is_ceiling else strategy.partition("+")[0]
         return replace(base, training=training, rounds=replace(base.rounds, **changes))
 
 
-def jobs_of(variant: Variant, identity: str) -> Iterator[Job]:
+def self_trains(strategy: str) -> bool:
+    """Whether a student completes the strategy's corpus, unless self-training is off."""
+    return strategy.endswith("+st") or strategy in LIVE_STRATEGIES
+
+
+def jobs_of(variant: Variant, corpus: Corpus) -> Iterator[Job]:
     """A job for each of the variant's seeds and ways of selecting."""
     by_selection: dict[str, set[str]] = {}
     for strategy in variant.extent.strategies:
         by_selection.setdefault(strategy.partition("+")[0], set()).add(strategy)
+    identities = {selection: variant.identity(corpus, selection) for selection in by_selection}
     first = variant.settings.training.seed
     for seed in range(first, first + variant.extent.seeds):
-        for strategies in by_selection.values():
-            yield Job(variant, identity, seed, tuple(sorted(strategies)))
+        for selection, strategies in by_selection.items():
+            yield Job(variant, identities[selection], seed, tuple(sorted(strategies)))

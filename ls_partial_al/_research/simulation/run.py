@@ -1,5 +1,6 @@
 """One job, round by round."""
 
+import math
 import random
 import shutil
 import time
@@ -8,14 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from ls_partial_al._campaign.campaign import LEDGER_FILE, SETTINGS_FILE, Campaign
+from ls_partial_al._campaign.estimate import estimate_from
+from ls_partial_al._campaign.final_model import train_final_model
 from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.loop import Loop
+from ls_partial_al._campaign.repeats import with_repeats
 from ls_partial_al._campaign.rounds import batch_tokens
 from ls_partial_al._campaign.updates import UPDATES_FILE
 from ls_partial_al._config.campaign_file import write_settings
 from ls_partial_al._config.settings import Schema, Settings, TrainingSettings
 from ls_partial_al._data.request import Request
 from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
+from ls_partial_al._effort import PROFILES, Profile
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.recipes import train_teacher
@@ -24,8 +29,23 @@ from ls_partial_al._learning.trainer import Run
 from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._progress import Progress
 from ls_partial_al._research.simulation.annotator import Annotator
-from ls_partial_al._research.simulation.measures import NO_SELECTION, costs, costs_so_far, selection
-from ls_partial_al._research.simulation.plan import CEILING, Corpus, Job, Row
+from ls_partial_al._research.simulation.measures import (
+    NO_SELECTION,
+    costs,
+    costs_so_far,
+    effort,
+    effort_so_far,
+    from_blank,
+    selection,
+)
+from ls_partial_al._research.simulation.plan import (
+    CEILING,
+    LIVE_STRATEGIES,
+    Corpus,
+    Job,
+    Row,
+    self_trains,
+)
 from ls_partial_al._tasks import make_task, schema_of
 
 # Strategies and rounds.
@@ -46,7 +66,7 @@ def run_job(
         training = replace(settings.training, start_from=str(source.resolve()))
         settings = replace(settings, training=training)
     if job.is_ceiling:
-        yield _ceiling(folder, corpus, settings, progress)
+        yield _ceiling(folder, corpus, settings, PROFILES[job.front_end], progress)
         shutil.rmtree(folder)
         return
     _prepare(folder, settings, min(number for _, number in missing))
@@ -84,7 +104,9 @@ def source_settings(corpus: Corpus, job: Job) -> tuple[Schema, TrainingSettings]
     return schema, replace(job.settings.training, seed=0, self_training="off")
 
 
-def _ceiling(folder: Path, corpus: Corpus, settings: Settings, progress: Progress) -> Row:
+def _ceiling(
+    folder: Path, corpus: Corpus, settings: Settings, profile: Profile, progress: Progress
+) -> Row:
     dev, started = _dev_sample(corpus, settings), time.monotonic()
     run = Run(dev, progress=progress)
     model = trained_on_all(folder, settings.schema, settings.training, corpus.train, run)
@@ -96,7 +118,9 @@ def _ceiling(folder: Path, corpus: Corpus, settings: Settings, progress: Progres
         **costs(
             model.task, [(gold, Request(gold, "random", labels)) for gold in corpus.train], dev
         ),
+        **effort(model.task, profile, from_blank(model.task, [*corpus.train, *dev])),
         **NO_SELECTION,
+        "corpus_score": 100.0,
         "dev_score": model.score(dev),
         "test_score": model.score(corpus.test, progress),
         "seconds": seconds,
@@ -129,7 +153,7 @@ class _Simulation:
     def __init__(self, campaign: Campaign, corpus: Corpus, job: Job, progress: Progress) -> None:
         self._campaign, self._corpus, self._job, self._progress = campaign, corpus, job, progress
         self._loop = Loop(campaign, may_update=True)
-        self._annotator = Annotator(campaign, corpus.train, job.variant.conditions)
+        self._annotator = Annotator(campaign, corpus.train, job.variant.conditions, job.front_end)
         # A sample of sentences, cut loose from their documents.
         dev = [replace(each, extra={}) for each in _dev_sample(corpus, campaign.settings)]
         import_sentences(campaign, dev, "dev")
@@ -147,11 +171,20 @@ class _Simulation:
                 self._play_with_updates(number)
             if wanted := [name for name in self._job.strategies if (name, number) in missing]:
                 yield from self._measure(number, wanted, time.monotonic() - started)
+            if self._seconds_left() <= 0:
+                return
 
     def _answer(self, number: int) -> None:
-        self._annotator.answer(number)
-        while self._loop.follow_up():
-            self._annotator.answer(number)
+        self._annotator.answer(number, self._seconds_left())
+        while self._seconds_left() > 0 and self._loop.follow_up():
+            self._annotator.answer(number, self._seconds_left())
+
+    def _effort(self) -> Row:
+        return effort_so_far(self._campaign, self._annotator.profile, self._campaign.merger.dev())
+
+    def _seconds_left(self) -> float:
+        budget = self._campaign.settings.rounds.budget_hours
+        return 3600 * budget - self._effort()["annotator_seconds"] if budget else math.inf
 
     def _play_with_updates(self, number: int) -> None:
         """Plays the rest of a round whose first requests are answered."""
@@ -162,6 +195,8 @@ class _Simulation:
             asked = campaign.ledger.requests.in_round(number)
             read = count_tokens({r.sentence.text: r.sentence for r in asked}.values())
             if (left := batch_tokens(settings, number) - read) <= 0 or not number:
+                return
+            if self._seconds_left() <= 0:
                 return
             with campaign.ledger.transaction():
                 chosen = loop.refill(tokens=min(left, settings.update_tokens))
@@ -195,44 +230,82 @@ class _Simulation:
         return latest.number if latest else 0
 
     def _measure(self, number: int, strategies: Sequence[str], seconds: float) -> Iterator[Row]:
-        campaign, notes = self._campaign, self._campaign.ledger.notes
-        # A pool that is used up makes this the last round.
-        is_last = not (campaign.ledger.texts.sizes().untaken or campaign.open_requests())
-        is_scored = is_last or self._job.variant.extent.is_scored(number)
+        campaign, notes, extent = (
+            self._campaign,
+            self._campaign.ledger.notes,
+            self._job.variant.extent,
+        )
+        is_used_up = not (campaign.ledger.texts.sizes().untaken or campaign.open_requests())
+        is_spent = self._seconds_left() <= 0
+        is_last = is_used_up or is_spent or number == extent.rounds
+        is_scored = is_last or extent.is_scored(number)
         shared = {
             "round": number,
             **costs_so_far(campaign, self._annotator.gold, campaign.merger.dev()),
+            **self._effort(),
             **NO_SELECTION,
             # An earlier release kept the latest round's alone.
             **(notes.get(f"selection/{number}") or notes.get("selection") or {}),
             "scored": is_scored,
-            "pool_used_up": is_last,
+            "pool_used_up": is_used_up,
+            "budget_spent": is_spent,
         }
         for strategy in strategies:
             started = time.monotonic()
             record = self._train(strategy, is_scored)
             seconds += time.monotonic() - started
-            load = self._loop.learner.model if record and record.teacher else self._loop.model
-            model = load(record) if record and is_scored else None
+            # What completes a live campaign's corpus has always been trained afresh.
+            is_updated = strategy not in LIVE_STRATEGIES and self._loop.can_update()
+            is_updated &= not (record and record.teacher)
+            load = self._loop.model if is_updated else self._loop.learner.model
             dev_score = record and record.dev_score
-            if record and not record.teacher and self._loop.can_update():
+            if record and is_updated:
                 dev_score = load(record).score(campaign.merger.dev())
-            yield {
-                "strategy": strategy,
-                **shared,
-                "dev_score": dev_score,
-                "test_score": model and model.score(self._corpus.test, self._progress),
-                "seconds": round(seconds, 1),
-            }
+            row = {"strategy": strategy, **shared, "dev_score": dev_score}
+            row |= self._scores(load(record) if record and is_scored else None)
+            if extent.final_model and is_last and strategy == self._job.strategies[-1]:
+                final = self._scores(self._final_model() if record else None)
+                row |= {f"final_{name}": final[name] for name in ("test_score", "corpus_score")}
+            yield row | {"seconds": round(seconds, 1)}
+
+    def _scores(self, model: Model | None) -> Row:
+        """The model's score on the test set, and that of the pool as it completes it."""
+        if model is None:
+            return dict.fromkeys(("test_score", "corpus_score", "corpus_estimate"))
+        campaign, pool = self._campaign, self._corpus.train
+        merged = campaign.merger.answers()
+        distinct = {(s.text, s.tokens): Sentence(s.text, s.tokens) for s in pool}
+        known = [merged.about(sentence) or sentence for sentence in distinct.values()]
+        predictions = with_repeats(campaign, known, model.predict(known, self._progress))
+        by_text = dict(zip(distinct, predictions, strict=True))
+        completed = [by_text[sentence.text, sentence.tokens] for sentence in pool]
+        on_dev = model.predict([sentence.unlabelled() for sentence in merged.dev])
+        return {
+            "test_score": model.score(self._corpus.test, self._progress),
+            "corpus_score": campaign.task.score(pool, [p.sentence for p in completed])["score"],
+            "corpus_estimate": estimate_from(campaign, on_dev, completed).get("score"),
+        }
+
+    def _final_model(self) -> Model:
+        self._loop.updates.release()
+        self._loop.learner.release()
+        checkpoints = self._campaign.folder / "models" / CHECKPOINTS
+        return train_final_model(self._campaign, checkpoints, self._progress)
 
     def _train(self, strategy: str, is_scored: bool) -> ModelRecord | None:
         if not is_scored and strategy.startswith("rand"):
             return None
-        self_trains = strategy.endswith("+st") and self._campaign.training.self_training != "off"
-        if self._loop.can_update() and not self_trains:
-            return self._loop.teacher()
+        loop, is_live = self._loop, strategy in LIVE_STRATEGIES
+        has_student = self_trains(strategy) and self._campaign.training.self_training != "off"
+        if loop.can_update() and not (is_scored if is_live else has_student):
+            return loop.teacher()
         # With no example of any label there is no model, and so no score.
-        teacher = self._loop.retrain(self._progress, insist=True)
-        if not teacher or not self_trains:
+        teacher = loop.retrain(self._progress, insist=True)
+        if teacher and is_live:
+            teacher = loop.learner.in_use(teacher)
+            if has_student and is_scored:
+                loop.learner.student(teacher, self._progress)
+            return self._campaign.ledger.models.best()
+        if not teacher or not has_student:
             return teacher
-        return self._loop.learner.student(teacher, self._progress) if is_scored else None
+        return loop.learner.student(teacher, self._progress) if is_scored else None

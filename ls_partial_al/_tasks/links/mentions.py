@@ -6,7 +6,7 @@ from dataclasses import replace
 from ls_partial_al._config.settings import TRIGGER
 from ls_partial_al._data.request import Question
 from ls_partial_al._data.sentence import Sentence, Span, in_text_order
-from ls_partial_al._tasks.base import Allowed, Marginals, Prediction
+from ls_partial_al._tasks.base import Allowed, Items, Marginals, Prediction
 from ls_partial_al._tasks.links.graph import Edge, edges_of, repaired, with_edges
 from ls_partial_al._tasks.links.rules import Kind
 from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
@@ -74,6 +74,11 @@ class MentionStage(SpanStage):
         return with_edges(
             filled, (Edge(now(e.source), now(e.target), e.link) if e.link else e for e in edges)
         )
+
+    def items(self, sentence: Sentence) -> Items:
+        """The mentions of this kind."""
+        own = tuple(span for span in sentence.spans or () if span.kind == self._kind)
+        return super().items(replace(sentence, spans=own))
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         """A question on a token, or on the mention of this kind around it."""

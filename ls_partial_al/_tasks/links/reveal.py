@@ -23,10 +23,8 @@ def reveal_links(rules: Rules, gold: Sentence, request: Request) -> tuple[Senten
         per_entity = len(mentions) - entities if rules.source_kind == "trigger" else 2
         return gold, Cost(per_entity * entities, len(gold.tokens) + len(rules.pairs(gold)))
 
-    on_words = [q.extents[0] for q in request.questions if len(q.extents) == 1]
-    on_pairs = [
-        ends_of(q, request.sentence, rules) for q in request.questions if len(q.extents) > 1
-    ]
+    on_words = [q.extents[0] for q in request.asked if len(q.extents) == 1]
+    on_pairs = [ends_of(q, request.sentence, rules) for q in request.asked if len(q.extents) > 1]
     repairs = {end: repaired(end, mentions, gold) for ends in on_pairs for end in ends}
     changed = [
         mention

@@ -11,6 +11,7 @@ from ls_partial_al._data.request import Candidate, Question
 from ls_partial_al._data.sentence import Link, Sentence, Span
 from ls_partial_al._tasks.base import (
     Allowed,
+    Items,
     LabelAxes,
     Marginals,
     PartOf,
@@ -22,6 +23,7 @@ from ls_partial_al._tasks.links.graph import Edge, edges_of, pair_of, place_of, 
 from ls_partial_al._tasks.links.mentions import STAGE_OF
 from ls_partial_al._tasks.links.rules import Rules
 from ls_partial_al._tasks.links.unique import dispute_of, unique_links
+from ls_partial_al._tasks.spans.task import known_tokens
 
 if TYPE_CHECKING:
     from torch import nn
@@ -35,10 +37,11 @@ class LinkStage(Stage):
     """Labels each ordered pair of mentions that the rules let have a link."""
 
     name = "links"
+    item_kind = "link"
     level = 1
 
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self._rules, self.labels = rules, rules.labels
         self._values = {label: n for n, label in enumerate(rules.labels, 1)}
 
     def head(self, width: int) -> "nn.Module":
@@ -98,6 +101,24 @@ class LinkStage(Stage):
         kept = [edge for edge in given if edge.link or (by_model and self._rules.is_own(edge))]
         filled = with_edges(sentence, [*kept, *(e for e in guesses if e.link)], complete=True)
         return replace(filled, model_no_links=by_model)
+
+    def items(self, sentence: Sentence) -> Items:
+        """The links."""
+        answers = self._rules.answers(sentence).items()
+        return {(one[0], other[0]): Candidate(label) for (one, other), label in answers if label}
+
+    def refutes(self, answer: Sentence, question: Question) -> bool | None:
+        """Whether the pair has another label than the guess, or a guessed link a wrong end."""
+        source, target = question.extents
+        guess = question.guess.label if question.guess else None
+        answers = self._rules.answers(answer)
+        if (pair := ((source, self._rules.source_kind), (target, "entity"))) in answers:
+            return answers[pair] != guess
+        places = {place_of(span) for span in answer.spans or ()}
+        known = known_tokens(answer)
+        if any(end not in places and known >= set(answer.tokens_in(end[0])) for end in pair):
+            return guess is not None
+        return None
 
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         """A question on a pair, which offers its likeliest labels and "no link"."""

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ls_partial_al._data.request import Candidate, Question
 from ls_partial_al._data.sentence import Sentence, Span, in_text_order, outermost, overlap
-from ls_partial_al._tasks.base import Allowed, LabelAxes, Marginals, Prediction, Stage
+from ls_partial_al._tasks.base import Allowed, Items, LabelAxes, Marginals, Prediction, Stage
 
 if TYPE_CHECKING:
     from torch import nn
@@ -22,11 +23,12 @@ class SpanStage(Stage):
     """Tags each token with O, or with the B or I of a label."""
 
     name = "spans"
+    item_kind = "mention"
     needs_lengths_only = True
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = labels
-        self._begin = {label: 2 * n + 1 for n, label in enumerate(labels)}
+        self.labels = labels
+        self.begin = {label: 2 * n + 1 for n, label in enumerate(labels)}
         self._tags = 2 * len(labels) + 1
 
     def grammar(self) -> tuple[Allowed, Allowed]:
@@ -34,7 +36,7 @@ class SpanStage(Stage):
         can_start = np.ones(self._tags, dtype=bool)
         can_start[2::2] = False
         can_follow = np.tile(can_start, (self._tags, 1))
-        for begin in self._begin.values():
+        for begin in self.begin.values():
             can_follow[begin : begin + 2, begin + 1] = True
         return can_start, can_follow
 
@@ -46,7 +48,7 @@ class SpanStage(Stage):
 
     def label_axes(self) -> LabelAxes:
         """The head's weights that go by tag."""
-        tags = ["O", *((place, label) for label in self._labels for place in "BI")]
+        tags = ["O", *((place, label) for label in self.labels for place in "BI")]
         return {
             "emit.1.weight": {0: tags},
             "emit.1.bias": {0: tags},
@@ -59,7 +61,7 @@ class SpanStage(Stage):
         if known.spans is None:
             return allowed
         outside = [n for n in range(len(known.tokens)) if n not in known.unknown_tokens]
-        for label, begin in self._begin.items():
+        for label, begin in self.begin.items():
             # "Not an entity" says nothing of a label that was not on offer.
             if known.labels_seen is None or label in known.labels_seen:
                 allowed[outside, begin : begin + 2] = False
@@ -69,14 +71,14 @@ class SpanStage(Stage):
         for span in set(known.spans) - set(spans):
             allowed[known.tokens_in(span.extent)] = True
         for span in spans:
-            tokens, begin = known.tokens_in(span.extent), self._begin[span.label]
+            tokens, begin = known.tokens_in(span.extent), self.begin[span.label]
             allowed[tokens] = False
             allowed[tokens[0], begin] = True
             allowed[tokens[0 if span.open_start else 1 :], begin + 1] = True
         for span in spans:
             after = known.tokens_in(span.extent).stop
             if not span.open_end and after < len(known.tokens):
-                allowed[after, self._begin[span.label] + 1] = False
+                allowed[after, self.begin[span.label] + 1] = False
         return allowed
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
@@ -91,7 +93,7 @@ class SpanStage(Stage):
                 if known in flat:
                     spans.append(replace(known, open_start=False, open_end=False))
                 continue
-            if any(overlap(s.extent, extent) for s in given if s.label not in self._begin):
+            if any(overlap(s.extent, extent) for s in given if s.label not in self.begin):
                 continue
             confidence = round(float(min(marginals[n, values[n]] for n in tokens)), 4)
             # An open span that ran on keeps its id, which links may point to.
@@ -109,6 +111,24 @@ class SpanStage(Stage):
             labels_seen=None,
         )
 
+    def items(self, sentence: Sentence) -> Items:
+        """The mentions."""
+        return {(span.extent,): Candidate(span.label) for span in sentence.spans or ()}
+
+    def refutes(self, answer: Sentence, question: Question) -> bool | None:
+        """Whether the mentions on the question's words are others than its guess."""
+        extent, guess = question.extents[0], question.guess
+        if answer.spans is None or not answer.unknown_tokens.isdisjoint(answer.tokens_in(extent)):
+            return None
+        there = [item for item in self.items(answer).items() if overlap(item[0][0], extent)]
+        return (question.extents, guess) not in there if guess and guess.label else bool(there)
+
+    def units(self, prediction: Prediction) -> NDArray[np.intp]:
+        """The tokens that, supposing they are in a mention, are likelier to begin it."""
+        marginals = prediction.marginals[self.name]
+        begins = marginals[:, 1::2].sum(1) >= marginals[:, 2::2].sum(1)
+        return np.flatnonzero(begins)
+
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         """Asks about a token, or about the mention that it is likeliest to be in."""
         sentence, marginals = prediction.sentence, prediction.marginals[self.name]
@@ -125,7 +145,7 @@ class SpanStage(Stage):
             extent = guess.extent if guess else likeliest
         by_tag = marginals[sentence.tokens_in(extent)].sum(0)
         ranked = np.argsort(-(by_tag[1::2] + by_tag[2::2]), kind="stable")[:_CANDIDATES]
-        candidates = tuple(Candidate(self._labels[label]) for label in ranked)
+        candidates = tuple(Candidate(self.labels[label]) for label in ranked)
         question = Question(self.name, (extent,), candidates=candidates)
         # A piece of a longer guess is not guessed to be a mention.
         if guess and guess.extent != extent:
@@ -137,7 +157,7 @@ class SpanStage(Stage):
         return len(other.extents) == 1 and overlap(one.extents[0], other.extents[0])
 
     def _learnable(self, spans: Sequence[Span]) -> list[Span]:
-        return outermost(span for span in spans if span.label in self._begin)
+        return outermost(span for span in spans if span.label in self.begin)
 
     def _mentions(self, tags: Sequence[int]) -> Iterator[tuple[range, str]]:
         for first, tag in enumerate(tags):
@@ -145,7 +165,7 @@ class SpanStage(Stage):
                 stop = first + 1
                 while stop < len(tags) and tags[stop] == tag + 1:
                     stop += 1
-                yield range(first, stop), self._labels[tag // 2]
+                yield range(first, stop), self.labels[tag // 2]
 
 
 def _likeliest_mention(marginals: Marginals, token: int) -> range:

@@ -8,7 +8,8 @@ from typing import Any
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence, Span, in_text_order, outermost, overlap
-from ls_partial_al._tasks.base import Cost, Task, full_label
+from ls_partial_al._tasks.base import Cost, PassOn, Task, full_label
+from ls_partial_al._tasks.spans.repeats import Repeats
 from ls_partial_al._tasks.spans.scores import tally_spans
 from ls_partial_al._tasks.spans.stage import SpanStage
 
@@ -101,6 +102,9 @@ class SpanTask(Task):
             changed |= covered(later, more)
         return partly_known(later, spans, changed & known_tokens(later))
 
+    def pass_on(self, answers: Sequence[Sentence]) -> PassOn:
+        return Repeats(self._stage, answers)
+
     def prefills(self, completed: Sentence, questions: Sequence[Question]) -> Sentence:
         asked = [extent for question in questions for extent in question.extents]
         guesses = [
@@ -117,7 +121,7 @@ class SpanTask(Task):
         spans = gold.spans or ()
         if request.in_full:
             return gold, Cost(_full_cost(gold), len(gold.tokens))
-        asked = {n for question in request.questions for n in gold.tokens_in(question.extents[0])}
+        asked = {n for question in request.asked for n in gold.tokens_in(question.extents[0])}
         touched = [span for span in spans if not asked.isdisjoint(gold.tokens_in(span.extent))]
         answered = asked | covered(gold, touched)
         answer = partly_known(gold, touched, answered & known_tokens(gold))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ls_partial_al._data.request import Candidate, Question
 from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._tasks.base import Allowed, LabelAxes, Marginals, Prediction, Stage
+from ls_partial_al._tasks.base import Allowed, Items, LabelAxes, Marginals, Prediction, Stage
 from ls_partial_al._tasks.trees.arcs import Arc, arcs_of, faults, root_relation, with_arcs, without
 
 if TYPE_CHECKING:
@@ -20,12 +20,13 @@ class TreeStage(Stage):
     """Gives each word a head and a relation, as the value `head * relations + relation`."""
 
     name = "arcs"
+    item_kind = "arc"
     # Words by heads by relations would take a gigabyte for a small treebank.
     kept_values = 16
     is_quadratic = True
 
     def __init__(self, relations: Sequence[str]) -> None:
-        self._relations = relations
+        self.labels = relations
         self._numbers = {relation: n for n, relation in enumerate(relations)}
         self.root = root_relation(relations)
 
@@ -33,17 +34,17 @@ class TreeStage(Stage):
         """Makes the biaffine scorer of arcs."""
         from ls_partial_al._tasks.trees.head import TreeHead
 
-        return TreeHead(width, len(self._relations), self._numbers.get(self.root or ""))
+        return TreeHead(width, len(self.labels), self._numbers.get(self.root or ""))
 
     def label_axes(self) -> LabelAxes:
         """The head's weights that go by relation."""
-        return {"relations.biaffine.weight": {1: self._relations}}
+        return {"relations.biaffine.weight": {1: self.labels}}
 
     def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
         """The labelled arcs that agree with `known`, [word, value]."""
         words = len(decoded.tokens)
         heads = np.ones((words, words + 1, 1), dtype=bool)
-        relations = np.ones((words, 1, max(1, len(self._relations))), dtype=bool)
+        relations = np.ones((words, 1, max(1, len(self.labels))), dtype=bool)
         for word, arc in enumerate(self._usable(known) if len(known.tokens) == words else ()):
             if arc.head is not None:
                 heads[word] = False
@@ -65,6 +66,16 @@ class TreeStage(Stage):
         ]
         return with_arcs(sentence, arcs)
 
+    def items(self, sentence: Sentence) -> Items:
+        """The arcs, each by its dependent."""
+        arcs = zip(sentence.tokens, arcs_of(sentence), strict=True)
+        return {(word,): Candidate(arc.relation, arc.head) for word, arc in arcs if arc.relation}
+
+    def refutes(self, answer: Sentence, question: Question) -> bool | None:
+        """Whether the word has another head or relation than the guess."""
+        arc = self.items(answer).get(question.extents)
+        return arc != question.guess if arc else None
+
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         """A question on a word, which offers its likeliest labelled arcs."""
         values, marginals = (ranked[part, :CANDIDATES] for ranked in prediction.ranked(self.name))
@@ -79,8 +90,8 @@ class TreeStage(Stage):
         return Question(self.name, (sentence.tokens[part],), candidates=candidates, guess=guess)
 
     def _decode(self, value: int) -> tuple[int, str]:
-        head, relation = divmod(value, len(self._relations))
-        return head, self._relations[relation]
+        head, relation = divmod(value, len(self.labels))
+        return head, self.labels[relation]
 
     def _usable(self, sentence: Sentence) -> list[Arc]:
         """The arcs without those that contradict each other, whose loss is infinite."""

@@ -95,7 +95,7 @@ class TreeTask(Task):
 
     def reveal(self, gold: Sentence, request: Request) -> tuple[Sentence, Cost]:
         words = set(range(len(gold.tokens)))
-        asked = words if request.in_full else _asked(gold, request.questions)
+        asked = words if request.in_full else _asked(gold, request.asked)
         arcs = without(arcs_of(gold), words - asked)
         lengths = [abs(word - arc.head) for word, arc in enumerate(arcs, 1) if arc.head is not None]
         answer = with_arcs(replace(gold.unlabelled(), columns=None, extra={}), arcs)

@@ -1,0 +1,30 @@
+"""The model that completes the corpus at the end, when no annotator waits for it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.learner import unanswered_sample
+from ls_partial_al._learning.model import Model
+from ls_partial_al._learning.recipes import train_student, train_teacher
+from ls_partial_al._learning.trainer import Run
+from ls_partial_al._progress import Progress
+
+# For an encoder that was cut short, since a deeper one takes smaller steps.
+_RATE_FACTOR = 2 / 3
+
+
+def train_final_model(campaign: Campaign, checkpoints: Path, progress: Progress) -> Model:
+    """Trains all the encoder's layers on all answers, the dev set's too, and then self-trains."""
+    merged, training = campaign.merger.answers(), campaign.training
+    if training.layers and not training.start_from:
+        training = replace(training, layers=0, learning_rate=training.learning_rate * _RATE_FACTOR)
+    answered = [*merged.train, *merged.dev]
+    self_trains = training.self_training != "off"
+    run = Run(checkpoints=checkpoints, progress=progress)
+    model = train_teacher(
+        campaign.task, training, answered, replace(run, feeds_another=self_trains)
+    )
+    if not self_trains:
+        return model
+    return train_student(model, training, answered, unanswered_sample(campaign, answered), run)

@@ -1,0 +1,109 @@
+"""Passes the label that people gave a name on to its repeats, as the model's guess."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._tasks.base import Prediction
+from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
+
+_Name = tuple[str, ...]
+_LONGEST = 6
+# The share of a name's answers that must agree on its label.
+_AGREEMENT = 0.9
+# A context is a like one if the model gives the label at least this probability there.
+_PLAUSIBLE = 0.05
+# What is left of the model's uncertainty about a name, for each of the first answers on it.
+_UNCERTAINTY_LEFT, _MOST_ANSWERS = 0.3, 3
+
+
+class Repeats:
+    """The names on whose label the answers agree."""
+
+    def __init__(self, stage: SpanStage, answers: Sequence[Sentence]) -> None:
+        self._stage = stage
+        marked = [
+            {
+                s.tokens_in(span.extent): span.label
+                for span in s.spans or ()
+                if span.source == "human"
+            }
+            for s in answers
+        ]
+        names = {_name(s, tokens) for s, own in zip(answers, marked, strict=True) for tokens in own}
+        votes: dict[_Name, Counter[str | None]] = defaultdict(Counter)
+        for answer, own in zip(answers, marked, strict=True):
+            for name, tokens in _found(answer, names) if answer.spans is not None else ():
+                is_inside = any(_is_inside(tokens, other) for other in own)
+                if answer.unknown_tokens.isdisjoint(tokens) and not is_inside:
+                    votes[name][own.get(tokens)] += 1
+        # Each name's first tag, and its number of answers.
+        self._names = {
+            name: (stage.begin[label], count)
+            for name, own in votes.items()
+            for label, count in own.most_common(1)
+            if label and label in stage.begin and count >= _AGREEMENT * own.total()
+        }
+
+    def __call__(self, known: Sentence, prediction: Prediction) -> Prediction:
+        """The model's prediction for `known`, with the names that it finds plausible there."""
+        stage, guess = self._stage, prediction.sentence
+        if not (found := list(_found(guess, self._names))):
+            return prediction
+        marginals = prediction.marginals[stage.name].copy()
+        guessed = stage.allowed(guess, guess).argmax(1)
+        tags = guessed.copy()
+        for name, tokens in found:
+            begin, answers = self._names[name]
+            own = [begin] + [begin + 1] * (len(tokens) - 1)
+            around = _with_mentions(tags, tokens)
+            new = np.full(len(around), OUTSIDE)
+            new[tokens.start - around.start : tokens.stop - around.start] = own
+            is_in_longer = _is_inside(tokens, around) and tags[around.start] % 2
+            is_in_longer &= bool((tags[around[1:]] == tags[around.start] + 1).all())
+            # A marginal of 0 is an answer's, and stays.
+            if (
+                is_in_longer
+                or marginals[tokens, own].min() < _PLAUSIBLE
+                or not marginals[around, new].all()
+            ):
+                continue
+            left = _UNCERTAINTY_LEFT ** min(answers, _MOST_ANSWERS)
+            marginals[around] *= left
+            marginals[around, new] += 1 - left
+            tags[around] = new
+        if (tags != guessed).any():
+            guess = stage.fill(known, tags.tolist(), marginals)
+        return replace(prediction, sentence=guess, marginals={stage.name: marginals})
+
+
+def _name(sentence: Sentence, tokens: range) -> _Name:
+    return tuple(sentence.text[slice(*sentence.tokens[n])].casefold() for n in tokens)
+
+
+def _found(sentence: Sentence, names: Collection[_Name]) -> Iterator[tuple[_Name, range]]:
+    """Where the names occur, the shorter first."""
+    words = _name(sentence, range(len(sentence.tokens)))
+    for length in range(1, _LONGEST + 1):
+        for first in range(len(words) - length + 1):
+            if (name := words[first : first + length]) in names:
+                yield name, range(first, first + length)
+
+
+def _is_inside(inner: range, outer: range) -> bool:
+    return inner != outer and outer.start <= inner.start and inner.stop <= outer.stop
+
+
+def _with_mentions(tags: NDArray[np.intp], tokens: range) -> range:
+    """The tokens, and the rest of the mentions that they touch."""
+    goes_on = [tag != OUTSIDE and tag % 2 == 0 for tag in tags]
+    start, stop = tokens.start, tokens.stop
+    while start and goes_on[start]:
+        start -= 1
+    while stop < len(tags) and goes_on[stop]:
+        stop += 1
+    return range(start, stop)
