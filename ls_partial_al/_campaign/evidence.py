@@ -5,16 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ls_partial_al._campaign.campaign import Campaign
-from ls_partial_al._campaign.signals import Signal
+from ls_partial_al._campaign.signals import EDITOR_USED, Signal
 from ls_partial_al._config.settings import FrontEnd
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._effort import PROFILES, Profile, editing, reading, refitted
 from ls_partial_al._selection.calibration import Outcome
 
-# The signal that the editor has stored an answer.
-EDITOR_USED = "editor-used"
-# Notes: the last answer when that was so, and what `status` shows of the evidence.
+# Notes: the last answer when the editor was last used, and what `status` shows of the evidence.
 _EDITOR_AT, SPOT_CHECKS, COST_MODEL = "editor_at-1", "spot_checks-1", "cost_model-1"
 # Older answers tested other models, and were given at another pace.
 _LATEST = 300

@@ -1,6 +1,6 @@
 """The corpus as it leaves a campaign: every copy of a text, in the order of import."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, tee
@@ -17,7 +17,7 @@ from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._progress import Progress
-from ls_partial_al._tasks.base import is_complete
+from ls_partial_al._tasks.base import Prediction, is_complete
 
 
 def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[Sentence]:
@@ -40,17 +40,23 @@ def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[S
 
 
 def completed_corpus(
+    campaign: Campaign, device: str, progress: Progress, ray_address: str | None = None
+) -> Iterator[Sentence]:
+    """The answers, the best model's labels for all the rest, and the labels that are not learnt."""
+    unlearnt = Unlearnt(campaign)
+    with closing(measured_corpus(campaign, device, progress, ray_address)) as corpus:
+        yield from (unlearnt.put_back(sentence) for sentence, _ in corpus)
+    unlearnt.warn()
+
+
+def measured_corpus(
     campaign: Campaign,
     device: str,
     progress: Progress,
-    ray_address: str | None = None,
-    *,
-    with_unlearnt: bool = True,
-) -> Iterator[Sentence]:
-    """The answers, and the best model's labels for all the rest.
-
-    `with_unlearnt` adds the imported labels that the task does not learn.
-    """
+    ray_address: str | None,
+    measure: Callable[[Prediction], float] | None = None,
+) -> Generator[tuple[Sentence, float], None, None]:
+    """Each sentence completed, with what `measure` makes of the model's part in it, or 0."""
     record = campaign.ledger.models.best()
     if record is None:
         raise UserError(
@@ -84,12 +90,11 @@ def completed_corpus(
     completer = Completer(
         campaign.model_folder(record.version), device, ray_address, pass_on_of(campaign)
     )
-    stand_ins, unlearnt = StandIns(campaign), Unlearnt(campaign)
-    with closing(completer.complete(gaps, count, progress)) as completed:
+    stand_ins = StandIns(campaign)
+    with closing(completer.measured(gaps, count, progress, measure)) as completed:
         for copy in copies:
-            sentence = stand_ins.marked(as_copy(whole(copy) or next(completed), copy))
-            yield unlearnt.put_back(sentence) if with_unlearnt else sentence
-    unlearnt.warn()
+            labelled, measured = (answer, 0.0) if (answer := whole(copy)) else next(completed)
+            yield stand_ins.marked(as_copy(labelled, copy)), measured
 
 
 def corpus_identity(campaign: Campaign) -> str:

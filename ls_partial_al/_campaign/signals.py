@@ -6,6 +6,9 @@ from filelock import FileLock, Timeout
 
 from ls_partial_al._stored import write_private
 
+# The signal that the editor has been given an answer.
+EDITOR_USED = "editor-used"
+
 
 class Signal:
     """A message that one process leaves and another takes. A newer one replaces it."""

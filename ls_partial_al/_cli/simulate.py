@@ -32,7 +32,7 @@ from ls_partial_al._research.simulation.plan import (
 _SPLITS = "train", "dev", "test"
 _WRITTEN = (
     *("results.jsonl", "report.html", "runs"),
-    *("curves.png", "curves.pdf", "errors.png", "errors.pdf"),
+    *("curves.png", "curves.pdf", "errors.png", "errors.pdf", "hours.png", "hours.pdf"),
 )
 # What the paper's strategies do, whatever the preset has a live campaign do.
 _PAPER_STRATEGIES = {

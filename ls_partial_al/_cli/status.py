@@ -41,6 +41,7 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
         "dev score": number("dev_score", ".1f"),
         "model": status_wording.models_summary(facts),
         "corpus": wording.estimate_summary(facts["corpus_estimate"]),
+        "spot checks": status_wording.spot_check_summary(facts["spot_checks"]),
         "hours": wording.hours_summary(facts["hours"]),
         "advice": f"{facts['advice']['action']}. {facts['advice']['reason']}",
         "examples": ", ".join(f"{label} {n}" for label, n in facts["label_counts"].items())

@@ -11,7 +11,7 @@ from werkzeug.exceptions import Forbidden, Gone, UnprocessableEntity
 
 from ls_partial_al._campaign.campaign import LEDGER_FILE
 from ls_partial_al._campaign.queue import RAN_DRY
-from ls_partial_al._campaign.signals import Signal
+from ls_partial_al._campaign.signals import EDITOR_USED, Signal
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.request import Request
 from ls_partial_al._data.sentence import Sentence
@@ -85,6 +85,8 @@ class Desk:
         if stamp != _stamp(task):
             raise Gone("Label Studio now has another sentence under this task's number.")
         result = [] if given is None else self._result(task, request, given)
+        with suppress(OSError):
+            Signal(self._folder, EDITOR_USED).send()
         fields = {"result": result, "lead_time": seconds, "was_cancelled": given is None}
         try:
             if not (own := self._own_answer(task)):

@@ -21,7 +21,9 @@ from ls_partial_al._learning.store import PackedModel, load_model, pack_model, u
 from ls_partial_al._process import prepare_process
 from ls_partial_al._version import __version__
 
-_Work = Callable[[Model, list[Sentence]], list[Sentence]]
+# Sentences, each with a number that was measured on its prediction.
+_Done = list[tuple[Sentence, float]]
+_Work = Callable[[Model, list[Sentence]], _Done]
 # Whose fault the driver warns of, since a worker's own log stays on its machine.
 CLUSTER_GPU = "A GPU of the cluster"
 RETRIES = 5
@@ -32,7 +34,7 @@ _loaded: dict[str, Model] = {}
 
 def on_cluster(
     address: str, folder: Path, device: str, work: _Work, shards: Iterable[list[Sentence]]
-) -> Generator[list[Sentence], None, None]:
+) -> Generator[_Done, None, None]:
     """Yields `work`'s result for each shard, in order. A dead worker's shard goes to another."""
     with connected(address, "Nothing was written.") as ray:
         on_gpus = wants_gpus(device, ray.cluster_resources())
@@ -63,7 +65,7 @@ def _result(ray: Any, task: Any) -> Any:
 
 def _run(
     version: str, key: str, files: PackedModel, device: str, work: _Work, shard: list[Sentence]
-) -> tuple[list[Sentence], str | None]:
+) -> tuple[_Done, str | None]:
     """On a worker: the shard's result, and why its GPU is not used. `key` names the job."""
     if key not in _loaded:
         _loaded.clear()

@@ -24,17 +24,20 @@ def advice(campaign: Campaign, rare_labels: Sequence[str]) -> dict[str, Any]:
         return said("stop", *ended)
     if not ledger.texts.sizes().untaken and ledger.texts.sizes().texts:
         return said("stop", "pool", "The pool is empty: every sentence has been asked.")
-    gain = _recent_gain(campaign)
+    # On a small dev set the estimate is the steadier, as it also rests on the answered questions.
+    gain, score = _estimated_gain(campaign), "corpus's estimated score"
+    if gain is None or campaign.merger.counts()["dev_tokens"] >= _LEAST_DEV_TOKENS:
+        gain, score = _recent_gain(campaign), "dev score"
     if gain is None:
         reason = "It is too early to tell: that takes more rounds, and more of the dev set."
         return said("go on", "early", reason)
     if gain > _GAIN:
-        reason = f"The last {_PATIENCE} rounds added {gain:.1f} to the dev score."
+        reason = f"The last {_PATIENCE} rounds added {gain:.1f} to the {score}."
         return said("go on", "rising", reason)
     if rare_labels:
-        reason = f"The dev score has stalled, with too few examples of {', '.join(rare_labels)}."
+        reason = f"The {score} has stalled, with too few examples of {', '.join(rare_labels)}."
         return said("go on", "rare labels", reason)
-    reason = f"The curve is flat: {_PATIENCE} rounds have not added {_GAIN} to the dev score."
+    reason = f"The curve is flat: {_PATIENCE} rounds have not added {_GAIN} to the {score}."
     return said("stop", "flat", reason + f" The target of {target:g} is not met." * bool(target))
 
 
@@ -42,6 +45,17 @@ def latest_estimate(campaign: Campaign) -> dict[str, float] | None:
     """The newest estimate of the completed corpus's score."""
     notes, models = campaign.ledger.notes, reversed(campaign.ledger.models.all())
     return next(filter(None, (notes.get(f"estimate/{model.version}") for model in models)), None)
+
+
+def _estimated_gain(campaign: Campaign) -> float | None:
+    """The last rounds' gain in the estimate of the completed corpus's score."""
+    notes, models = campaign.ledger.notes, campaign.ledger.models.all()
+    by_round = {
+        m.round: found["score"] for m in models if (found := notes.get(f"estimate/{m.version}"))
+    }
+    if len(curve := list[float](by_round.values())) <= _PATIENCE:
+        return None
+    return max(curve[-_PATIENCE:]) - max(curve[:-_PATIENCE])
 
 
 def _recent_gain(campaign: Campaign) -> float | None:

@@ -4,12 +4,14 @@ import json
 import random
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 
 from ls_partial_al._campaign.campaign import Campaign
-from ls_partial_al._campaign.export import completed_corpus, corpus_identity
+from ls_partial_al._campaign.evidence import latest_answered, tested
+from ls_partial_al._campaign.export import corpus_identity, measured_corpus
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
 from ls_partial_al._data.request import AUDIT_ROUND, Request
@@ -18,10 +20,11 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._formats import write_sentences
 from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.intervals import sentences_needed
-from ls_partial_al._reporting.sampling import Kind, draw, kind_of
+from ls_partial_al._reporting.sampling import Band, Design, Member, member_of
+from ls_partial_al._selection.calibration import Calibration, expected_errors
 from ls_partial_al._stored import reading_json, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CORPUS_FILE, _PLAN_FILE = "corpus.jsonl", "audit.json"
 
 
@@ -29,7 +32,8 @@ CORPUS_FILE, _PLAN_FILE = "corpus.jsonl", "audit.json"
 class Drawn:
     """A sentence of the audit's sample, and the request that asks for it."""
 
-    kind: Kind
+    # The number of its stratum.
+    band: int
     # As the frozen corpus has it.
     sentence: Sentence
     request_key: str
@@ -44,7 +48,7 @@ class Audit:
     model: int
     # Equal for as long as `export --fill model` writes the same corpus.
     corpus_identity: str
-    sizes: Mapping[Kind, int]
+    bands: list[Band]
     sample: list[Drawn]
 
     def folder(self, campaign: Campaign) -> Path:
@@ -59,11 +63,24 @@ def latest_audit(campaign: Campaign) -> Audit | None:
     path = campaign.folder / "audits" / str(number) / _PLAN_FILE
     remedy = "Restore it from a copy, or begin another with `audit --new`."
     with reading_json(path, FORMAT_VERSION, remedy) as fields:
+        # In format 1 each kind was one stratum, and a sentence named its kind.
+        bands = [Band(*band) for band in fields.pop("bands", None) or fields.pop("sizes").items()]
+        numbers: dict[object, int] = {band.kind: n for n, band in enumerate(bands)}
         sample = [
-            Drawn(kind, sentence_from_json(sentence, str(path)), key)
-            for kind, sentence, key in fields.pop("sample")
+            Drawn(numbers.get(band, band), sentence_from_json(sentence, str(path)), key)
+            for band, sentence, key in fields.pop("sample")
         ]
-        return Audit(**fields, sample=sample)
+        return Audit(**fields, bands=bands, sample=sample)
+
+
+def corpus_with_errors(
+    campaign: Campaign, device: str, progress: Progress, ray_address: str | None = None
+) -> Iterator[tuple[Sentence, float]]:
+    """The completed corpus, with the errors that the model expects in each sentence."""
+    outcomes = tested(campaign, latest_answered(campaign))
+    calibrations = [(stage, Calibration(outcomes[stage.name])) for stage in campaign.task.stages]
+    measure = partial(expected_errors, calibrations)
+    return measured_corpus(campaign, device, progress, ray_address, measure)
 
 
 def begin_audit(
@@ -93,28 +110,27 @@ def begin_audit(
         )
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(0o700, parents=True)
-    members: dict[Kind, list[int]] = {}
-    items: list[int] = []
+    members: list[Member] = []
 
-    def counted(corpus: Iterable[Sentence]) -> Iterator[Sentence]:
-        for line, sentence in enumerate(corpus):
+    def counted(corpus: Iterable[tuple[Sentence, float]]) -> Iterator[Sentence]:
+        for line, (sentence, errors) in enumerate(corpus):
             if sentence.tokens:
-                members.setdefault(kind_of(task, sentence), []).append(line)
-                items.append(task.score([sentence], [sentence])["predicted"])
+                members.append(member_of(task, line, sentence, errors))
             yield sentence
 
-    corpus = completed_corpus(
-        campaign, device, progress or Progress(), ray_address, with_unlearnt=False
-    )
+    corpus = corpus_with_errors(campaign, device, progress or Progress(), ray_address)
     write_sentences(counted(corpus), "jsonl", folder / CORPUS_FILE)
     # An interval is widest at 50, and planning for more than 95 would make too small a sample.
     expected = min(95.0, max(50.0, best.dev_score or 0))
     rng = random.Random(f"{campaign.settings.training.seed}/audit/{number}")
-    lines = draw(members, size or sentences_needed(items, expected, precision), rng)
-    kinds = {line: kind for kind, own in lines.items() for line in own}
+    design, items = Design(members), [member.items for member in members]
+    strata = design.draw(
+        size or sentences_needed(items, expected, precision, design.efficiency), rng
+    )
+    bands = {line: band for band, (_, own) in enumerate(strata) for line in own}
     with (folder / CORPUS_FILE).open("rb") as file:
         drawn = [
-            (kinds[n], sentence_from_json(json.loads(x))) for n, x in enumerate(file) if n in kinds
+            (bands[n], sentence_from_json(json.loads(x))) for n, x in enumerate(file) if n in bands
         ]
     # In the corpus's order, an audit that is left half done would be of its first half.
     rng.shuffle(drawn)
@@ -129,9 +145,9 @@ def begin_audit(
                 bare = Sentence(sentence.text, sentence.tokens)
                 request = Request(bare, "audit", task.schema.all_labels)
                 keys[sentence.text] = ledger.requests.add(request, AUDIT_ROUND).key
-        sizes = {kind: len(own) for kind, own in members.items()}
-        sample = [Drawn(kind, sentence, keys[sentence.text]) for kind, sentence in drawn]
-        audit = Audit(number, time.strftime("%Y-%m-%d"), best.version, identity, sizes, sample)
+        sample = [Drawn(band, sentence, keys[sentence.text]) for band, sentence in drawn]
+        began, planned = time.strftime("%Y-%m-%d"), [band for band, _ in strata]
+        audit = Audit(number, began, best.version, identity, planned, sample)
         _save(audit, folder)
         ledger.notes.set("audits", number)
     Signal(campaign.folder, "sync").send()
@@ -139,5 +155,6 @@ def begin_audit(
 
 
 def _save(audit: Audit, folder: Path) -> None:
-    sample = [(d.kind, sentence_to_json(d.sentence), d.request_key) for d in audit.sample]
-    write_json(folder / _PLAN_FILE, FORMAT_VERSION, vars(audit) | {"sample": sample})
+    sample = [(d.band, sentence_to_json(d.sentence), d.request_key) for d in audit.sample]
+    listed = {"bands": list(map(astuple, audit.bands)), "sample": sample}
+    write_json(folder / _PLAN_FILE, FORMAT_VERSION, vars(audit) | listed)

@@ -13,7 +13,7 @@ from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._reporting.audit import Audit, Drawn, latest_audit
 from ls_partial_al._reporting.differences import as_opinion, differences, request_about
-from ls_partial_al._reporting.intervals import Stratum, counts_of, estimates
+from ls_partial_al._reporting.intervals import Stratum, collapsed, counts_of, estimates
 from ls_partial_al._reporting.status import status
 from ls_partial_al._tasks.base import Task, says_anything
 
@@ -46,25 +46,23 @@ def findings(campaign: Campaign, audit: Audit) -> dict[str, Any]:
     disputed = [case for case in answered if case.dispute]
     # Half a second look would mix two measures.
     is_adjudicated = bool(answered) and not any(case.unsettled for case in disputed)
-    kinds = {
-        kind: Stratum(
-            [
-                counts_of(campaign.task, truth, case.drawn.sentence)
-                for case in answered
-                if case.drawn.kind == kind
-                and (truth := case.final if is_adjudicated else case.first)
-            ],
-            size,
-        )
-        for kind, size in audit.sizes.items()
-    }
-    is_complete = not to_annotate and all(stratum.sample for stratum in kinds.values())
+    kinds: dict[str, list[Stratum]] = {}
+    for number, band in enumerate(audit.bands):
+        sample = [
+            counts_of(campaign.task, truth, case.drawn.sentence)
+            for case in answered
+            if case.drawn.band == number and (truth := case.final if is_adjudicated else case.first)
+        ]
+        kinds.setdefault(band.kind, []).append(Stratum(sample, band.size, band.error_share))
+    kinds = {kind: collapsed(own) for kind, own in kinds.items()}
+    strata = [stratum for own in kinds.values() for stratum in own]
+    is_complete = not to_annotate and all(stratum.sample for stratum in strata)
     return {
         "number": audit.number,
         "began": audit.began,
         "model_version": audit.model,
         "is_of_current_corpus": audit.corpus_identity == corpus_identity(campaign),
-        "corpus_sentences": sum(audit.sizes.values()),
+        "corpus_sentences": sum(band.size for band in audit.bands),
         "sample": len(cases),
         "answered": len(answered),
         "to_annotate": to_annotate,
@@ -72,14 +70,14 @@ def findings(campaign: Campaign, audit: Audit) -> dict[str, Any]:
         "to_adjudicate": len(waiting) - to_annotate,
         "skipped_second_look": sum(case.was_sent and bool(case.to_send) for case in disputed),
         "result_is": ("accuracy" if is_adjudicated else "agreement") if is_complete else None,
-        "measures": _measures(kinds.values()) if is_complete else None,
+        "measures": _measures(strata) if is_complete else None,
         "by_kind": {
             kind: {
-                "sentences": stratum.size,
-                "answered": len(stratum.sample),
-                "measures": _measures([stratum]) if is_complete else None,
+                "sentences": sum(stratum.size or 0 for stratum in own),
+                "answered": sum(len(stratum.sample) for stratum in own),
+                "measures": _measures(own) if is_complete else None,
             }
-            for kind, stratum in kinds.items()
+            for kind, own in kinds.items()
         },
     }
 

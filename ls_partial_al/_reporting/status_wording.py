@@ -26,3 +26,13 @@ def asked_summary(facts: Mapping[str, Any]) -> str:
     """Says how many tokens were asked, against the budget."""
     budget = f" of a budget of {facts['budget_tokens']:,}" if facts["budget_tokens"] else ""
     return f"{facts['tokens_asked']:,}{budget}, with the dev set and without imported answers"
+
+
+def spot_check_summary(checks: Mapping[str, int]) -> str:
+    """Says how often the model was wrong where it was sure."""
+    answered, wrong = checks["answered"], checks["wrong"]
+    if not answered:
+        return "none yet"
+    return (
+        f"the model was sure and wrong in {wrong} of the latest {answered} ({wrong / answered:.0%})"
+    )

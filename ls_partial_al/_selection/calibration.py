@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._selection.uncertainty import margins
@@ -74,7 +72,10 @@ class Calibration:
     """
 
     def __init__(self, outcomes: Sequence[Outcome], weights: ArrayLike = 1) -> None:
-        prior = expit(_PRIOR_SLOPE * _log_uncertainty(_PRIOR_MARGINS) + _PRIOR_INTERCEPT)
+        # Here, since it takes a second to import and `status` has no need of it.
+        from sklearn.linear_model import LogisticRegression
+
+        prior = _probability(_PRIOR_SLOPE * _log_uncertainty(_PRIOR_MARGINS) + _PRIOR_INTERCEPT)
         weighted = [
             (margin, is_shown, is_wrong, share * _PRIOR_WEIGHT / len(prior) / 2)
             for margin, wrong in zip(_PRIOR_MARGINS, prior, strict=True)
@@ -103,7 +104,19 @@ class Calibration:
         """The probability that each of the guesses with these margins is wrong."""
         odds = self._slope * _log_uncertainty(by_unit) + self._shown * is_shown + self._intercept
         # A margin of 1 is that of an answered part.
-        return np.where(by_unit < 1, expit(odds), 0.0)
+        return np.where(by_unit < 1, _probability(odds), 0.0)
+
+
+def expected_errors(
+    calibrations: Sequence[tuple[Stage, Calibration]], prediction: Prediction
+) -> float:
+    """The wrong guesses to expect in a prediction, over these stages."""
+    each = ((Units.of(stage, prediction), calibration) for stage, calibration in calibrations)
+    return sum(float(fit.wrong(units.margins, units.is_shown).sum()) for units, fit in each)
+
+
+def _probability(log_odds: PerPart) -> PerPart:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def _log_uncertainty(by_unit: PerPart) -> PerPart:

@@ -52,9 +52,9 @@ def test_two_ray_workers_write_what_one_process_does_even_if_one_is_killed(
     export = partial(cli, "export", campaign.folder, "--fill=model", "--to=jsonl")
     shards = []
 
-    def noting(model, shard):
+    def noting(model, shard, **options):
         shards.append(shard)
-        return complete_shard(model, shard)
+        return complete_shard(model, shard, **options)
 
     with patch.object(completion, "complete_shard", noting):
         annotated = annotate().out
@@ -63,11 +63,11 @@ def test_two_ray_workers_write_what_one_process_does_even_if_one_is_killed(
     # over, and still the last shard overtakes it.
     killed, fatal = tmp_path / "killed", shards[-2]
 
-    def dying_once(model, shard):
+    def dying_once(model, shard, **options):
         if shard == fatal and not killed.exists():
             killed.touch()
             os.kill(os.getpid(), signal.SIGKILL)
-        return complete_shard(model, shard)
+        return complete_shard(model, shard, **options)
 
     with two_workers() as address:
         with patch.object(completion, "complete_shard", dying_once):

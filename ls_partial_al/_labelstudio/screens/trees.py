@@ -29,6 +29,7 @@ _OTHER_HINT = "Another head or relation: pick the relation below, then click the
 _FIX_HINT = (
     "To fix an arc: press T and click its word here, then pick a relation and click the head."
 )
+_NO_ROW_HINT = "A marked word without a row is asked in the editor. Here you may leave it."
 _CORRECT_HINT = "Fix arcs in the pale line below the relations. Without Y, only your fixes count."
 _STEP_HINTS = (
     "The next word then turns yellow. For the root, click ROOT. Ctrl+Z takes back the last arc.",
@@ -149,6 +150,9 @@ def _guessed(request: Request) -> tuple[str, str]:
     title, hints = "Which word is the head of each yellow word? One key a row.", [_OTHER_HINT]
     if request.in_full:
         title, hints = rows.CORRECT_TITLE, [_CORRECT_HINT]
+    elif request.uncertain:
+        title = "Which word is the head of each row's yellow word? One key a row."
+        hints = [_OTHER_HINT, _NO_ROW_HINT]
     elif not asked:
         title, hints = "Fix any wrong arc in the line below the relations. Ctrl+Enter submits.", []
     heading = rows.banner(request, title, hints, shows_whole_guess(request))

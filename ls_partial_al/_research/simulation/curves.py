@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 from ls_partial_al._research.simulation.plan import CEILING, Experiment, Row, StrategyName
 
-_NAMES = {"rand": "Rand", CEILING: "trained on everything"}
+_NAMES = {"rand": "Rand", "correct": "correct", "live": "live", CEILING: "trained on everything"}
 
 
 class Point(NamedTuple):
@@ -57,7 +57,8 @@ def curves_of(rows: Sequence[Row], experiment: Experiment) -> list[Curve]:
     }
     for row in sorted(rows, key=lambda row: (row["round"], row["seed"])):
         by_round = grouped.setdefault((row["variant"], row["strategy"]), {})
-        by_round.setdefault(row["round"], []).append(row)
+        hours = {"hours": row["annotator_seconds"] / 3600} if "annotator_seconds" in row else {}
+        by_round.setdefault(row["round"], []).append(row | hours)
     return [
         Curve(variant, strategy, _label(variant, strategy), [*map(Point._make, by_round.items())])
         for (variant, strategy), by_round in grouped.items()

@@ -53,7 +53,7 @@ _OF_VARIANTS = {
 _OF_LIVE = {
     field.name: field
     for field in fields(RoundSettings)
-    if field.name not in _LIVE_ONLY - {"strategy", "spot_check_share", "most_screens", "worse_by"}
+    if field.name in ("strategy", "spot_check_share", "most_screens", "worse_by")
 }
 _OF_ALL = {field.name: field for field in fields(Shared)} | _OF_VARIANTS
 

@@ -29,7 +29,7 @@ def score_figure(curves: Sequence[Curve], score: str) -> Figure:
         "label_cost": "labelling cost",
         "parts_answered": "parts answered",
     }
-    panels, styles = figure.subplots(1, 3, sharey=True), _styles(curves)
+    panels = figure.subplots(1, 3, sharey=True)
     for axes, (cost, title) in zip(panels, costs.items(), strict=True):
         ceilings = cycle((":", "-.", "--"))
         for curve in curves:
@@ -37,17 +37,31 @@ def score_figure(curves: Sequence[Curve], score: str) -> Figure:
                 ceiling = curve.points[0].mean("test_score")
                 axes.axhline(ceiling, color="grey", linestyle=next(ceilings), label=curve.label)
                 continue
-            style = {**styles[_campaign(curve)], "label": curve.label}
-            if any(
-                c.strategy == f"{curve.strategy}+st" and c.variant == curve.variant for c in curves
-            ):
-                style |= _SECOND
-            _plot(axes, curve, cost, "test_score", style)
+            _plot(axes, curve, cost, "test_score", _style(curve, curves))
         axes.set_xlabel(title)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     panels[0].set(ylabel=score, ylim=(max(0, panels[0].get_ylim()[0]), None))
     _finish(figure, *panels[0].get_legend_handles_labels())
+    return figure
+
+
+def hours_figure(curves: Sequence[Curve], score: str) -> Figure | None:
+    """The completed corpus's score and the test score against hours. None without either."""
+    timed = [c for c in curves if c.strategy != CEILING and c.having("corpus_score")]
+    if not timed:
+        return None
+    figure = Figure(figsize=(11, 4.2), layout="constrained")
+    titles = {"corpus_score": score.replace("test", "completed corpus,", 1), "test_score": score}
+    for axes, (field, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+        for curve in timed:
+            style = _style(curve, curves)
+            _plot(axes, curve, "hours", field, style)
+            final = {"marker": "*", "markersize": 12, "label": f"{curve.label}, final model"}
+            _plot(axes, curve, "hours", f"final_{field}", {**style, **final, "linestyle": ""})
+        axes.set(xlabel="modelled hours, with the seed and the dev set", ylabel=title)
+        axes.set_xlim(left=0)
+    _finish(figure, *figure.axes[0].get_legend_handles_labels())
     return figure
 
 
@@ -100,8 +114,15 @@ def _styles(curves: Sequence[Curve]) -> dict[tuple[str, str], _Style]:
     }
 
 
+def _style(curve: Curve, curves: Sequence[Curve]) -> _Style:
+    """A curve has its campaign's colour. Beside its self-trained twin, it is the dashed one."""
+    style = {**_styles(curves)[_campaign(curve)], "label": curve.label}
+    twin = curve.variant, f"{curve.strategy}+st"
+    return style | _SECOND if any((c.variant, c.strategy) == twin for c in curves) else style
+
+
 def _plot(axes: Axes, curve: Curve, x: str, y: str, style: _Style) -> None:
-    if points := curve.having(y):
+    if points := [point for point in curve.having(y) if point.values(x)]:
         xs, ys, spreads = np.array([(p.mean(x), p.mean(y), p.spread(y)) for p in points]).T
         axes.plot(xs, ys, **style)
         # One seed has no spread, which is not a spread of 0.

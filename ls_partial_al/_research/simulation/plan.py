@@ -68,6 +68,12 @@ class Variant:
     # For each of `LIVE_STRATEGIES`. `settings` is for the paper's.
     live_settings: Mapping[str, Settings] = field(default_factory=dict, compare=False)
 
+    @property
+    def front_end(self) -> FrontEnd:
+        """The front end in which the simulated annotator works."""
+        chosen = self.settings.rounds.front_end
+        return "editor" if chosen == "auto" else chosen
+
     def settings_of(self, strategy: str) -> Settings:
         """The settings that a strategy starts from."""
         return self.live_settings.get(strategy, self.settings)
@@ -122,12 +128,6 @@ class Job:
         return 0 if self.is_ceiling else self.variant.extent.rounds
 
     @property
-    def front_end(self) -> FrontEnd:
-        """The front end in which its simulated annotator works."""
-        chosen = self.variant.settings_of(self.strategies[-1]).rounds.front_end
-        return "editor" if chosen == "auto" else chosen
-
-    @property
     def settings(self) -> Settings:
         """The variant's settings with this job's seed and strategy."""
         strategy = self.strategies[-1]
@@ -138,7 +138,7 @@ class Job:
         # The dev set is given.
         changes: dict[str, Any] = {"dev_share": 0.0, "dev_tokens_per_round": 0}
         if strategy in LIVE_STRATEGIES:
-            changes["front_end"] = self.front_end
+            changes["front_end"] = self.variant.front_end
         else:
             # The paper's are followed to the letter, however many screens they would take a person.
             changes |= {"spot_check_share": 0.0, "most_screens": 0, "worse_by": 0.0}

@@ -10,9 +10,11 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from ls_partial_al._data.sentence import count_tokens
+from ls_partial_al._effort import PROFILES
 from ls_partial_al._research.simulation.curves import Curve, Point, ceiling_of, curves_of
-from ls_partial_al._research.simulation.figures import error_figure, score_figure
+from ls_partial_al._research.simulation.figures import error_figure, hours_figure, score_figure
 from ls_partial_al._research.simulation.plan import CEILING, Conditions, Experiment, Row, Variant
+from ls_partial_al._research.simulation.savings import needed, seconds_of, worst_share
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
@@ -33,13 +35,21 @@ _SCORES = {
     "events": "test F1, arguments",
 }
 _COLUMNS = {
+    "hours": ("modelled hours", ",.2f"),
+    "screens": ("screens", ",.0f"),
     "tokens_read": ("tokens read", ",.0f"),
     "label_cost": ("labelling cost", ",.0f"),
     "parts_answered": ("parts answered", ",.0f"),
     "ratio": ("ratio", ".2f"),
     "dev_score": ("dev score", ".1f"),
     "test_score": ("test score", ".1f"),
+    "corpus_score": ("corpus score", ".1f"),
 }
+_MODELLED = (
+    "Hours are modelled from the actions that each answer takes; no person was timed. The "
+    "completed corpus is the pool with its answers, and the model's labels for the rest. "
+    "correct: the whole guess of uncertain sentences is corrected. live: what a campaign does."
+)
 _KEY = (
     "Rand: random sentences in full. FA: uncertain sentences in full. PA: their uncertain parts. "
     "ESPA: random parts of random sentences. +ST: with self-training. Lines are means over the "
@@ -58,6 +68,7 @@ def write_report(folder: Path, rows: Sequence[Row], experiment: Experiment) -> P
         "<ul>"
         + "".join(f"<li>{html.escape(_setup(v, rows))}" for v in experiment.variants)
         + "</ul>",
+        *_hours(folder, curves, experiment),
         "<h2>Score against cost</h2>",
         _saved(score_figure(curves, _SCORES[task]), folder / "curves"),
         _paragraph(_KEY),
@@ -78,6 +89,41 @@ def write_report(folder: Path, rows: Sequence[Row], experiment: Experiment) -> P
     path = folder / "report.html"
     path.write_text(_PAGE.format(title=title, body="\n".join(body)), encoding="utf-8")
     return path
+
+
+def _hours(folder: Path, curves: Sequence[Curve], experiment: Experiment) -> list[str]:
+    task = experiment.variants[0].settings.schema.task
+    if not (figure := hours_figure(curves, _SCORES[task])):
+        return []
+    parts = [
+        "<h2>Score against hours</h2>",
+        _saved(figure, folder / "hours"),
+        _paragraph(_MODELLED),
+    ]
+    timed = [c for c in curves if c.strategy != CEILING and c.having("corpus_score")]
+    baseline = next((curve for curve in timed if curve.strategy == "correct"), None)
+    if not baseline or len(timed) < 2:
+        return parts
+    variants = {variant.name: variant for variant in experiment.variants}
+
+    def prices(curve: Curve) -> dict[str, float]:
+        return dict[str, float](PROFILES[variants[curve.variant].front_end].seconds.items())
+
+    last = baseline.having("corpus_score")[-1]
+    score, seconds = last.mean("corpus_score") or 0, seconds_of(last, prices(baseline), {})
+    lines = []
+    for curve in timed:
+        own, is_reached = needed(curve, score, prices(curve), {})
+        more, worst = "" if is_reached else "more than ", ""
+        if is_reached and curve != baseline and prices(curve) == prices(baseline):
+            worst = "{:.0%}, with {}".format(*worst_share(curve, baseline, prices(curve)))
+        lines.append([curve.label, f"{more}{own / 3600:.2f}", f"{more}{own / seconds:.0%}", worst])
+    note = (
+        f"The modelled hours to a corpus score of {score:.2f}, at which {baseline.label} ends. "
+        "They are interpolated between the scored rounds."
+    )
+    head = ["strategy", "hours", "of correcting", "at worst, if one price is halved or doubled"]
+    return [*parts, _paragraph(note), _table(head, lines)]
 
 
 def _summary(experiment: Experiment) -> str:
@@ -105,6 +151,7 @@ def _setup(variant: Variant, rows: Sequence[Row]) -> str:
         f"learning rate {training.learning_rate:g}" + steps,
         f"a seed set of {rounds.seed_tokens:,} tokens, batches of {rounds.batch_tokens:,}{growth}",
         f"by {rounds.acquisition}, ratio {rounds.ratio or 'adaptive'}",
+        f"front end {variant.front_end}",
         *(
             f"{name} = {value}"
             for name, value in vars(variant.conditions).items()

@@ -66,7 +66,7 @@ def run_job(
         training = replace(settings.training, start_from=str(source.resolve()))
         settings = replace(settings, training=training)
     if job.is_ceiling:
-        yield _ceiling(folder, corpus, settings, PROFILES[job.front_end], progress)
+        yield _ceiling(folder, corpus, settings, PROFILES[job.variant.front_end], progress)
         shutil.rmtree(folder)
         return
     _prepare(folder, settings, min(number for _, number in missing))
@@ -153,7 +153,9 @@ class _Simulation:
     def __init__(self, campaign: Campaign, corpus: Corpus, job: Job, progress: Progress) -> None:
         self._campaign, self._corpus, self._job, self._progress = campaign, corpus, job, progress
         self._loop = Loop(campaign, may_update=True)
-        self._annotator = Annotator(campaign, corpus.train, job.variant.conditions, job.front_end)
+        self._annotator = Annotator(
+            campaign, corpus.train, job.variant.conditions, job.variant.front_end
+        )
         # A sample of sentences, cut loose from their documents.
         dev = [replace(each, extra={}) for each in _dev_sample(corpus, campaign.settings)]
         import_sentences(campaign, dev, "dev")

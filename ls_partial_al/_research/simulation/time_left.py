@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ls_partial_al._campaign.rounds import batch_tokens
 from ls_partial_al._data.sentence import count_tokens
 from ls_partial_al._learning.batches import schedule_for
-from ls_partial_al._research.simulation.plan import Corpus, Job
+from ls_partial_al._research.simulation.plan import Corpus, Job, self_trains
 
 # What it costs to read a word, where to train on one costs 1.
 _READING = 0.3
@@ -36,13 +36,13 @@ class TimeLeft:
         return f"{report}, about {f'{hours} h ' * (hours > 0)}{minutes} min left"
 
     def _words(self, job: Job, strategy: str, number: int) -> float:
-        training, rounds = job.variant.settings.training, job.variant.settings.rounds
+        training, rounds = job.settings.training, job.settings.rounds
         read = rounds.seed_tokens + sum(batch_tokens(rounds, n + 1) for n in range(number))
         schedule = schedule_for(training, self._pool if job.is_ceiling else min(read, self._pool))
         one_training = schedule.steps * schedule.step_words
         is_scored = job.is_ceiling or job.variant.extent.is_scored(number)
-        words = _READING * self._test * is_scored
-        if strategy.endswith("+st") and is_scored:
+        words = _READING * (self._test + self._pool * (not job.is_ceiling)) * is_scored
+        if self_trains(strategy) and training.self_training != "off" and is_scored:
             words += training.student_factor * one_training
         if strategy != job.strategies[0]:
             return words
