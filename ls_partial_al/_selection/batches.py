@@ -53,7 +53,7 @@ def plan_batches(
     for batch in token_batches(ranked, tokens, lambda prediction: prediction.sentence):
         errors = {name: estimator.error_rate(batch) for name, estimator in estimators.items()}
         if mode := _WHOLE.get(settings.strategy):
-            yield Batch([_in_mode(task, p.sentence, (), mode) for p in batch], batch, {}, errors)
+            yield Batch([in_mode(task, p.sentence, (), mode) for p in batch], batch, {}, errors)
             continue
         ratios: dict[str, float] = {}
         chosen: list[list[Question]] = [[] for _ in batch]
@@ -63,7 +63,7 @@ def plan_batches(
             ratios[stage.name] = settings.ratio or nil + (1 - nil) * errors[stage.name]
             chosen = choose_questions(stage, batch, ratios[stage.name], settings, rng, chosen)
         requests = [
-            _in_mode(
+            in_mode(
                 task, p.sentence, questions, returns.best_mode(p, questions), returns.has_one_screen
             )
             if returns
@@ -73,7 +73,7 @@ def plan_batches(
         yield Batch(requests, batch, ratios, errors)
 
 
-def _in_mode(
+def in_mode(
     task: Task,
     guess: Sentence,
     questions: Sequence[Question],

@@ -55,7 +55,7 @@ class Returns:
     ) -> None:
         """`waiting` are the open requests, whose names need not be asked again."""
         self._task, self._calibrations = task, calibrations
-        self._profile, self._most_screens = profile, settings.most_screens or math.inf
+        self._profile, self._most_screens = profile, settings.most_screens
         self._link_weight = settings.link_weight
         self.has_one_screen = profile.has_one_screen
         self._prices = {stage.name: _prices(profile, stage) for stage in task.stages}
@@ -128,7 +128,10 @@ class Returns:
         rows = 0 if own[-1].stage.item_kind == "mention" else int(asked[-1].sum())
         screens = 1 if self.has_one_screen else max(1, math.ceil(rows / ROWS))
         rests_on_errors = sum(each.wrong.sum() for each in own[:-1]) > _SURE_MENTIONS
-        if screens <= self._most_screens and not rests_on_errors:
+        # No limit on screens keeps to questions.
+        if not self._most_screens:
+            returns.clear()
+        if not returns or (screens <= self._most_screens and not rests_on_errors):
             seconds = reading + (screens - 1) * price(
                 {"screen": 1, "word": len(sentence.tokens) / 2}
             )

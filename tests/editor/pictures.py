@@ -8,6 +8,7 @@ import pytest
 
 from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._data.sentence import Span
+from ls_partial_al._selection.batches import in_mode
 from ls_partial_al._tasks.base import full_label
 from ls_partial_al._tasks.links.graph import edges_of
 from ls_partial_al._tasks.links.mentions import STAGE_OF
@@ -15,7 +16,7 @@ from ls_partial_al._tasks.links.rules import Rules
 from ls_partial_al._tasks.trees.arcs import arcs_of
 from tests.support import blank, guessed
 
-MODES = "questions", "correct", "blank"
+MODES = "questions", "more questions than rows", "correct", "blank"
 
 
 def node():
@@ -25,19 +26,22 @@ def node():
 
 
 def request_in(mode, task, guess, rng):
-    """A request on the guess, with up to four random questions or uncertain parts."""
+    """A request on the guess, with random questions or uncertain parts."""
     if mode == "blank":
         return blank(task, guess)
     guess = guessed(guess)
     if guess.links is not None:
         guess = replace(guess, model_no_links=True)
     possible = list(_questions(task, guess, rng))
-    asked = rng.sample(possible, min(len(possible), rng.randint(1, 4)))
+    is_crowded = mode == "more questions than rows"
+    asked = rng.sample(possible, min(len(possible), rng.randint(1, 4) + 6 * is_crowded))
     if mode == "questions" and rng.random() < 0.3:
         # As in a review, and in the tasks of older releases.
         asked = [replace(question, guess=None) for question in asked]
     asked = tuple(sorted(asked, key=lambda question: (len(question.extents), question.extents)))
     labels = task.schema.all_labels
+    if is_crowded:
+        return in_mode(task, guess, asked, "questions", on_one_screen=True)
     if mode == "correct":
         return Request(task.prefills(guess, ()), "selected", labels, mode, uncertain=asked)
     return Request(task.prefills(guess, asked), "selected", labels, mode, asked)

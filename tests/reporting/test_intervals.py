@@ -6,36 +6,57 @@ import pytest
 
 from ls_partial_al._demo.sample import sample_sentences
 from ls_partial_al._formats import write_sentences
-from ls_partial_al._reporting.intervals import Stratum, estimates, sentences_needed
-from ls_partial_al._reporting.sampling import draw
+from ls_partial_al._reporting.intervals import Stratum, collapsed, estimates, sentences_needed
+from ls_partial_al._reporting.sampling import Design, Member
 from ls_partial_al._research.simulation.mistakes import mistaken
 from ls_partial_al._tasks import schema_of
 
 
-def population(size, bad_share, rng):
-    """Errors come in lumps: a bad sentence has most of its items wrong."""
-    lengths = rng.integers(1, 30, size)
-    wrong = rng.binomial(lengths, np.where(rng.random(size) < bad_share, 0.6, 0.005))
-    return [{"las": (n - w, n)} for n, w in zip(lengths.tolist(), wrong.tolist(), strict=True)]
+def population(rng, informed):
+    """Errors come in lumps. An informed model expects them where they are, and another anywhere."""
+    kinds = ["fully answered"] * 200 + ["model only"] * 3000
+    lengths = rng.integers(1, 30, len(kinds))
+    is_bad = rng.random(len(kinds)) < np.repeat([0.02, 0.15], [200, 3000])
+    rates = np.where(is_bad, 0.6, 0.005)
+    expected = lengths * (rates if informed else rng.permutation(rates))
+    members = list(map(Member, range(len(kinds)), kinds, lengths, expected, 2 + 8 * lengths))
+    wrong = rng.binomial(lengths, rates)
+    return members, [{"las": (n - w, n)} for n, w in zip(lengths, wrong, strict=True)]
 
 
-def test_intervals_hold_the_truth_when_errors_cluster_and_strata_differ():
-    rng, drawer = np.random.default_rng(0), random.Random(0)
-    kinds = {
-        "fully answered": population(200, 0.02, rng),
-        "model only": population(3000, 0.15, rng),
-    }
-    right, total = np.sum([c["las"] for own in kinds.values() for c in own], axis=0)
-    held, values = 0, []
-    for _ in range(400):
-        drawn = draw({kind: range(len(own)) for kind, own in kinds.items()}, 200, drawer)
-        assert sum(map(len, drawn.values())) == 200 and len(drawn["fully answered"]) == 20
-        strata = [Stratum([kinds[k][n] for n in own], len(kinds[k])) for k, own in drawn.items()]
-        value, low, high = estimates(strata)["las"]
-        held += low <= 100 * right / total <= high
-        values.append(value)
-    assert 0.93 <= held / 400 <= 0.985
-    assert np.mean(values) == pytest.approx(100 * right / total, abs=0.2)
+def audited(informed):
+    members, counts = population(np.random.default_rng(0), informed)
+    design, rng, found = Design(members), random.Random(0), []
+    for _ in range(300):
+        drawn = design.draw(200, rng)
+        assert sum(len(lines) for _, lines in drawn) == 200
+        assert sum(len(lines) for band, lines in drawn if band.kind == "fully answered") >= 20
+        strata = [Stratum([counts[n] for n in own], b.size, b.error_share) for b, own in drawn]
+        found.append(estimates(strata)["las"])
+    right, total = np.sum([each["las"] for each in counts], axis=0)
+    return 100 * right / total, *np.array(found).T
+
+
+def test_expected_errors_narrow_the_intervals_and_wrong_ones_do_not_bias_them():
+    widths = {}
+    for informed in (True, False):
+        true, values, lows, highs = audited(informed)
+        assert np.mean((lows <= true) & (true <= highs)) >= 0.92
+        assert values.mean() == pytest.approx(true, abs=3 * values.std() / len(values) ** 0.5)
+        widths[informed] = (highs - lows).mean()
+    assert widths[True] < widths[False] / 3
+
+
+def test_a_stratum_that_skips_have_emptied_joins_its_neighbour():
+    two = [{"x": (1, 1)}, {"x": (0, 1)}]
+    strata = [
+        Stratum([], 10, 0.1),
+        Stratum(two, 20, 0.2),
+        Stratum(two, 30, 0.3),
+        Stratum(two[:1], 40, 0.4),
+    ]
+    assert [(len(s.sample), s.size) for s in collapsed(strata)] == [(2, 30), (3, 70)]
+    assert collapsed([Stratum(two[:1], 1, 0.5), strata[1]]) == [Stratum(two[:1], 1, 0.5), strata[1]]
 
 
 def test_the_edges():
