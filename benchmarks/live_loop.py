@@ -48,6 +48,7 @@ def main() -> None:
     settings = preset_settings(schema_of("ner", gold), "cpu")
     # Whole rounds of questions are what is measured: no sentence to correct, and no updates.
     settings = with_settings(settings, most_screens=0, update_tokens=0)
+    settings = with_settings(settings, strategy="pa", pass_on_names=False, dev_tokens=4000)
     with Campaign.creating(folder, settings) as campaign:
         import_sentences(campaign, gold, "pool")
     with running_demo(folder) as (pid, details):

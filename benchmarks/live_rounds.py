@@ -44,6 +44,7 @@ def main() -> None:
     rounds = replace(settings.rounds, queue_floor=0, closing_share=1.0, dev_tokens_per_round=0)
     # Whole rounds of questions are what is measured, so only a crowd of pairs is to be corrected.
     rounds = replace(rounds, most_screens=4 if settings.schema.link_labels else 0, update_tokens=0)
+    rounds = replace(rounds, strategy="pa", pass_on_names=False, dev_tokens=4000)
     with Campaign.creating(arguments.folder, replace(settings, rounds=rounds)) as campaign:
         shuffled = random.Random(0).sample(dev, len(dev))
         import_sentences(campaign, first_tokens(shuffled, rounds.dev_tokens), "dev")

@@ -71,6 +71,9 @@ def _prepare(arguments: argparse.Namespace, gold: list[Sentence]) -> None:
         batch_tokens=5000,
         max_batch_tokens=5000,
         dev_tokens_per_round=0,
+        # The same requests for both front ends, whatever each would return.
+        strategy="pa",
+        pass_on_names=False,
     ) as campaign:
         campaign.add(map(sentence_to_json, gold))
         campaign.add(map(sentence_to_json, known), as_="answers")

@@ -35,7 +35,7 @@ _WRITTEN = (
     *("curves.png", "curves.pdf", "errors.png", "errors.pdf", "hours.png", "hours.pdf"),
 )
 # What the paper's strategies do, whatever the preset has a live campaign do.
-_PAPER_STRATEGIES = {
+PAPER_STRATEGIES = {
     "strategy": "pa",
     "update_tokens": 0,
     "dev_tokens": 4000,
@@ -238,7 +238,7 @@ def _variant(
             rounds = replace(rounds, **_fields_of(RoundSettings, each))
         return replace(checked[key], training=training, rounds=rounds)
 
-    settings = with_rounds(_PAPER_STRATEGIES, rest)
+    settings = with_rounds(PAPER_STRATEGIES, rest)
     live = {
         "correct": with_rounds({"strategy": "correct", "pass_on_names": False}, rest),
         "live": with_rounds(rest, rest.get("live", {})),

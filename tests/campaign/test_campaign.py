@@ -120,7 +120,7 @@ def test_settings_survive_their_file(new_campaign, settings):
         ("steps = 25", 'steps = "25"', r"line \d+: steps cannot be '25'.\nGive a whole number"),
         ("steps = 25", "steps = -1", "from 0"),
         ("# ratio = 0.0", "ratio = nan", "ratio cannot be nan"),
-        ('# strategy = "pa"', 'strategy = "all"', "one of 'rand', 'fa', 'pa'"),
+        ('# strategy = "roi"', 'strategy = "all"', "one of 'rand', 'fa', 'pa'"),
         ("steps = 25", "steps 25", "not valid TOML.*line"),
         ('"EVENT"', '"PER"', "line 3: the label 'PER' is named twice"),
         ('"ner"', '"trees"', "line 2: this release has no task"),

@@ -89,7 +89,7 @@ def test_a_budget_of_tokens_is_kept_and_the_last_answers_are_still_learnt(new_ca
 def test_the_target_is_about_the_completed_corpus_and_ends_the_campaign(new_campaign, gold):
     campaign = new_campaign(
         gold[120:],
-        target_score=65.0,
+        target_score=80.0,
         strategy="fa",
         seed_tokens=1500,
         batch_tokens=700,
@@ -100,8 +100,8 @@ def test_the_target_is_about_the_completed_corpus_and_ends_the_campaign(new_camp
         answer_from_gold(campaign, gold)
     facts = status(campaign)
     assert facts["advice"]["why"] == "target" and facts["sentences_left"] > 20
-    completed = list(completed_corpus(campaign, "cpu", Progress()))[: len(gold) - 120]
-    real = campaign.task.score(gold[120:], completed)["score"]
+    completed = list(completed_corpus(campaign, "cpu", Progress()))
+    real = campaign.task.score([*gold[120:], *gold[:120]], completed)["score"]
     assert facts["dev_score"] < facts["corpus_estimate"]["score"] == pytest.approx(real, abs=8)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ls_partial_al._cli.simulate import PAPER_STRATEGIES
 from ls_partial_al._config.campaign_file import read_settings, write_settings
 from ls_partial_al._config.settings import LinkRule, Schema, preset_settings
 from ls_partial_al._data.request import Question
@@ -17,9 +18,8 @@ def test_fingerprints_hold_so_models_stay_fresh_and_simulations_resume():
         (linked, ["bff5ec5dfefe7a5d", "f7a763d8263e478b", "1e13fa228c0931ce"]),
     ):
         presets = (preset_settings(own, name) for name in ("cpu", "gpu", "paper"))
-        # As `simulate` has them, unless it is told to update.
         variants = (
-            Variant("", replace(each, rounds=replace(each.rounds, update_tokens=0)))
+            Variant("", replace(each, rounds=replace(each.rounds, **PAPER_STRATEGIES)))
             for each in presets
         )
         assert [variant.identity(Corpus([], [], [])) for variant in variants] == stored

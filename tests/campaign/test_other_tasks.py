@@ -60,7 +60,7 @@ def answer_on_screen(campaign, gold):
 def test_a_round_from_selection_to_a_completed_corpus(campaign_of, name, tmp_path):
     gold = sample_sentences(name)
     labelled = {"answers": gold[:80], "dev": gold[80:110]}
-    campaign = campaign_of(name, gold[110:], **labelled, ratio=0.4, most_screens=0)
+    campaign = campaign_of(name, gold[110:], **labelled, ratio=0.4, most_screens=0, strategy="pa")
     task, stages = campaign.task, {stage.name for stage in campaign.task.stages}
     opened = next_round(campaign)
     errors = opened.round.predicted_errors
@@ -151,7 +151,7 @@ def test_a_new_mention_brings_a_second_stage_about_its_pairs_alone(campaign_of):
 @pytest.mark.parametrize("name", TASKS)
 def test_past_four_questions_a_sentence_is_one_task_for_correction(campaign_of, name):
     gold = sample_sentences(name)
-    campaign = campaign_of(name, gold[60:], answers=gold[:40], dev=gold[40:60], ratio=0.7)
+    campaign = campaign_of(name, gold[60:], gold[:40], gold[40:60], ratio=0.7, strategy="pa")
     next_round(campaign)
     requests = [request for request in campaign.open_requests() if request.purpose == "selected"]
     assert len({request.sentence.text for request in requests}) == len(requests)

@@ -55,7 +55,13 @@ def test_the_seed_and_the_dev_stream_are_asked_in_full_without_prefills(new_camp
         assert count_tokens(sentences[:-1]) < tokens <= count_tokens(sentences)
 
 
-def test_later_rounds_ask_about_parts_and_never_train_on_dev(seeded, gold, trainings):
+@pytest.mark.parametrize("strategy", ["roi", "pa"])
+def test_later_rounds_ask_about_parts_and_never_train_on_dev(
+    new_campaign, gold, trainings, strategy
+):
+    seeded = new_campaign(strategy=strategy, most_screens=0)
+    next_round(seeded)
+    answer_from_gold(seeded, gold)
     asked = [r.sentence.text for r in seeded.ledger.requests.in_state("answered")]
     for number in (1, 2):
         opened = next_round(seeded).round
@@ -65,7 +71,7 @@ def test_later_rounds_ask_about_parts_and_never_train_on_dev(seeded, gold, train
         assert {r.purpose for r in requests} == {"selected", "dev"}
         for request in requests:
             assert (request.mode == "blank") == (request.purpose == "dev")
-            assert len(request.questions) <= 4 and len(request.uncertain) not in range(1, 5)
+            assert bool(request.questions) == (request.mode == "questions")
             shown = [q.extents[0] for q in request.questions]
             shown += [span.extent for span in request.sentence.spans or ()]
             assert not any(overlap(a, b) for n, a in enumerate(shown) for b in shown[:n])
@@ -125,7 +131,13 @@ def test_imported_answers_stand_in_for_the_seed(new_campaign, gold):
     import_sentences(campaign, gold[:30], "answers")
     opened = next_round(campaign).round
     assert (opened.number, opened.model) == (1, 1)
-    assert "the dev set has 0 parts" in opened.note
+    assert 0 < opened.ratios["spans"] < 1
+
+
+def test_without_a_dev_set_the_papers_ratio_says_what_it_rests_on(new_campaign, gold):
+    campaign = new_campaign(strategy="pa")
+    import_sentences(campaign, gold[:30], "answers")
+    assert "the dev set has 0 parts" in next_round(campaign).round.note
 
 
 def test_the_queue_is_topped_up_at_random_first_and_from_the_last_model_later(seeded, gold):
@@ -134,7 +146,7 @@ def test_the_queue_is_topped_up_at_random_first_and_from_the_last_model_later(se
     next_round(seeded)
     answer_from_gold(seeded, gold)
     topped = top_up(seeded)
-    assert len(topped) == 6 and all(r.questions or r.uncertain for r in topped)
+    assert len(topped) == 6 and all(r.purpose == "selected" and r.tests for r in topped)
 
 
 def test_a_queue_that_others_hold_is_topped_up_for_whoever_finds_it_dry(new_campaign):

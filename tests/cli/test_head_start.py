@@ -151,7 +151,7 @@ def test_another_campaigns_model_asks_the_first_questions(init, trained, tmp_pat
         worker = Worker(campaign)
         while worker.step():
             pass
-        assert all(r.questions for r in campaign.open_requests() if r.purpose != "dev")
+        assert {r.purpose for r in campaign.open_requests()} == {"selected", "dev"}
         assert (
             campaign.ledger.rounds.latest().number == 1 and not campaign.merger.counts()["answers"]
         )

@@ -16,9 +16,8 @@ def campaign_of(tmp_path, settings):
 
     def make(task, asks=True):
         gold = sample_sentences(task)[:120]
-        own = replace(
-            settings, schema=schema_of(task, gold), rounds=replace(settings.rounds, ratio=0.2)
-        )
+        rounds = replace(settings.rounds, ratio=0.2, most_screens=0)
+        own = replace(settings, schema=schema_of(task, gold), rounds=rounds)
         with Campaign.creating(tmp_path / task, own) as campaign:
             import_sentences(campaign, gold, "pool")
         opened.append(campaign := Campaign(tmp_path / task))

@@ -63,6 +63,8 @@ def keen_model(settings):
 def campaign(tmp_path, settings):
     training = replace(settings.training, steps=15, shared_layers=0)
     rounds = replace(settings.rounds, dev_tokens_per_round=0, dev_share=0.0, ratio=0.2)
+    # A model this weak would have its sentences asked from blank.
+    rounds = replace(rounds, strategy="pa")
     own = replace(settings, schema=EVENTS.schema, training=training, rounds=rounds)
     with Campaign.creating(tmp_path / "campaign", own) as made:
         assert made.settings == own

@@ -28,7 +28,7 @@ def test_strategies_share_the_seed_and_partial_annotation_answers_fewer_parts(si
     assert all(set(promised.split()) <= row.keys() for row in rows)
     assert partial[1]["asked_margin"] < partial[1]["unasked_margin"]
     report = (tmp_path / "out" / "report.html").read_text()
-    assert report.count("<svg") == 2 and "99% (" in report and " src=" not in report
+    assert report.count("<svg") == 3 and "99% (" in report and " src=" not in report
     for name in ("curves", "errors"):
         assert (tmp_path / "out" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
         assert (tmp_path / "out" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
