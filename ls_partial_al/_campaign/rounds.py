@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import get_args
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.choosing import Chooser, choose
@@ -14,6 +15,7 @@ from ls_partial_al._campaign.queue import (
     selectable_roles,
 )
 from ls_partial_al._config.settings import RoundSettings
+from ls_partial_al._data.request import Mode, Request
 from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._ledger.history import ModelRecord, Round
 from ls_partial_al._prefill.head_start import load_head_start
@@ -85,7 +87,7 @@ def open_by_uncertainty(campaign: Campaign, chooser: Chooser, first: int = 0) ->
     )
     # The most uncertain sentences are all questions. Those with pre-fills are an easier start.
     requests = sorted(batch.requests, key=lambda r: not campaign.task.label_counts([r.sentence]))
-    opened = open_round(campaign, planned, requests, choice.spares)
+    opened = open_round(campaign, planned, _by_mode(requests), choice.spares)
     return Opened(opened, batch.predictions, choice.estimators) if opened else None
 
 
@@ -97,8 +99,13 @@ def continue_round(campaign: Campaign, chooser: Chooser, tokens: int) -> list[Pr
     choice = choose(campaign, chooser, max(tokens, campaign.settings.rounds.update_tokens), turn)
     chosen = first_tokens((p.sentence for p in choice.batch.predictions), tokens)
     now, later = choice.batch.requests[: len(chosen)], choice.batch.requests[len(chosen) :]
-    refill(campaign, now, [*later, *choice.spares])
+    refill(campaign, _by_mode(now), [*later, *choice.spares])
     return choice.batch.predictions[: len(chosen)]
+
+
+def _by_mode(requests: Sequence[Request]) -> list[Request]:
+    """Like screens together, so that an annotator seldom has to change the kind of work."""
+    return sorted(requests, key=lambda request: get_args(Mode).index(request.mode))
 
 
 def _next_number(campaign: Campaign) -> int:

@@ -63,7 +63,7 @@ def usual_schema(task: str) -> Schema:
 
 
 def sample_campaign(task: str) -> dict[Use, list[Sentence]]:
-    """Splits the sample into answers, dev set and pool, so that the first screen has questions."""
+    """Splits the sample into answers, dev set and pool, so that a model asks from the start."""
     sentences = sample_sentences(task)
     return {
         "answers": sentences[:_SEED],
@@ -73,9 +73,11 @@ def sample_campaign(task: str) -> dict[Use, list[Sentence]]:
 
 
 def fitted_to_sample(settings: Settings) -> Settings:
-    """Shrinks the rounds for the samples of trees and links, which one batch would use up."""
+    """The settings for a demo of the sample."""
     if settings.schema.task == "ner":
-        return settings
+        # It is there to show questions, and most of its short sentences are quicker to correct.
+        return replace(settings, rounds=replace(settings.rounds, most_screens=0))
+    # One batch would use up the samples of trees and links.
     sizes = replace(settings.rounds, seed_tokens=600, batch_tokens=250, dev_tokens_per_round=50)
     return replace(settings, rounds=sizes)
 

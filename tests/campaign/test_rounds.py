@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from itertools import cycle, groupby
 
 import pytest
 
@@ -18,6 +19,7 @@ from ls_partial_al._learning import checkpoint
 from ls_partial_al._progress import Interrupted, Progress
 from ls_partial_al._reporting.status import status
 from ls_partial_al._runtime.worker import Worker
+from ls_partial_al._selection.returns import Returns
 from ls_partial_al._tasks.base import is_complete
 from tests.campaign.driving import answer_from_gold, next_round
 from tests.support import sentence
@@ -285,3 +287,13 @@ def test_the_completed_corpus_keeps_every_answer_and_marks_the_rest(seeded, gold
         assert seeded.task.answers_only(completed) == known.get(
             completed.text, completed.unlabelled()
         )
+
+
+def test_a_rounds_requests_come_mode_by_mode(new_campaign, gold, monkeypatch):
+    mixed = cycle(["blank", "questions", "correct"])
+    monkeypatch.setattr(Returns, "best_mode", lambda *_: next(mixed))
+    campaign = new_campaign(dev_tokens_per_round=0)
+    import_sentences(campaign, gold[:30], "answers")
+    next_round(campaign)
+    modes = groupby(request.mode for request in campaign.open_requests())
+    assert [mode for mode, _ in modes] == ["questions", "correct", "blank"]

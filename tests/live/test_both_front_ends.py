@@ -155,18 +155,15 @@ def test_a_tree_is_corrected_in_either_and_reopens_in_the_other(team):
 
 
 def test_more_questions_than_rows_are_all_asked_in_the_editor_and_four_in_label_studio(team):
-    task, asked = make_task(sample_schema("parse")), ("pilot", "boats", "fog", "dawn", "today", ".")
-    rest = "pilot/3/nsubj saw/0/root boats/3/obj in/6/case fog/3/obl at/8/case dawn/3/obl "
+    task = make_task(sample_schema("parse"))
+    asked = {"pilot": "nsubj", "boats": "obj", "fog": "obl", "dawn": "obl", "today": "advmod"}
+    rest = "pilot/3/nsubj saw/0/root boats/3/obj in/6/case fog/3/obl at/8/case dawn/3/obl"
+    rows = [(word, [(relation, 3), ("nmod", 1)]) for word, relation in asked.items()]
     requests = []
     for first in ("The", "A", "One"):
-        guess = written("parse", f"{first}/2/det {rest}today/3/advmod ./3/punct")
-        best = {word: arc.split("/") for word, arc in zip(guess.words, arcs(guess), strict=True)}
-        rows = [
-            (word, [(best[word][2], 3), ("nmod", 4)]) for word in asked[::-1] if word != "boats"
-        ]
-        questions = asking(task, guess, ("boats", [("obj", 3)]), *rows).questions
-        in_order = sorted(questions, key=lambda question: question.extents)
-        requests.append(in_mode(task, guessed(guess), in_order, "questions", on_one_screen=True))
+        guess = written("parse", f"{first}/2/det {rest} today/3/advmod")
+        questions = asking(task, guess, *rows).questions
+        requests.append(in_mode(task, guessed(guess), questions, "questions", on_one_screen=True))
     with team(task, requests) as (editor, stream, exported):
         assert stream.says("Here you may leave it")
         stream.press("q", "a", "z", "h")
@@ -177,7 +174,7 @@ def test_more_questions_than_rows_are_all_asked_in_the_editor_and_four_in_label_
         editor.send()
         editor.wait_until_sent()
         words = [[arc.partition("/")[0] for arc in arcs(answer)] for answer in exported()]
-        assert words == [list(asked), list(asked[:4])]
+        assert words == [list(asked), list(asked)[:4]]
 
 
 def test_links_from_nine_sources_reopen_in_label_studio_and_the_reverse(team):

@@ -42,7 +42,7 @@ def test_an_old_backup_and_a_new_campaign_both_get_every_answer_back(
     rounds = replace(
         settings.rounds, seed_tokens=30, batch_tokens=20, dev_tokens_per_round=10, queue_floor=0
     )
-    own = replace(settings, schema=schema_of("parse", gold), rounds=rounds)
+    own = replace(settings, schema=schema_of("parse", gold), rounds=replace(rounds, strategy="pa"))
     with Campaign.creating(tmp_path / "lost", own) as campaign:
         import_sentences(campaign, gold, "pool")
         with connected(campaign, demo) as sync:
