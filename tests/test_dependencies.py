@@ -10,6 +10,7 @@ ALLOWED = {
     "charset_normalizer",  # only for a file that is not UTF-8
     "filelock",
     "huggingface_hub",  # comes with transformers
+    "markdown_it",  # only for a campaign with guidelines
     "matplotlib",
     "numpy",
     "regex",
@@ -17,6 +18,7 @@ ALLOWED = {
     "scipy",
     "sentencex",
     "sklearn",
+    "tokenizers",  # comes with transformers
     "torch",
     "tqdm",
     "transformers",

@@ -14,15 +14,18 @@ from ls_partial_al._api.records import AnyPath, Record, Records, as_path, senten
 from ls_partial_al._api.requests import Request, answer_in, shown
 from ls_partial_al._campaign import campaign as stored
 from ls_partial_al._campaign.export import answered_corpus, completed_corpus
+from ls_partial_al._campaign.guidelines import guidelines_for, keep_guidelines
 from ls_partial_al._campaign.intake import Use, import_sentences
 from ls_partial_al._campaign.retrain_policy import lack_for_training
 from ls_partial_al._campaign.signals import process_lock
 from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
 from ls_partial_al._config.campaign_file import read_rules
 from ls_partial_al._config.checks import with_settings
+from ls_partial_al._config.languages import encoder_for
 from ls_partial_al._config.schema import check_schema, with_root
 from ls_partial_al._config.settings import PRESETS, Schema, Settings, preset_settings
 from ls_partial_al._data.request import Answer
+from ls_partial_al._encoders.fit import warn_of_misfit
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.jsonl import record_of
 from ls_partial_al._progress import Progress
@@ -68,19 +71,24 @@ class Campaign:
         link_labels: Sequence[str] = (),
         schema: AnyPath | None = None,
         preset: str | None = None,
+        guidelines: AnyPath | None = None,
         **settings: Any,
     ) -> Self:
         """Makes a campaign in a new folder, as `init` does.
 
-        `schema` is a TOML file with rules for links. Any other keyword is a setting of
-        `campaign.toml`, such as `encoder`, `steps` or `batch_tokens`.
+        `schema` is a TOML file with rules for links, and `guidelines` a Markdown file. Any other
+        keyword is a setting of `campaign.toml`, such as `language`, `encoder` or `steps`.
         """
         lists = map(_label_list, (labels, trigger_labels, link_labels))
         rules = read_rules(as_path(schema)) if schema else ()
         annotated = with_root(Schema(task, next(lists), next(lists), next(lists), rules))
         check_schema(annotated)
         stored.check_vacant(as_path(folder))
+        read = guidelines_for(
+            as_path(folder), as_path(guidelines) if guidelines else None, annotated
+        )
         with stored.Campaign.creating(as_path(folder), _settings(annotated, preset, settings)):
+            keep_guidelines(as_path(folder), read)
             return cls(folder)
 
     @classmethod
@@ -95,6 +103,7 @@ class Campaign:
         """
         _check_choice("as_", as_, get_args(Use))
         counts = asdict(import_sentences(self._stored, sentences_of(records), as_))
+        warn_of_misfit(self._stored.settings.training, self._stored.ledger.texts.in_no_order())
         return {name: counts[name] for name in ("added", "repeats", "already_there", "answers")}
 
     def ask(self, acquisition: AcquisitionFunction | None = None) -> list[Request]:
@@ -208,11 +217,12 @@ def _settings(schema: Schema, preset: str | None, given: Mapping[str, Any]) -> S
     _check_choice("preset", preset or "cpu", list(PRESETS))
     own = with_settings(preset_settings(schema, preset or "cpu"), **given).training
     on_gpu = find_device(own.device).type == "cuda"
-    check_encoder(own.encoder)
+    encoder = own.encoder if "encoder" in given else encoder_for(own.language)
+    check_encoder(encoder)
     # A campaign can be served from anywhere, so it names folders by their full paths.
-    folders = {"encoder": own.encoder, "start_from": own.start_from}
+    folders = {"encoder": encoder, "start_from": own.start_from}
     in_full = {k: str(Path(v).resolve()) for k, v in folders.items() if v and Path(v).is_dir()}
-    base = preset_settings(schema, preset or ("gpu" if on_gpu else "cpu"))
+    base = preset_settings(schema, preset or ("gpu" if on_gpu else "cpu"), encoder=encoder)
     return with_settings(base, **{**given, **in_full})
 
 

@@ -25,6 +25,7 @@ def read(
     documents: bool | None = None,
     text_field: str | None = None,
     split: str | None = None,
+    language: str = "",
 ) -> list[Record]:
     """Reads a file, a folder or a glob in any format, and returns one record for each sentence.
 
@@ -37,7 +38,13 @@ def read(
     [('Ada left', [{'start': 0, 'end': 3, 'label': 'PER', 'source': 'human'}])]
     """
     sentences = stream_sentences(
-        as_path(path), format, encoding, split, documents=documents, text_field=text_field
+        as_path(path),
+        format,
+        encoding,
+        split,
+        documents=documents,
+        text_field=text_field,
+        language=language,
     )
     return [record_of(sentence) for sentence in sentences]
 

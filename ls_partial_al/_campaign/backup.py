@@ -8,12 +8,13 @@ from pathlib import Path
 
 from ls_partial_al._campaign.campaign import CONNECTION_FILE, LEDGER_FILE, SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.followed_documents import SOURCE_FILE
+from ls_partial_al._campaign.guidelines import GUIDELINES_FILE
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._prefill.head_start import HEAD_START_FILE, START_MODEL
 
 _BESIDE_LEDGER = (
-    *(SETTINGS_FILE, CONNECTION_FILE, SOURCE_FILE, HEAD_START_FILE),
+    *(SETTINGS_FILE, CONNECTION_FILE, SOURCE_FILE, HEAD_START_FILE, GUIDELINES_FILE),
     *(START_MODEL, "audits", "label-configs"),
 )
 _TRIES = 3

@@ -20,6 +20,7 @@ def register(commands: options.Commands) -> None:
     )
     options.add_path(labels, "--labels-from", "take them from a corpus")
     schemas.add_link_labels(parser)
+    options.add_guidelines(parser)
     options.add_input(parser)
     options.add_training(parser)
     head_start.add_options(parser)
@@ -47,6 +48,7 @@ def register(commands: options.Commands) -> None:
 
 def _init(arguments: argparse.Namespace) -> None:
     from ls_partial_al._campaign.campaign import Campaign, check_vacant
+    from ls_partial_al._campaign.guidelines import guidelines_for, keep_guidelines
     from ls_partial_al._config.schema import check_schema
 
     source = arguments.labels_from
@@ -58,11 +60,13 @@ def _init(arguments: argparse.Namespace) -> None:
     check_vacant(arguments.folder)
     inputs = [source, arguments.schema, arguments.terms, arguments.start_from]
     overwriting.check_new_campaign(arguments.folder, inputs)
+    guidelines = guidelines_for(arguments.folder, arguments.guidelines, schema, arguments.encoding)
     settings = options.checked_settings(arguments, schema)
     settings, keep_head_start = head_start.from_options(arguments, settings)
     with Campaign.creating(arguments.folder, settings):
         keep_head_start(arguments.folder)
         print(f"Made {arguments.folder}: {', '.join(schema.all_labels)}; preset {settings.preset}.")
+        keep_guidelines(arguments.folder, guidelines)
 
 
 def _queue(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from ls_partial_al._cli import options
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._encoders.fit import warn_of_misfit
 from ls_partial_al._errors import log
 from ls_partial_al._formats import paths_named
 from ls_partial_al._formats.io.sources import name_of
@@ -39,6 +40,7 @@ def _import(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
     from ls_partial_al._campaign.intake import Import
     from ls_partial_al._progress import Progress
 
+    arguments.language = arguments.language or campaign.settings.training.language
     paths = paths_named(arguments.files, arguments.source_format)
     all_remarks = [Remarks() for _ in paths]
     streams = [
@@ -57,6 +59,7 @@ def _import(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
         )
         if intake.labels_ignored:
             log.warning("%s: only its text was taken. --as answers takes its labels.", name)
+    warn_of_misfit(campaign.settings.training, campaign.ledger.texts.in_no_order())
 
 
 def _with_progress(sentences: Iterator[Sentence]) -> Iterator[Sentence]:

@@ -32,6 +32,7 @@ def register(commands: options.Commands) -> None:
         help="for --corpus; default: those in the file, else the task's usual ones",
     )
     schemas.add_link_labels(parser)
+    options.add_guidelines(parser)
     parser.add_argument(
         "--dir", type=Path, default=Path("ls-partial-al-demo"), help="default: %(default)s"
     )
@@ -99,6 +100,7 @@ def _demo(arguments: argparse.Namespace) -> None:
 
 def _create_demo_campaign(arguments: argparse.Namespace) -> None:
     from ls_partial_al._campaign.campaign import Campaign, check_vacant
+    from ls_partial_al._campaign.guidelines import guidelines_for, keep_guidelines
     from ls_partial_al._config.schema import check_schema
     from ls_partial_al._demo.contents import take_corpus, take_sample
     from ls_partial_al._demo.sample import fitted_to_sample, sample_schema, usual_schema
@@ -115,6 +117,7 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
     check_schema(schema)
     check_vacant(arguments.dir)
     overwriting.check_new_campaign(arguments.dir, [arguments.corpus, arguments.schema])
+    guidelines = guidelines_for(arguments.dir, arguments.guidelines, schema, arguments.encoding)
     settings = options.checked_settings(arguments, schema)
     if not arguments.corpus:
         settings = fitted_to_sample(settings)
@@ -123,6 +126,7 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
             take_corpus(campaign, corpus, arguments.corpus)
         else:
             take_sample(campaign)
+        keep_guidelines(arguments.dir, guidelines)
     log.info(
         "Made a campaign in %s, with the labels %s.", arguments.dir, ", ".join(schema.all_labels)
     )
@@ -130,6 +134,7 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
 
 def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
     from ls_partial_al._campaign.campaign import SETTINGS_FILE
+    from ls_partial_al._campaign.guidelines import GUIDELINES_FILE, Guidelines
     from ls_partial_al._demo.contents import take_corpus
     from ls_partial_al._labelstudio.connection import load_connection
 
@@ -155,7 +160,13 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
                     f"Leave out --{flag}, edit {SETTINGS_FILE}, or choose another --dir.",
                     place=str(arguments.dir),
                 )
+        if arguments.guidelines:
+            given = Guidelines.read(arguments.guidelines, arguments.encoding)
+            if given != Guidelines.of(arguments.dir):
+                own = arguments.dir / GUIDELINES_FILE
+                log.warning("The campaign keeps its own guidelines. To change them, edit %s.", own)
         if arguments.corpus:
+            arguments.language = settings.training.language
             take_corpus(campaign, options.read_input(arguments, arguments.corpus), arguments.corpus)
 
 

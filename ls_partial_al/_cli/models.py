@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from ls_partial_al._cli import options, overwriting, schemas
+from ls_partial_al._encoders.fit import warn_of_misfit
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import WRITABLE_FORMATS, detect_format, write_sentences
 from ls_partial_al._formats.io.scratch import Spool
@@ -79,6 +80,7 @@ def _train(arguments: argparse.Namespace) -> None:
     for caveat in count_caveats(task, [*given, *given_dev]):
         log.warning("%s", caveat)
     settings = options.checked_settings(arguments, task.schema).training
+    warn_of_misfit(settings, sentences)
 
     from ls_partial_al._learning.recipes import train_student, train_teacher
     from ls_partial_al._learning.store import CHECKPOINTS, check_destination, save_model
@@ -103,9 +105,8 @@ def _annotate(arguments: argparse.Namespace) -> None:
     overwriting.check_output(
         arguments.output, chain(inputs, overwriting.own_files(arguments.model))
     )
-    sentences = options.stream_input(arguments, arguments.file)
-    if arguments.ignore_labels:
-        sentences = (sentence.unlabelled() for sentence in sentences)
+    # A missing file is refused before torch is imported.
+    options.stream_input(arguments, arguments.file)
     source_format = arguments.source_format or detect_format(
         arguments.file, arguments.encoding, arguments.text_field
     )
@@ -116,7 +117,11 @@ def _annotate(arguments: argparse.Namespace) -> None:
     from ls_partial_al._tasks import check_labels, check_lengths, make_task
 
     folder = model_in(arguments.model)
-    task = make_task(read_card(folder)[0])
+    schema, trained_with = read_card(folder)
+    task, arguments.language = make_task(schema), arguments.language or trained_with.language
+    sentences = options.stream_input(arguments, arguments.file)
+    if arguments.ignore_labels:
+        sentences = (sentence.unlabelled() for sentence in sentences)
     # A fault on the last line should not wait for an hour of work.
     spool, count = Spool(sentences), 0
     for sentence in spool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ls_partial_al._config.languages import LANGUAGE_REMEDY, language_of
 from ls_partial_al._config.settings import PRESETS, Schema, Settings, preset_settings
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
@@ -24,8 +25,8 @@ Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 OpenCampaign: TypeAlias = "Campaign"
 # A parser, or a group of its options.
 Options: TypeAlias = argparse._ActionsContainer
-# The options of `add_training`, but for the device.
-TRAINING = "preset", "encoder", "layers", "steps", "seed"
+# The options that choose the model and its training, but for the device.
+TRAINING = "preset", "language", "encoder", "layers", "steps", "seed"
 
 
 def add_command(
@@ -114,6 +115,19 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--text-field", metavar="NAME", help="the column or field with the text, if not detected"
     )
+    parser.add_argument(
+        "--language",
+        type=_language,
+        metavar="CODE",
+        help="such as de or zh: it picks the rules that split sentences, and a new model's encoder",
+    )
+
+
+def _language(text: str) -> str:
+    if not (language := language_of(text)):
+        remedy = LANGUAGE_REMEDY.removesuffix(".")
+        raise argparse.ArgumentTypeError(f"'{text}' is no language's code. {remedy}")
+    return language
 
 
 def add_split(parser: argparse.ArgumentParser) -> None:
@@ -137,6 +151,7 @@ def stream_input(
         documents=arguments.documents,
         text_field=arguments.text_field,
         remarks=remarks,
+        language=arguments.language or "",
     )
 
 
@@ -215,6 +230,11 @@ def for_output(
     return (with_pieces(sentence, pieces_of) for sentence in sentences)
 
 
+def add_guidelines(parser: Options) -> None:
+    """Adds `--guidelines`."""
+    add_path(parser, "--guidelines", "Markdown; a heading that names a label describes it")
+
+
 def add_device(parser: Options) -> None:
     """Adds `--device`."""
     parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
@@ -257,6 +277,7 @@ def checked_settings(
     settings = preset_settings(
         schema,
         arguments.preset or ("gpu" if on_gpu else "cpu"),
+        language=arguments.language,
         encoder=encoder_name(arguments.encoder),
         layers=arguments.layers,
         steps=arguments.steps,
@@ -264,6 +285,8 @@ def checked_settings(
         device=arguments.device,
     )
     layers, kept = check_encoder(settings.training.encoder), settings.training.layers
+    if arguments.language and not arguments.encoder:
+        log.info("The encoder for this language is %s.", settings.training.encoder)
     if arguments.encoder and arguments.layers is None and 0 < kept < layers:
         log.info(
             "This preset keeps %d of the encoder's %d layers. --layers 0 keeps all.", kept, layers

@@ -15,7 +15,7 @@ from ls_partial_al._formats.io.sources import STANDARD_INPUT, files_in
 _OF_A_CAMPAIGN = re.compile(
     r"campaign\.toml|ledger(-format-\d+)?\.sqlite(-\w+)?|(connection|source|head-start|demo)\.json"
     r"|(run|start|checkpoints)(/.*)?|label-studio/.*|models(/\d+(/.*)?)?"
-    r"|updates\.(safetensors|tmp)"
+    r"|updates\.(safetensors|tmp)|guidelines\.md"
     r"|label-configs(/replaced-\d+\.xml)?"
     r"|audits(/\d+(/(audit\.json|corpus\.jsonl|auditor\.jsonl))?)?",
     re.IGNORECASE,

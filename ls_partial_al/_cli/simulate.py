@@ -17,6 +17,7 @@ from ls_partial_al._config.settings import (
     TrainingSettings,
 )
 from ls_partial_al._data.sentence import Sentence, first_tokens
+from ls_partial_al._encoders.fit import warn_of_misfit
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.io.sources import expand
 from ls_partial_al._research.simulation.experiment_file import Values, read_experiment
@@ -137,6 +138,7 @@ def _simulate(arguments: argparse.Namespace) -> None:
     schema, corpus = _read_corpus(given)
     checked: dict[tuple[object, ...], Settings] = {}
     variants = [_variant(name, values, schema, checked) for name, values in by_variant.items()]
+    warn_of_misfit(variants[0].settings.training, corpus.train)
 
     from ls_partial_al._research.simulation.experiment import run_experiment
 

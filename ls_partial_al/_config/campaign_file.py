@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ls_partial_al._config.checks import check_keys, check_value, with_settings
+from ls_partial_al._config.languages import encoder_for
 from ls_partial_al._config.schema import check_schema
 from ls_partial_al._config.settings import (
     PRESETS,
@@ -19,6 +20,8 @@ from ls_partial_al._config.toml_file import TomlFile
 from ls_partial_al._errors import UserError
 
 FORMAT_VERSION = 1
+# A campaign keeps these, whatever a later release prefers.
+_PINNED = "encoder", "sub_words"
 
 
 def write_settings(settings: Settings, path: Path) -> None:
@@ -41,7 +44,7 @@ def write_settings(settings: Settings, path: Path) -> None:
     for name in ("training", "rounds"):
         text += f"\n[{name}]\n"
         for key, value in asdict(getattr(settings, name)).items():
-            is_preset = value == getattr(getattr(preset, name), key) and key != "encoder"
+            is_preset = value == getattr(getattr(preset, name), key) and key not in _PINNED
             text += ("# " if is_preset else "") + _line(key, value)
     path.write_text(text, encoding="utf-8")
 
@@ -97,10 +100,12 @@ class _Reader(TomlFile):
             self.refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
         schema = Schema(str(values.get("task", "")), labels, triggers, links, self.rules())
         check_schema(schema)
-        base, sections = preset_settings(schema, preset), dict[str, Any]()
+        base = preset_settings(schema, preset, sub_words="by-word")
+        sections: dict[str, Any] = {}
         for name in ("training", "rounds"):
             known = {field.name: field for field in fields(getattr(base, name))}
             sections |= self.section(values.get(name, {}), name, known)
+        sections.setdefault("encoder", encoder_for(sections.get("language", "")))
         return with_settings(base, **sections)
 
     def rules(self) -> tuple[LinkRule, ...]:

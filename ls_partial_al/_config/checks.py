@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import Field, fields, replace
 from typing import Any, get_args, get_origin
 
+from ls_partial_al._config.languages import LANGUAGE_REMEDY, language_of
 from ls_partial_al._config.settings import Settings
 from ls_partial_al._errors import UserError
 
@@ -61,3 +62,5 @@ def check_value(field: Field[Any], value: Any) -> None:
     if not (fits and items):
         remedy = f"Give a list in [ ], each item {wanted}." if is_list else f"Give {wanted}."
         raise SettingError(field.name, f"{field.name} cannot be {value!r}.", remedy)
+    if field.name == "language" and value and not language_of(value):
+        raise SettingError(field.name, f"{value!r} is no language's code.", LANGUAGE_REMEDY)

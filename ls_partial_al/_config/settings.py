@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields, replace
 from math import inf
 from typing import Any, Literal
 
+from ls_partial_al._config.languages import ENGLISH_ENCODER, encoder_for
+
 TaskName = Literal["ner", "parse", "relations", "events"]
 SelfTraining = Literal["off", "two-stage", "three-stage"]
 # Random sentences in full; uncertain sentences in full; their uncertain parts; random parts of
@@ -87,7 +89,10 @@ def _own_fields(kind: type, stored: Mapping[str, Any]) -> dict[str, Any]:
 class TrainingSettings(Fingerprinted):
     """How a model is built and trained: `[training]` in `campaign.toml`."""
 
-    encoder: str = "FacebookAI/roberta-base"
+    encoder: str = ENGLISH_ENCODER
+    language: str = _added("")  # whose rules split documents into sentences; none is English
+    # Whether the tokenizer gets whole sentences. What was stored without this setting is by word.
+    sub_words: Literal["in-context", "by-word"] = _added("by-word")
     layers: int = bounded(0, 0)  # 0 keeps them all
     shared_layers: int = bounded(6, 0, added=True)  # above them, links have their own
     window: int = bounded(256, 16)  # sub-words
@@ -160,9 +165,10 @@ class Settings:
 
 
 PRESETS: dict[str, tuple[TrainingSettings, RoundSettings]] = {
-    "gpu": (TrainingSettings(), RoundSettings()),
+    "gpu": (TrainingSettings(sub_words="in-context"), RoundSettings()),
     "cpu": (
         TrainingSettings(
+            sub_words="in-context",
             layers=6,
             learning_rate=1.2e-4,
             step_words=400,
@@ -174,6 +180,7 @@ PRESETS: dict[str, tuple[TrainingSettings, RoundSettings]] = {
     ),
     "paper": (
         TrainingSettings(
+            sub_words="in-context",
             window=128,
             freeze_embeddings=False,
             learning_rate=1e-5,
@@ -224,6 +231,7 @@ def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
     defaults, rounds = PRESETS[preset]
     given = {name: value for name, value in training.items() if value is not None}
     changes = _BY_TASK.get((preset, schema.task), {}) | given
+    changes.setdefault("encoder", encoder_for(changes.get("language", "")))
     if preset != "paper":
         rounds = replace(
             rounds, strategy="roi", most_screens=1, **_LIVE_ROUNDS.get(schema.task, {})

@@ -8,6 +8,7 @@ from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.stand_ins import STAND_IN
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._demo.sample import sample_campaign
+from ls_partial_al._encoders.fit import warn_of_misfit
 from ls_partial_al._errors import log
 from ls_partial_al._formats.io.sources import name_of
 
@@ -21,6 +22,7 @@ def take_sample(campaign: Campaign) -> None:
 def take_corpus(campaign: Campaign, corpus: Sequence[Sentence], path: Path) -> None:
     """Imports the text as the pool and people's labels as answers, and says what was taken."""
     import_sentences(campaign, corpus, "pool")
+    warn_of_misfit(campaign.settings.training, campaign.ledger.texts.in_no_order())
     task, name = campaign.task, name_of(path)
     answers = [task.answers_only(sentence) for sentence in corpus]
     answered = sum(map(_is_labelled, answers))

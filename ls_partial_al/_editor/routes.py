@@ -11,11 +11,13 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, NotFound, ServiceUnavailable, Unauthorized
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.guidelines import Guidelines
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._editor import MOST_CALLS, PATH
 from ls_partial_al._editor.accounts import SESSION_SECONDS, Account, Sessions
 from ls_partial_al._editor.desk import Desk
 from ls_partial_al._editor.sheets import schema_json
+from ls_partial_al._errors import UserError
 from ls_partial_al._labelstudio.connection import Connection, load_connection
 from ls_partial_al._ledger.bodies import digest
 from ls_partial_al._reporting.status import state_of
@@ -137,7 +139,7 @@ def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
             return Desk(folder, schema, connection, account).project() | {
                 "email": account.email,
                 "owner": _owner(connection, account),
-                "schema": schema_json(schema),
+                "schema": schema_json(schema, _guidelines(folder)),
             }
 
     @routes.post("/-/api/next")
@@ -171,9 +173,18 @@ def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
                     "state": state_of(campaign)[0],
                     "percent": (ledger.notes.get("activity") or {}).get("percent"),
                     "open": ledger.requests.count("open"),
+                    "guidelines": digest(_guidelines(folder).markdown).hex(),
                 }
 
     return routes
+
+
+def _guidelines(folder: Path) -> Guidelines:
+    """A file that cannot be read stops no annotator. The sync reports it."""
+    try:
+        return Guidelines.of(folder)
+    except UserError:
+        return Guidelines()
 
 
 def _owner(connection: Connection, account: Account) -> str:

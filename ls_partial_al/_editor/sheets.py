@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ls_partial_al._campaign.guidelines import Guidelines
 from ls_partial_al._config.settings import TRIGGER, LinkRule, Schema
 from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._data.sentence import Span, overlap
@@ -18,10 +19,18 @@ from ls_partial_al._tasks.links.rules import Rules
 from ls_partial_al._tasks.trees.arcs import arcs_of, root_relation
 
 Json = dict[str, Any]
+_NO_GUIDELINES = Guidelines()
 _SECOND = "This sentence is back for the links of a new or corrected mention."
 
 
-def schema_json(schema: Schema) -> Json:
+def descriptions_json(schema: Schema, guidelines: Guidelines) -> dict[str, str]:
+    """What the labels mean: by the guidelines, or else by Universal Dependencies."""
+    usual = schema.labels if schema.task == "parse" else ()
+    known = {label: text for label in usual if (text := description_of(label))}
+    return known | guidelines.descriptions(schema)
+
+
+def schema_json(schema: Schema, guidelines: Guidelines = _NO_GUIDELINES) -> Json:
     """The labels on offer, and the rules for links."""
     is_tree = schema.task == "parse"
     given = {rule.label: rule for rule in schema.link_rules}
@@ -30,7 +39,7 @@ def schema_json(schema: Schema) -> Json:
     return {
         "task": schema.task,
         "labels": [*triggers, *schema.labels],
-        "descriptions": {x: text for x in schema.labels if is_tree and (text := description_of(x))},
+        "descriptions": descriptions_json(schema, guidelines),
         "root": root_relation(schema.labels) if is_tree else None,
         "links": [
             {

@@ -1,4 +1,4 @@
-"""The encoder as the heads see it: one vector a word, from its first sub-word."""
+"""The encoder as the heads see it: one vector a word, from one of its sub-words."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from ls_partial_al._config.settings import TrainingSettings
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._encoders.devices import has_fast_bfloat16, has_only_float16
 from ls_partial_al._encoders.int8 import has_int8, in_int8
 from ls_partial_al._encoders.packing import Layout, lay_out
@@ -36,7 +37,7 @@ class Arranged(NamedTuple):
     """Sentences as the transformer takes them."""
 
     layout: Layout
-    # [word]: each one's first sub-word, counted through the sequences end to end.
+    # [word]: each one's sub-word, counted through the sequences end to end.
     wanted: Tensor
     padding: Padding
 
@@ -66,7 +67,9 @@ class WordEncoder(nn.Module):
         window = min(settings.window, positions) if positions > 0 else settings.window
         self.window: int = min(window, self.tokenizer.model_max_length)
         self._room: int = self.window - len(pieces.opening) - len(pieces.closing)
-        self._sample = list(map(pieces.wrap, pieces.split(["abcabcabc", "de", "f"], 1)))
+        self._in_context = settings.sub_words == "in-context"
+        samples = pieces.by_word(["abcabcabc", "de", "f"])
+        self._sample = [pieces.wrap([run[:1] for run in runs]) for runs in samples]
         with torch.no_grad():
             expected = self._probe(Route())
             self.width: int = expected.shape[-1]
@@ -84,26 +87,28 @@ class WordEncoder(nn.Module):
             return torch.bfloat16
         return torch.float16 if self.device == self._float16_device else torch.float32
 
-    def forward(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
+    def forward(self, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
         """Encodes the words, for each of the two levels: [sentence, word, width], 0 on padding."""
         return self.read(self.arrange(sentences).to(self.device))
 
     @quietly()
-    def arrange(self, sentences: Sequence[Sequence[str]], width: int = 0) -> Arranged:
+    def arrange(self, sentences: Sequence[Sentence], width: int = 0) -> Arranged:
         """The CPU's share of `forward`: sub-words in rows at least `width` wide."""
         sequences: list[list[int]] = []
-        first_pieces: list[int] = []
+        wanted: list[int] = []
         offset = 0
-        for pieces in self._pieces.split(sentences, self._room):
-            for reads, owns in cut_windows(list(map(len, pieces)), self._room):
-                read = pieces[reads.start : reads.stop]
+        for runs, places in self._pieces.split(sentences, self._in_context, self._room):
+            run_starts: list[int] = []
+            for reads, owns in cut_windows(list(map(len, runs)), self._room):
+                read = runs[reads.start : reads.stop]
                 starts = [*accumulate(map(len, read), initial=offset + len(self._pieces.opening))]
-                first_pieces += starts[owns.start - reads.start : owns.stop - reads.start]
+                run_starts += starts[owns.start - reads.start : owns.stop - reads.start]
                 sequences.append(self._pieces.wrap(read))
                 offset += len(sequences[-1])
+            wanted += [run_starts[run] + place for run, place in places]
         layout = lay_out(sequences, self.route.name != "padded", width)
-        padding = Padding.of([len(words) for words in sentences], layout.ids.device)
-        return Arranged(layout, torch.tensor(first_pieces), padding)
+        padding = Padding.of([len(sentence.tokens) for sentence in sentences], layout.ids.device)
+        return Arranged(layout, torch.tensor(wanted), padding)
 
     @quietly()
     def read(self, arranged: Arranged) -> tuple[Tensor, Tensor]:
@@ -113,7 +118,7 @@ class WordEncoder(nn.Module):
         padded = [arranged.padding.add(vectors.float()) for vectors in levels]
         return padded[0], padded[-1]
 
-    def roughly(self, sample: Sequence[Sequence[str]]) -> AbstractContextManager[object]:
+    def roughly(self, sample: Sequence[Sentence]) -> AbstractContextManager[object]:
         """A block in which text like the sample is read in int8, if that is the quickest way."""
         is_plain = self.device.type == "cpu" and self.precision == torch.float32
         if not (
@@ -124,7 +129,7 @@ class WordEncoder(nn.Module):
 
     def reads_as(self, other: "WordEncoder") -> bool:
         """Whether it can `read` what the other has arranged."""
-        ours, theirs = ((e.route, e.window, e._sample) for e in (self, other))
+        ours, theirs = ((e.route, e.window, e._sample, e._in_context) for e in (self, other))
         return ours == theirs
 
     @quietly()

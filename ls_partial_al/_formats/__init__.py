@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from ls_partial_al._config.languages import LANGUAGE_REMEDY, language_of
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats.ace import SPLITS as SPLITS
@@ -48,6 +49,7 @@ def stream_sentences(
     documents: bool | None = None,
     text_field: str | None = None,
     remarks: Remarks | None = None,
+    language: str = "",
 ) -> Iterator[Sentence]:
     """Yields the sentences of a file, a folder or a glob, without holding them all.
 
@@ -58,11 +60,15 @@ def stream_sentences(
         raise _unsupported("format", format, FORMATS)
     if split is not None and split not in SPLITS:
         raise _unsupported("split", split, SPLITS)
+    if language and not language_of(language):
+        raise UserError(f"{language!r} is no language's code.", LANGUAGE_REMEDY)
     paths = paths_named([path], format)
     for each in paths:
         if not is_folder(each):
             rereadable(each)
-    reading = Reading(format, encoding, split, documents, text_field, remarks or Remarks())
+    reading = Reading(
+        format, encoding, split, documents, text_field, remarks or Remarks(), language
+    )
     return _stream(name_of(path), paths, reading)
 
 

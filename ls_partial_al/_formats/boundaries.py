@@ -4,24 +4,45 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ls_partial_al._config.languages import language_of
+
 _LINE = re.compile(r"[^\r\n]+")
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 _CLOSED = re.compile(r"""[.!?:…。！？]["'”’)\]」』]*$""")
 # In Japanese, a particle after a quotation carries the sentence on.
 _QUOTED_ON = re.compile(r"[」』](?:と|って)")
+# These write an ordinal with a full stop, as in "den 1. FC Köln".
+_WITH_ORDINALS = (
+    "cs",
+    "da",
+    "de",
+    "et",
+    "fi",
+    "hr",
+    "hu",
+    "nb",
+    "nn",
+    "no",
+    "pl",
+    "sk",
+    "sl",
+    "tr",
+)
+_ORDINAL = re.compile(r"(?<!\S)\d\d?\.\s*$")
 _WRAPPED_WIDTH = 50
 # The library's time grows with the square of a Chinese text's length.
 _WINDOW = 3000
 
 
-def sentence_ends(text: str) -> Iterator[int]:
+def sentence_ends(text: str, language: str = "") -> Iterator[int]:
     """The offsets at which sentences end, in order. Some stretches are only white space."""
+    rules = language_of(language) or "en"
     breaks = (match.end() for match in _PARAGRAPH_BREAK.finditer(text))
     for start, end in pairwise([0, *breaks, len(text)]):
         lines = list(_LINE.finditer(text, start, end))
         blocks = [(start, end)] if _is_wrapped(lines) else [line.span() for line in lines]
         for first, last in blocks:
-            yield from (first + offset for offset in _ends_in(text[first:last]))
+            yield from (first + offset for offset in _ends_in(text[first:last], rules))
 
 
 def _is_wrapped(lines: list[re.Match[str]]) -> bool:
@@ -34,15 +55,17 @@ def _is_wrapped(lines: list[re.Match[str]]) -> bool:
     return run_on > 0 and 2 * run_on >= len(filled) - 1
 
 
-def _ends_in(block: str) -> Iterator[int]:
+def _ends_in(block: str, language: str) -> Iterator[int]:
     from sentencex import get_sentence_boundaries
 
     block = block.replace("\r", " ").replace("\n", " ")
     start = 0
     while start < len(block):
         window = block[start : start + _WINDOW]
-        ends = [found["end_index"] for found in get_sentence_boundaries("en", window)]
+        ends = [found["end_index"] for found in get_sentence_boundaries(language, window)]
         ends = [end for end in ends if 0 < end < len(window) and _may_part(window, end)]
+        if language in _WITH_ORDINALS:
+            ends = [end for end in ends if not _ORDINAL.search(window, max(0, end - 8), end)]
         if start + _WINDOW >= len(block):
             ends.append(len(window))
         elif not ends:

@@ -105,7 +105,7 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     if not document.tokens:
         reading.remarks.leave_out("empty files", file.name)
     line_ends = None if reading.splits(True) else [end.end() for end in re.finditer("[\r\n]", text)]
-    return with_lines(split_document(document, ends=line_ends), file)
+    return with_lines(split_document(document, ends=line_ends, language=reading.language), file)
 
 
 def _labelled(document: Sentence, annotation: TextFile, reading: Reading) -> Sentence:

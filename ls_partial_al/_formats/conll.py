@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
-from ls_partial_al._data.sentence import Sentence, outermost
+from ls_partial_al._data.sentence import Sentence, in_text_order, outermost
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.conversion_warnings import EMPTY_LOST, ConversionWarnings
 from ls_partial_al._formats.io.files import TextFile, no_sentences
 from ls_partial_al._formats.io.limits import SENTENCE_CHARACTERS, too_many_lines
 from ls_partial_al._formats.reading import Reading, Remarks
+from ls_partial_al._formats.tag_columns import TagColumns, repeats_another, spans_by_column
 from ls_partial_al._formats.tags import (
     OUTSIDE,
     UNKNOWN,
@@ -69,9 +70,11 @@ class _Survey:
     widths: set[int] = field(default_factory=set)
     # Rows by their width without empty cells, and by their last cell.
     endings: Counter[tuple[int, str]] = field(default_factory=Counter)
+    tag_columns: TagColumns = field(default_factory=TagColumns)
 
     def add(self, rows: Sequence[Row]) -> None:
         """Takes note of one sentence."""
+        self.tag_columns.add([_without_gaps(row.cells) for row in rows])
         self.sentences += 1
         words = [row for row in rows if not row.cells[0].startswith("#")]
         self.has_words = self.has_words or any(row.cells[0] for row in words)
@@ -107,6 +110,7 @@ def read_rows(
     _check_words_come_first(survey, file)
     width = _usual_width(survey) if len(survey.widths) > 1 else None
     tags = _tags_by_cell({cell for _, cell in survey.endings}, file)
+    depth = _depth(survey, rows, file)
     sentence = None
     for block in _blocks(rows(), file):
         if sentence and not block.rows and block.docstarts:
@@ -118,7 +122,7 @@ def read_rows(
             if width:
                 _join_spaced_words(block.rows, width, file, remarks)
             _check_rows(block.rows, width, tags, file)
-            sentence = _sentence(block, tags, file)
+            sentence = _sentence(block, tags, depth, file)
 
 
 def _blocks(rows: Iterable[Row], file: TextFile) -> Iterator[_Block]:
@@ -176,6 +180,19 @@ def _tags_by_cell(last_cells: set[str], file: TextFile) -> dict[str, Tag]:
     return tags
 
 
+def _depth(survey: _Survey, rows: Callable[[], Iterable[Row]], file: TextFile) -> int:
+    """How many of the last columns are read as spans."""
+    depth = survey.tag_columns.depth()
+    if depth == 1 or any(width <= depth for width, _ in survey.endings):
+        return 1
+    sentences = ([_without_gaps(row.cells) for row in b.rows] for b in _blocks(rows(), file))
+    if repeats_another(sentences, depth):
+        log.info("%s: its tag columns mostly agree, so only the last is read.", file.name)
+        return 1
+    log.info("%s: its last %d columns hold tags, and are read as nested spans.", file.name, depth)
+    return depth
+
+
 def _join_spaced_words(rows: Sequence[Row], width: int, file: TextFile, remarks: Remarks) -> None:
     """Joins the cells of a word that holds a space, in place.
 
@@ -221,7 +238,7 @@ def _shown(line: str) -> str:
     return repr(line if len(line) <= 60 else f"{line[:60]}...")
 
 
-def _sentence(block: _Block, tags_by_cell: dict[str, Tag], file: TextFile) -> Sentence:
+def _sentence(block: _Block, tags_by_cell: dict[str, Tag], depth: int, file: TextFile) -> Sentence:
     rows = [row.cells for row in block.rows]
     # An empty word stays, as a space, so that tokens and lines still match one to one.
     words = [cells[0] or " " for cells in rows]
@@ -229,12 +246,20 @@ def _sentence(block: _Block, tags_by_cell: dict[str, Tag], file: TextFile) -> Se
     tags = [tags_by_cell[cells[-1]] if len(cells) > 1 else UNKNOWN for cells in rows]
     unknown = frozenset(token for token, tag in enumerate(tags) if tag == UNKNOWN)
     labelled = len(unknown) < len(tokens)
+    outer = (
+        spans_by_column([_without_gaps(cells)[:-1] for cells in rows], depth - 1, tokens)
+        if depth > 1
+        else []
+    )
+    spans = in_text_order(dict.fromkeys(chain(*outer, spans_from_tags(tags, tokens))))
     return Sentence(
         text,
         tokens,
-        spans=spans_from_tags(tags, tokens) if labelled else None,
+        spans=spans if labelled else None,
         unknown_tokens=unknown if labelled else frozenset(),
-        columns=tuple(tuple(cells[1:-1]) for cells in rows) if len(rows[0]) > 2 else None,
+        columns=tuple(tuple(cells[1:-depth]) for cells in rows)
+        if len(rows[0]) > depth + 1
+        else None,
         extra={_DOCSTARTS_BEFORE: block.docstarts} if block.docstarts else {},
         place=file.place(block.rows[0].line_number),
     )

@@ -16,21 +16,27 @@ from ls_partial_al._formats.names import UniqueNames
 
 
 def split_document(
-    document: Sentence, name: str = "document", ends: Iterable[int] | None = None
+    document: Sentence,
+    name: str = "document",
+    ends: Iterable[int] | None = None,
+    language: str = "",
 ) -> list[Sentence]:
     """Splits a document into sentences, at `ends` if given. No span is cut.
 
     They are named after the document's id, or after `name` if it has none.
     """
-    return split_alike([document], name, ends)[0]
+    return split_alike([document], name, ends, language)[0]
 
 
 def split_alike(
-    versions: Sequence[Sentence], name: str = "document", ends: Iterable[int] | None = None
+    versions: Sequence[Sentence],
+    name: str = "document",
+    ends: Iterable[int] | None = None,
+    language: str = "",
 ) -> list[list[Sentence]]:
     """Splits several labellings of one document at the same places, as `split_document` does."""
     text = versions[0].text
-    cuts = sorted({0, *(sentence_ends(text) if ends is None else ends), len(text)})
+    cuts = sorted({0, *(sentence_ends(text, language) if ends is None else ends), len(text)})
     whole: list[Extent] = []
     for version in versions:
         whole += [*version.tokens, *(span.extent for span in version.spans or ())]

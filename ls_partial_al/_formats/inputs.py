@@ -122,7 +122,7 @@ def _sentences_of_file(path: Path, reading: Reading) -> Iterator[Sentence]:
         warn_if_hardly_prose(file)
     sentences = REGISTRY[format].read(file, reading)
     if format == "jsonl" and reading.documents:
-        sentences = _split(sentences, reading.document_name(path))
+        sentences = _split(sentences, reading.document_name(path), reading.language)
     for sentence in sentences:
         for _ in far_links(sentence):
             remark = "links across sentences, which are not learnt but go back into their document"
@@ -130,7 +130,7 @@ def _sentences_of_file(path: Path, reading: Reading) -> Iterator[Sentence]:
         yield sentence
 
 
-def _split(documents: Iterable[Sentence], file_name: str) -> Iterator[Sentence]:
+def _split(documents: Iterable[Sentence], file_name: str, language: str) -> Iterator[Sentence]:
     for number, document in enumerate(documents, 1):
         if place_of(document) or not document.tokens:
             yield document
@@ -138,4 +138,4 @@ def _split(documents: Iterable[Sentence], file_name: str) -> Iterator[Sentence]:
         given = document.extra.get(DOCUMENT_KEY) if document.id is None else document.id
         name = given if isinstance(given, str | int) else f"{file_name}-{number}"
         extra = document.extra if document.id is None else fields.set_apart(document.extra)
-        yield from split_document(replace(document, id=name, extra=extra))
+        yield from split_document(replace(document, id=name, extra=extra), language=language)

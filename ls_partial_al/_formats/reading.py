@@ -50,6 +50,8 @@ class Reading:
     documents: bool | None = None
     text_field: str | None = None
     remarks: Remarks = field(default_factory=Remarks)
+    # Whose rules split them.
+    language: str = ""
     # The folder that was named, while its files are read.
     folder: Path | None = None
     # What the brat reader has found out so far.

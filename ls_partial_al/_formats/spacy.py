@@ -59,7 +59,8 @@ def read(path: Path, reading: Reading) -> Iterator[Sentence]:
         else:
             knows_ends = not is_ours and len(doc) > 1 and doc.has_annotation("SENT_START")
             ends = [sentence.end_char for sentence in doc.sents] if knows_ends else None
-            yield from split_document(document, f"{reading.document_name(path)}-{number}", ends)
+            name = f"{reading.document_name(path)}-{number}"
+            yield from split_document(document, name, ends, reading.language)
 
 
 def _docs(path: Path) -> Iterator[Any]:

@@ -124,7 +124,8 @@ def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> I
         if not reading.splits(by_default=not is_sentence):
             yield sentence
         else:
-            yield from split_document(sentence, f"{reading.document_name(table.file.path)}-{count}")
+            name = f"{reading.document_name(table.file.path)}-{count}"
+            yield from split_document(sentence, name, language=reading.language)
 
 
 def _filled_rows(table: Table, names: list[str]) -> Iterator[tuple[str, dict[str, str]]]:

@@ -24,8 +24,8 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     """Reads a sentence from each line, or splits the file if it is a document."""
     splits = reading.documents
     if splits is None:
-        splits = reading.folder is not None or _holds_paragraphs(file)
-    return _split(file, reading.document_name(file.path)) if splits else _lines(file)
+        splits = reading.folder is not None or _holds_paragraphs(file, reading.language)
+    return _split(file, reading) if splits else _lines(file)
 
 
 def _lines(file: TextFile) -> Iterator[Sentence]:
@@ -34,24 +34,26 @@ def _lines(file: TextFile) -> Iterator[Sentence]:
         yield Sentence(text, tokenize(text), place=place)
 
 
-def _split(file: TextFile, name: str) -> Iterator[Sentence]:
+def _split(file: TextFile, reading: Reading) -> Iterator[Sentence]:
+    name, language = reading.document_name(file.path), reading.language
     if sum(map(len, file.chunks())) <= RECORD_CHARACTERS:
         text = file.text()
-        yield from with_lines(split_document(Sentence(text, tokenize(text), name)), file)
+        document = Sentence(text, tokenize(text), name)
+        yield from with_lines(split_document(document, language=language), file)
         return
     log.info("%s is too long for one document, so each line is one.", file.name)
     for number, line in enumerate(file.lines(), 1):
         document = Sentence(line, tokenize(line), f"{name}-{number}", place=file.place(number))
-        yield from split_document(document)
+        yield from split_document(document, language=language)
 
 
-def _holds_paragraphs(file: TextFile) -> bool:
+def _holds_paragraphs(file: TextFile, language: str) -> bool:
     lines = [line.strip()[:_SAMPLE_CHARACTERS] for line in file.beginning[:_SAMPLE_LINES]]
     doubtful = list(filter(_MAY_HOLD_TWO.search, lines))
     total = sum(map(len, lines))
     if 2 * sum(map(len, doubtful)) <= total:
         return False
-    counts = [(line, sum(1 for _ in sentence_ends(line))) for line in doubtful]
+    counts = [(line, sum(1 for _ in sentence_ends(line, language))) for line in doubtful]
     in_paragraphs = sum(
         len(line)
         for line, count in counts

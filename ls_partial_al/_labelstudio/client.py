@@ -51,6 +51,7 @@ class Project:
     shows_predictions: bool
     tasks: int
     description: str = ""
+    instructions: str = ""
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,7 @@ class Studio:
             bool(found.show_collab_predictions),
             found.task_number or 0,
             found.description or "",
+            found.expert_instruction or "",
         )
 
     def update_project(self, project_id: int, **fields: Any) -> None:

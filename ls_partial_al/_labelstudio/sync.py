@@ -3,6 +3,7 @@
 from typing import Any
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.guidelines import INHERITED
 from ls_partial_al._data.request import Request
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.claim import Claim
@@ -13,6 +14,7 @@ from ls_partial_al._labelstudio.connection import (
     Connection,
 )
 from ls_partial_al._labelstudio.importing import Importer
+from ls_partial_al._labelstudio.instructions import publish_guidelines
 from ls_partial_al._labelstudio.queue_order import order_queue, place_in_queue
 from ls_partial_al._labelstudio.reconcile import Reconciler
 from ls_partial_al._labelstudio.recovery import as_meta
@@ -61,6 +63,8 @@ class Sync:
         order_queue(self.campaign.ledger, self._studio, self.connection)
         self._deliver()
         self._show_predictions(project)
+        inherited = self.campaign.ledger.notes.get(INHERITED) or ""
+        publish_guidelines(self.campaign.folder, self._studio, project, inherited)
         if problems := list(self._reconciler.problems.values()):
             raise UserError(f"{len(problems)} task(s) cannot be read.", "\n".join(problems[:3]))
 

@@ -131,7 +131,7 @@ class Graphs:
     def _padded(self, batch: Sequence[Sentence], scale: float) -> _Inputs:
         """The batch's tensors, on the CPU, in the graphs' size. That grows if it has to."""
         encoder, stage = self._model.encoder, self._model.task.stages[0]
-        layout, wanted, padding = encoder.arrange([s.words for s in batch], encoder.window)
+        layout, wanted, padding = encoder.arrange(batch, encoder.window)
         # The last sentence is always padding, and takes the words that are.
         size = self._grown(_Size(len(layout.owners), len(wanted), len(batch) + 1, padding.columns))
         each = [stage.allowed(sentence, sentence) for sentence in batch]

@@ -135,7 +135,7 @@ class Model(nn.Module):
         precision: AbstractContextManager[object] = nullcontext()
         if rough and words >= _LEAST_ROUGH_WORDS:
             spread = [s for s in sentences if s.tokens][:: words // _SAMPLE_WORDS]
-            precision = self.encoder.roughly([s.words for s in first_tokens(spread, _SAMPLE_WORDS)])
+            precision = self.encoder.roughly(first_tokens(spread, _SAMPLE_WORDS))
         with precision, (progress or Progress()).bar("reading", words, "word") as advance:
             for members in self._reading_batches(sentences):
                 batch = [sentences[n] for n in members]
@@ -202,7 +202,7 @@ class Model(nn.Module):
         return found
 
     def _groups(self, batch: Sequence[Sentence]) -> Iterator[_Group]:
-        words = self.encoder([sentence.words for sentence in batch])
+        words = self.encoder(batch)
         if not self._is_quadratic:
             yield _Group(list(range(len(batch))), list(batch), words)
             return

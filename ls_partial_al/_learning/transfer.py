@@ -27,9 +27,8 @@ def starting_model(task: Task, settings: TrainingSettings) -> Model:
         cause = f"this model is for the task {schema.task}, not {task.schema.task}."
         raise UserError(cause, "Start from a model of the same task.", place=str(folder))
     source = load_model(folder, "cpu")
-    settings = replace(
-        settings, encoder=theirs.encoder, layers=theirs.layers, shared_layers=theirs.shared_layers
-    )
+    inherited = "encoder", "sub_words", "layers", "shared_layers"
+    settings = replace(settings, **{name: getattr(theirs, name) for name in inherited})
     model = Model(task, settings, encoder_of(folder))
     model.encoder.private.load_state_dict(source.encoder.private.state_dict())
     for stage, old_stage in zip(task.stages, source.task.stages, strict=True):

@@ -68,7 +68,8 @@ class Prefiller:
                 prefills.store(key, text, self._prefill(text, best))
 
     def _prefill(self, text: str, record: ModelRecord) -> Prefill:
-        sentences = split_document(sentence_from_json({"text": text}))
+        language = self._campaign.settings.training.language
+        sentences = split_document(sentence_from_json({"text": text}), language=language)
         if most := self._campaign.task.max_words:
             sentences = [sentence for sentence in sentences if len(sentence.tokens) <= most]
         predictions = self._learner.model(record).predict(sentences)

@@ -40,8 +40,7 @@ def announce_editor(
         "Both take this account, and share one queue.</p>"
     )
     try:
-        with studio.calling("read the project's instructions"):
-            old = studio.api.projects.get(connection.project_id).expert_instruction or ""
+        old = studio.project(connection.project_id).instructions
         if ours not in old:
             new = _OURS.sub("", old) + ours
             studio.update_project(connection.project_id, expert_instruction=new)

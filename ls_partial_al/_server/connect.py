@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.followed_documents import SOURCE_FILE
+from ls_partial_al._campaign.guidelines import INHERITED
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.addresses import LOOPBACK, is_free, is_loopback_url
@@ -29,6 +30,7 @@ from ls_partial_al._labelstudio.connection import (
 from ls_partial_al._labelstudio.existing_project.config import read_config
 from ls_partial_al._labelstudio.existing_project.follower import Follower
 from ls_partial_al._labelstudio.importing import give_up_overdue_import
+from ls_partial_al._labelstudio.instructions import publish_guidelines
 from ls_partial_al._labelstudio.label_configs import fit_config, note_config
 from ls_partial_al._labelstudio.reconcile import Reconciler
 from ls_partial_al._labelstudio.screens import Screen
@@ -69,6 +71,8 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
         connection = Connection(studio.url, project.id, project.created_at)
         if project.tasks and load_connection(folder) != connection:
             _take_back(folder, studio, connection, project.tasks)
+        inherited = theirs.instructions if theirs else campaign.ledger.notes.get(INHERITED)
+        publish_guidelines(folder, studio, project, inherited or "")
         with _following(folder, studio, theirs) if theirs else nullcontext():
             save_connection(folder, connection)
         undo.pop_all()

@@ -11,6 +11,7 @@ import httpx
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.signals import is_running
 from ls_partial_al._campaign.withdrawals import unconfirmed_notice, withdrawals, withdrawn_notice
+from ls_partial_al._encoders.fit import misfit
 from ls_partial_al._errors import UserError
 from ls_partial_al._labelstudio.claim import Claim
 from ls_partial_al._labelstudio.client import Studio
@@ -31,7 +32,7 @@ class Finding:
     """The outcome of one check."""
 
     check: str
-    result: Literal["ok", "failed", "skipped"]
+    result: Literal["ok", "warning", "failed", "skipped"]
     detail: str
     remedy: str | None = None
 
@@ -46,6 +47,7 @@ def examine(campaign: Campaign) -> Iterator[Finding]:
         ("disk", patient.disk, None),
         ("device", patient.device, None),
         ("encoder", patient.encoder, None),
+        ("language", patient.language, "encoder"),
         ("backend", patient.backend, None),
         ("address", patient.address, None),
         ("key", patient.key, "address"),
@@ -64,7 +66,8 @@ def examine(campaign: Campaign) -> Iterator[Finding]:
             yield Finding(name, "ok", check())
             passed.add(name)
         except UserError as error:
-            yield Finding(name, "failed", without_secrets(error.cause), error.remedy)
+            result: Literal["warning", "failed"] = "warning" if name == "language" else "failed"
+            yield Finding(name, result, without_secrets(error.cause), error.remedy)
 
 
 class _Examination:
@@ -114,6 +117,13 @@ class _Examination:
         start = training.start_from
         check_encoder(encoder_of(Path(start)) if start else training.encoder)
         return training.encoder
+
+    def language(self) -> str:
+        """Checks that the encoder fits the text. A campaign runs without that, only worse."""
+        training = self._campaign.settings.training
+        if found := misfit(training, self._campaign.ledger.texts.in_no_order()):
+            raise UserError(*found)
+        return "no sign that the encoder is for another"
 
     def backend(self) -> str:
         """Checks that the worker runs, and that none of its jobs fails."""

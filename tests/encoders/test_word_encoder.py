@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from ls_partial_al._config.settings import TrainingSettings
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._encoders.devices import find_device
 from ls_partial_al._encoders.dropout import dropout
 from ls_partial_al._encoders.packing import lay_out
@@ -15,9 +16,14 @@ from ls_partial_al._encoders.private_layers import layers_of
 from ls_partial_al._encoders.windows import cut_windows
 from ls_partial_al._encoders.words import WordEncoder
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats.words import joined
 from tests.support import SMALL_ENCODER
 
-TWO_LAYERS = TrainingSettings(layers=2, window=128, mixed_precision=False)
+TWO_LAYERS = TrainingSettings(layers=2, window=128, mixed_precision=False, sub_words="in-context")
+
+
+def spaced(*sentences):
+    return [Sentence(*joined(words)) for words in sentences]
 
 
 @settings(derandomize=True, max_examples=200)
@@ -36,14 +42,15 @@ def test_words_have_context_on_both_sides_of_a_cut():
         assert window.reads.stop - window.owns.stop >= 5
 
 
+@pytest.mark.parametrize("sub_words", ["in-context", "by-word"])
 @torch.no_grad()
-def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder):
-    encoder = WordEncoder(tiny_encoder, TrainingSettings(mixed_precision=False))
+def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder, sub_words):
+    encoder = WordEncoder(tiny_encoder, replace(TWO_LAYERS, sub_words=sub_words))
     words = ["the"] * 300
-    plain = encoder([words])[0][0]
+    plain = encoder(spaced(words))[0][0]
     assert len(plain) == 300
     for n in (0, 61, 62, 150, 299):
-        changed = encoder([[*words[:n], "and", *words[n + 1 :]]])[0][0]
+        changed = encoder(spaced([*words[:n], "and", *words[n + 1 :]]))[0][0]
         assert (changed - plain).norm(dim=1).argmax() == n
 
 
@@ -60,14 +67,16 @@ def test_a_sentence_longer_than_the_window_loses_no_word(tiny_encoder):
 def test_real_encoders_give_each_word_its_first_sub_word(name, route):
     encoder = WordEncoder(name, TWO_LAYERS)
     sentences = [["Ada", "joined", "Halvorsen-Quist", "."], ["Zoë", "left"], ["a", "b", "c"] * 9]
-    vectors, _ = encoder(sentences)
+    vectors, _ = encoder(spaced(*sentences))
     assert encoder.route.name == route
     for row, words in enumerate(sentences):
         encoded = encoder.tokenizer(words, is_split_into_words=True, return_tensors="pt")
         states = encoder.transformer(input_ids=encoded["input_ids"]).last_hidden_state[0]
-        firsts = [encoded.word_ids().index(n) for n in range(len(words))]
+        owners = zip(encoded.word_ids(), encoded.tokens(), strict=True)
+        with_letters = [word if piece.strip("▁Ġ") else None for word, piece in owners]
+        firsts = [with_letters.index(n) for n in range(len(words))]
         assert_close(vectors[row, : len(words)], states[firsts], atol=1e-3, rtol=1e-3)
-    odd, _ = encoder([["\u200b", " ", "<s>", "[SEP]", "x" * 5000, "👩‍🔬"]])
+    odd, _ = encoder(spaced(["\u200b", " ", "<s>", "[SEP]", "x" * 5000, "👩‍🔬"], ["\u200b"]))
     assert odd.shape[1] == 6 and odd.isfinite().all()
 
 
@@ -75,7 +84,7 @@ def test_real_encoders_give_each_word_its_first_sub_word(name, route):
 def test_each_level_has_its_own_top_layers_over_shared_ones(name):
     encoder = WordEncoder(name, replace(TWO_LAYERS, layers=3, shared_layers=1), two_levels=True)
     shared, *top = layers_of(encoder.transformer)
-    mentions, links = encoder([["Ada", "joined", "Acme"], ["Zoë", "left"]])
+    mentions, links = encoder(spaced(["Ada", "joined", "Acme"], ["Zoë", "left"]))
     assert_close(mentions, links, msg="both start from the pretrained weights")
 
     def is_trained_by(vectors, layer):
@@ -92,7 +101,7 @@ def test_each_level_has_its_own_top_layers_over_shared_ones(name):
 
 def test_bfloat16_gives_about_the_same_vectors_and_can_be_trained(monkeypatch):
     monkeypatch.setattr("ls_partial_al._encoders.words.has_fast_bfloat16", lambda _: True)
-    sentences = [["Ada", "joined", "Acme"], ["Zoë", "left"]]
+    sentences = spaced(["Ada", "joined", "Acme"], ["Zoë", "left"])
     exact, _ = WordEncoder(SMALL_ENCODER, TWO_LAYERS)(sentences)
     encoder = WordEncoder(SMALL_ENCODER, replace(TWO_LAYERS, mixed_precision=True))
     assert 0 < (encoder(sentences)[0] - exact).norm() / exact.norm() < 0.05

@@ -26,7 +26,7 @@ def run_out_of_memory(monkeypatch, fits):
     refused, forward = [], WordEncoder.forward
 
     def limited(encoder, sentences):
-        if not fits(words := sum(map(len, sentences))):
+        if not fits(words := sum(len(each.tokens) for each in sentences)):
             refused.append(words)
             raise torch.OutOfMemoryError
         return forward(encoder, sentences)

@@ -1,6 +1,7 @@
 // Starts the page: signs in if need be, then opens the workplace.
 import { CallError, call, identity, signedOut } from "./api.mjs";
 import { byId } from "./dom.mjs";
+import { showGuidelines } from "./guidelines.mjs";
 import { Workplace } from "./workplace.mjs";
 
 const RETRY_MS = 2000;
@@ -19,15 +20,6 @@ function showSignIn() {
   byId("email").focus();
 }
 
-/** The project's instructions as plain text. They are HTML, of which nothing may run here.
- * @param {string} instructions */
-function plainText(instructions) {
-  const { body } = new DOMParser().parseFromString(instructions, "text/html");
-  for (const each of body.querySelectorAll(".pal-addresses, script, style")) each.remove();
-  for (const each of body.querySelectorAll("p, br, li, div, tr, h1, h2, h3, h4")) each.after("\n");
-  return body.textContent?.trim() ?? "";
-}
-
 async function start() {
   try {
     const { title, instructions, email, owner, schema } = await call("session");
@@ -36,7 +28,7 @@ async function start() {
     byId("title").textContent = title;
     byId("person").textContent = email;
     byId("trouble").textContent = "";
-    byId("guidelines").textContent = plainText(instructions) || "The project has no instructions.";
+    showGuidelines(instructions);
     document.body.classList.add("signed-in", schema.task);
     workplace = new Workplace(schema, owner);
     await workplace.open(Number(new URLSearchParams(location.search).get("task")) || null);
@@ -69,4 +61,5 @@ byId("sign-out").addEventListener("click", async () => {
 byId("close-help").addEventListener("click", () =>
   /** @type {HTMLDialogElement} */ (byId("help")).close(),
 );
+byId("to-guidelines").addEventListener("click", () => byId("guidelines-title").scrollIntoView());
 start();

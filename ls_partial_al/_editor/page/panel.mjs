@@ -33,6 +33,13 @@ export function drawPanel(context, state, { query, highlighted }, run) {
   byId("question").textContent = question;
   byId("hint").textContent = hint;
 
+  /** @param {string | undefined} label */
+  const describe = (label) => {
+    const text = label && descriptionOf(context, label, selection?.type === "link");
+    const line = byId("description");
+    line.textContent = text ? `${captionOf(label)}: ${text}` : "";
+    line.title = line.textContent;
+  };
   const answers = [];
   // While letters are typed, these keys mean something else.
   if (selection && !query) {
@@ -51,11 +58,11 @@ export function drawPanel(context, state, { query, highlighted }, run) {
         (option.head !== undefined && JSON.stringify(option) === JSON.stringify(guess))
       )
         return;
-      answers.push(
-        button(String(n + 1), optionCaption(context, sheet, selection, option), () =>
-          run({ name: "digit", digit: n + 1 }),
-        ),
+      const key = button(String(n + 1), optionCaption(context, sheet, selection, option), () =>
+        run({ name: "digit", digit: n + 1 }),
       );
+      key.addEventListener("pointerenter", () => describe(option.labels[0]));
+      answers.push(key);
     });
     const none = { arc: "it is the root", link: "no link", mention: "none", words: "none" }[
       selection.type
@@ -72,11 +79,6 @@ export function drawPanel(context, state, { query, highlighted }, run) {
     option && option.head === undefined ? option.labels : [],
   );
   const listed = query || all.some((label) => !onDigits.includes(label)) ? labels : [];
-  /** @param {string | undefined} label */
-  const describe = (label) => {
-    const text = label && descriptionOf(context, label, selection?.type === "link");
-    byId("description").textContent = text ? `${captionOf(label)}: ${text}` : "";
-  };
   const chips = listed.map((label, n) => {
     const isHighlighted = query && n === highlighted;
     const chip = html(

@@ -116,19 +116,21 @@ export function optionCaption(context, sheet, selection, { labels, head }) {
   return head ? `${named} of ${wordCaption(context, sheet, head)}` : named;
 }
 
-/** What a label means, or which types a link may join.
+/** What a label means and, for a link, which types it may join.
  * @param {Context} context @param {string} label @param {boolean} isLink */
 export function descriptionOf({ schema }, label, isLink) {
   const rule = isLink && schema.links.find((each) => each.label === label);
-  if (!rule) return Object.hasOwn(schema.descriptions, label) ? schema.descriptions[label] : "";
+  const key = rule ? `link:${label}` : label;
+  const meaning = Object.hasOwn(schema.descriptions, key) ? schema.descriptions[key] : "";
+  if (!rule || (!rule.sources.length && !rule.targets.length && !rule.unique)) return meaning;
   /** @param {string[]} types */
   const named = (types) => types.map(captionOf).join(", ") || "any";
   const ends = `${named(rule.sources)} ${rule.symmetric ? "↔" : "→"} ${named(rule.targets)}`;
-  if (!rule.sources.length && !rule.targets.length && !rule.unique) return "";
-  return rule.unique ? `${ends}; at most one for each start` : ends;
+  const limits = rule.unique ? `${ends}; at most one for each start` : ends;
+  return meaning ? `${limits}. ${meaning}` : limits;
 }
 
-/** @typedef {{today: number, state: string, percent: number | null, open: number}} Progress */
+/** @typedef {{today: number, state: string, percent: number | null, open: number, guidelines?: string}} Progress */
 
 /** What the campaign is doing, in a few words.
  * @param {Progress} progress */

@@ -6,6 +6,7 @@
 import { call } from "./api.mjs";
 import { button, byId, html, showWithin } from "./dom.mjs";
 import { apply, forSending } from "./editing.mjs";
+import { showGuidelines } from "./guidelines.mjs";
 import { actionOf } from "./keys.mjs";
 import { listenToMouse } from "./mouse.mjs";
 import { Outbox } from "./outbox.mjs";
@@ -31,6 +32,8 @@ export class Workplace {
   #day = 0;
   #today = 0;
   #notice = "";
+  #hasNewGuidelines = false;
+  #schema;
   #isWarned = false;
   #isClosed = false;
   #busyUntil = 0;
@@ -44,6 +47,7 @@ export class Workplace {
   constructor(schema, owner) {
     const changed = () =>
       this.queue.current === this.#shown ? this.#drawSurroundings() : this.#draw();
+    this.#schema = schema;
     this.store = new Store(owner, localStorage);
     this.outbox = new Outbox(this.store, (answer) => call("answer", answer), changed);
     this.queue = new Queue(schema, this.store, this.outbox, call, changed);
@@ -113,11 +117,33 @@ export class Workplace {
       (progress) => {
         // The ledger learns of an answer a few seconds late.
         this.#today = Math.max(this.#today, progress.today);
+        if (this.#progress && this.#progress.guidelines !== progress.guidelines) {
+          this.#hasNewGuidelines = true;
+          this.#renewGuidelines();
+        }
         this.#progress = progress;
         this.#drawSurroundings();
       },
       () => {},
     );
+  }
+
+  #renewGuidelines() {
+    call("session").then(
+      ({ instructions, schema }) => {
+        showGuidelines(instructions);
+        this.#schema.descriptions = schema.descriptions;
+      },
+      () => {},
+    );
+  }
+
+  #openHelp() {
+    this.#help.showModal();
+    this.#renewGuidelines();
+    if (this.#hasNewGuidelines) byId("guidelines-title").scrollIntoView();
+    this.#hasNewGuidelines = false;
+    this.#drawSurroundings();
   }
 
   /** Adds the time since the last call to the sentence on the screen, if the tab was in view. */
@@ -171,7 +197,7 @@ export class Workplace {
     const [entry, now] = [this.#shown, performance.now()];
     this.#countTime();
     this.#notice = "";
-    if (action.name === "help") return this.#help.showModal();
+    if (action.name === "help") return this.#openHelp();
     if (action.name === "back") return this.#goBack();
     if (!entry) return;
     if (action.name === "send" || action.name === "skip") {
@@ -293,6 +319,8 @@ export class Workplace {
       trouble || (queue.isDry ? whyEmpty(this.#progress) : "Fetching a sentence…");
     const waiting = outbox.answers.length - outbox.refusals.size;
     const notices = this.#notice ? [html("p", "", this.#notice)] : [];
+    if (this.#hasNewGuidelines)
+      notices.push(html("p", "", "The guidelines have changed. F1 shows them."));
     if (outbox.delay && waiting) {
       const count = waiting > 1 ? `${waiting} answers wait` : "One answer waits";
       notices.push(html("p", "", `${outbox.delay} ${count} in this browser, and will be sent.`));

@@ -124,7 +124,8 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
     if not reading.splits(by_default=not task.is_sentence):
         yield with_rivals(versions)
     else:
-        yield from map(with_rivals, zip(*split_alike(versions, name), strict=True))
+        split = split_alike(versions, name, language=reading.language)
+        yield from map(with_rivals, zip(*split, strict=True))
 
 
 def _distinct(versions: list[Sentence]) -> list[Sentence]:

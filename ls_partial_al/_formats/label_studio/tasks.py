@@ -37,9 +37,10 @@ class Task(NamedTuple):
     # Whether we wrote it from one sentence, so that it is not to be split.
     is_sentence: bool
 
-    def split(self) -> list[list[Sentence]]:
+    def split(self, language: str = "") -> list[list[Sentence]]:
         """The sentences without labels, and then the same ones for each annotation."""
-        return split_alike([self.document, *(each.document for each in self.annotations)])
+        versions = [self.document, *(each.document for each in self.annotations)]
+        return split_alike(versions, language=language)
 
 
 def read_task(

@@ -10,6 +10,7 @@ from ls_partial_al._campaign.followed_documents import (
     set_answers,
     set_text,
 )
+from ls_partial_al._campaign.guidelines import INHERITED
 from ls_partial_al._campaign.origins import SOURCE, annotation_of
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.client import Project, Refused, Studio, Unreachable
@@ -54,6 +55,7 @@ class Follower(Watcher):
     def read(self, progress: Progress) -> None:
         """Reads the tasks that changed or went."""
         project = self._project()
+        self._campaign.ledger.notes.set(INHERITED, project.instructions or None)
         config = source_config(project.label_config, self._campaign.settings.schema)
         if config != self._config:
             self._config = config
@@ -84,7 +86,8 @@ class Follower(Watcher):
         self._advance(1)
         try:
             text = text_of(task, config, self._studio)
-            document = read_document(task, text, config, self._name(number))
+            language = self._campaign.settings.training.language
+            document = read_document(task, text, config, self._name(number), language)
         except UserError as error:
             is_refused = isinstance(error, Refused) and error.status in _PASSING_STATUSES
             if is_refused or isinstance(error, Unreachable):

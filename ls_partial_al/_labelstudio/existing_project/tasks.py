@@ -44,7 +44,7 @@ def text_of(task: Mapping[str, Any], config: ExistingConfig, studio: Studio) -> 
 
 
 def read_document(
-    task: Mapping[str, Any], text: str, config: ExistingConfig, name: str
+    task: Mapping[str, Any], text: str, config: ExistingConfig, name: str, language: str = ""
 ) -> AnnotatedDocument:
     """Splits a task into sentences and answers, whose origins begin with `name`."""
     data = config.beside_text(task["data"]) | {config.field: text}
@@ -70,7 +70,7 @@ def read_document(
                 given.remove(annotation)
                 problem = f"annotation {annotation['id']} is left out: {error.cause} Mend it there."
         whole = read(given)
-    sentences, *versions = whole.split()
+    sentences, *versions = whole.split(language)
     # So that an export fits the project's interface.
     tags = {"from_name": next(iter(config.controls.values()), ""), "to_name": config.text_tag}
     sentences = [replace(each, extra={**each.extra, KEPT_KEY: tags}) for each in sentences]

@@ -29,7 +29,7 @@ def run_experiment(
     corpus, runs = experiment.corpus, folder / "runs"
     with _locked(runs):
         results = Results(folder)
-        results.check_identities(experiment)
+        results.check_identities(experiment := results.resumed(experiment))
         jobs = [
             job
             for variant in experiment.variants

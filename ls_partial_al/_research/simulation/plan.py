@@ -78,6 +78,15 @@ class Variant:
         """The settings that a strategy starts from."""
         return self.live_settings.get(strategy, self.settings)
 
+    def by_word(self) -> "Variant":
+        """The same, with each word tokenised on its own."""
+
+        def changed(settings: Settings) -> Settings:
+            return replace(settings, training=replace(settings.training, sub_words="by-word"))
+
+        live = {strategy: changed(own) for strategy, own in self.live_settings.items()}
+        return replace(self, settings=changed(self.settings), live_settings=live)
+
     def identity(self, corpus: Corpus, strategy: str = "") -> str:
         """A fingerprint of what must be equal for two of a strategy's rows to be of one curve."""
         shared = self.settings_of(strategy)

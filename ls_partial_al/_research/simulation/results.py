@@ -1,5 +1,6 @@
 """Keeps the results of `simulate`: a row for each variant, strategy, seed and round."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ls_partial_al._errors import UserError
@@ -17,19 +18,29 @@ class Results:
         stored = read_rows(self._path, "simulate", lambda row: row.keys() >= _NEEDED)
         self.rows = [{"variant": ""} | row for _, row in stored]
 
+    def resumed(self, experiment: Experiment) -> Experiment:
+        """The experiment, tokenised word by word if these rows were, as by an earlier release."""
+        by_word = replace(experiment, variants=[v.by_word() for v in experiment.variants])
+        return by_word if self._misfits(experiment) and not self._misfits(by_word) else experiment
+
     def check_identities(self, experiment: Experiment) -> None:
         """Refuses rows that were made with other data or settings than their variant's."""
+        if names := self._misfits(experiment):
+            whose = f"the results of '{names[0]}'" if names[0] else "these results"
+            cause = f"{whose} are of other data or settings."
+            remedy = "Give the same files and options as before, or name another --out."
+            raise UserError(cause, remedy, place=str(self._path))
+
+    def _misfits(self, experiment: Experiment) -> list[str]:
+        """The variants whose rows are not of this experiment."""
         variants = {variant.name: variant for variant in experiment.variants}
         kinds = {(row["variant"], _family(row["strategy"]), row["experiment"]) for row in self.rows}
-        for name, family, identity in sorted(kinds):
-            if (
-                name not in variants
-                or variants[name].identity(experiment.corpus, family) != identity
-            ):
-                whose = f"the results of '{name}'" if name else "these results"
-                cause = f"{whose} are of other data or settings."
-                remedy = "Give the same files and options as before, or name another --out."
-                raise UserError(cause, remedy, place=str(self._path))
+        return [
+            name
+            for name, family, identity in sorted(kinds)
+            if name not in variants
+            or variants[name].identity(experiment.corpus, family) != identity
+        ]
 
     def missing(self, job: Job) -> list[tuple[str, int]]:
         """The strategy and round of each row that the job has yet to make."""
