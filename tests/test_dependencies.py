@@ -5,7 +5,16 @@ import sys
 import grimp
 
 # Every other package of ours is part of the core.
-OUTSIDE_THE_CORE = {"__main__", "_cli", "_demo", "_editor", "_labelstudio", "_server", "ml_backend"}
+OUTSIDE_THE_CORE = {
+    "__main__",
+    "_cli",
+    "_demo",
+    "_editor",
+    "_labelstudio",
+    "_llm",
+    "_server",
+    "ml_backend",
+}
 ALLOWED = {
     "charset_normalizer",  # only for a file that is not UTF-8
     "filelock",

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
@@ -13,7 +12,8 @@ from filelock import Timeout
 from ls_partial_al._api.records import AnyPath, Record, Records, as_path, sentences_of
 from ls_partial_al._api.requests import Request, answer_in, shown
 from ls_partial_al._campaign import campaign as stored
-from ls_partial_al._campaign.export import answered_corpus, completed_corpus
+from ls_partial_al._campaign.export import answered_corpus, completed_corpus, guessed_corpus
+from ls_partial_al._campaign.guess_intake import GuessImport
 from ls_partial_al._campaign.guidelines import guidelines_for, keep_guidelines
 from ls_partial_al._campaign.intake import Use, import_sentences
 from ls_partial_al._campaign.retrain_policy import lack_for_training
@@ -96,15 +96,23 @@ class Campaign:
         """Opens a campaign that `create` or `init` made."""
         return cls(folder)
 
-    def add(self, records: Records, as_: Use = "pool") -> dict[str, int]:
+    def add(
+        self, records: Records, as_: Use | Literal["guesses"] = "pool", source: str = "a program"
+    ) -> dict[str, int]:
         """Imports records, or none if one is faulty. Returns the counts that `import` prints.
 
-        "pool" takes their text alone; "answers" and "dev" take their labels too.
+        "pool" takes their text alone; "answers" and "dev" take their labels too. "guesses" takes
+        them as those of another system, which `source` names.
         """
-        _check_choice("as_", as_, get_args(Use))
-        counts = asdict(import_sentences(self._stored, sentences_of(records), as_))
+        _check_choice("as_", as_, (*get_args(Use), "guesses"))
+        names = ["added", "repeats", "already_there", "answers"]
+        if as_ == "guesses":
+            counts = GuessImport(self._stored, sentences_of(records), str(source)).write(Progress())
+            names.append("guesses")
+        else:
+            counts = import_sentences(self._stored, sentences_of(records), as_)
         warn_of_misfit(self._stored.settings.training, self._stored.ledger.texts.in_no_order())
-        return {name: counts[name] for name in ("added", "repeats", "already_there", "answers")}
+        return {name: getattr(counts, name) for name in names}
 
     def ask(self, acquisition: AcquisitionFunction | None = None) -> list[Request]:
         """Returns the open requests. If there are none, the latest model selects a round.
@@ -160,12 +168,13 @@ class Campaign:
         """Returns the fields of `status --json`."""
         return status_with_audit(self._stored)
 
-    def export(self, fill: Literal["none", "model"] = "none") -> list[Record]:
-        """Returns the answered sentences or, with fill="model", the whole corpus completed."""
-        _check_choice("fill", fill, ("none", "model"))
+    def export(self, fill: Literal["none", "model", "guesses"] = "none") -> list[Record]:
+        """Returns the answered sentences, or the whole corpus filled by the model or by guesses."""
+        _check_choice("fill", fill, ("none", "model", "guesses"))
         warn_of_withdrawals(self._stored)
-        if fill == "none":
-            return list(map(record_of, answered_corpus(self._stored)))
+        if fill != "model":
+            corpus = guessed_corpus if fill == "guesses" else answered_corpus
+            return list(map(record_of, corpus(self._stored)))
         device, progress = self._stored.settings.training.device, Progress(self.show_progress)
         return list(map(record_of, completed_corpus(self._stored, device, progress)))
 

@@ -12,6 +12,7 @@ from ls_partial_al._campaign.guidelines import GUIDELINES_FILE
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._prefill.head_start import HEAD_START_FILE, START_MODEL
+from ls_partial_al._prefill.store import GUESSES_FILE, GuessStore
 
 _BESIDE_LEDGER = (
     *(SETTINGS_FILE, CONNECTION_FILE, SOURCE_FILE, HEAD_START_FILE, GUIDELINES_FILE),
@@ -42,7 +43,7 @@ def restore(backup: Path, target: Path) -> None:
         shutil.copytree(backup, draft, copy_function=shutil.copyfile)
         for folder in (draft, *(path for path in draft.rglob("*") if path.is_dir())):
             folder.chmod(0o700)
-        for name in (LEDGER_FILE, CONNECTION_FILE, SOURCE_FILE):
+        for name in (LEDGER_FILE, GUESSES_FILE, CONNECTION_FILE, SOURCE_FILE):
             if (draft / name).exists():
                 (draft / name).chmod(0o600)
         with Campaign(draft) as campaign:
@@ -74,6 +75,7 @@ def _copy(campaign: Campaign, draft: Path, with_models: bool) -> bool:
     with Ledger(draft / LEDGER_FILE) as ledger:
         _check(ledger, campaign.folder)
         wanted = {ledger.models.in_use(), ledger.models.best()} if with_models else set()
+    GuessStore(campaign.folder).copy_to(draft)
     for source in (campaign.folder / name for name in _BESIDE_LEDGER):
         if source.exists():
             (shutil.copytree if source.is_dir() else shutil.copy)(source, draft / source.name)

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.dev_reserve import GOLDEN_STEP
 from ls_partial_al._campaign.evidence import latest_answered, note_spot_checks, team_profile, tested
+from ls_partial_al._campaign.guesses import as_labels, guesses_in_use
 from ls_partial_al._campaign.queue import drawn_at_random, selectable_roles
 from ls_partial_al._campaign.repeats import with_repeats
 from ls_partial_al._data.request import Request
@@ -22,6 +23,7 @@ from ls_partial_al._selection.ratio import (
     NilRateEstimator,
 )
 from ls_partial_al._selection.returns import Returns
+from ls_partial_al._selection.second_opinion import SecondOpinion
 from ls_partial_al._selection.uncertainty import AcquisitionFunction, measured_by
 from ls_partial_al._tasks.base import Prediction
 
@@ -59,7 +61,11 @@ def choose(campaign: Campaign, chooser: Chooser, tokens: int, turn: int) -> Choi
     """Chooses so many tokens. `turn` seeds the draw of the candidates and of the spot checks."""
     task, ledger, settings = campaign.task, campaign.ledger, campaign.settings.rounds
     rng = random.Random(f"{campaign.settings.training.seed}/{turn}")
-    dev, on_dev = chooser.dev, chooser.on_dev
+    dev, candidates = chooser.dev, _candidates(campaign, tokens, turn)
+    guesses = guesses_in_use(campaign, [*dev, *candidates])
+    theirs = {text: as_labels(guess) for text, guess in guesses.items()}
+    second_opinion = SecondOpinion(task, theirs, chooser.on_dev, dev)
+    on_dev = list(map(second_opinion, chooser.on_dev))
     answered = latest_answered(campaign)
     note_spot_checks(campaign, answered)
     returns, estimators = None, dict[str, ErrorEstimator]()
@@ -72,9 +78,9 @@ def choose(campaign: Campaign, chooser: Chooser, tokens: int, turn: int) -> Choi
         returns = Returns(task, fits, profile, settings, waiting)
     else:
         estimators |= {stage.name: ErrorEstimator(stage, on_dev, dev) for stage in task.stages}
-    candidates, is_bald = _candidates(campaign, tokens, turn), settings.acquisition == "bald"
+    is_bald = settings.acquisition == "bald"
     scored = chooser.model.predict(candidates, chooser.progress, is_bald, rough=True)
-    scored = with_repeats(campaign, candidates, scored)
+    scored = with_repeats(campaign, candidates, list(map(second_opinion, scored)))
     fallbacks = [
         f"The ratio for {name} is the model's own doubt: {estimator.fallback}."
         for name, estimator in estimators.items()

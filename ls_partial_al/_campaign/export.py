@@ -1,6 +1,6 @@
 """The corpus as it leaves a campaign: every copy of a text, in the order of import."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, tee
@@ -14,10 +14,13 @@ from ls_partial_al._campaign.retrain_policy import model_is_stale
 from ls_partial_al._campaign.stand_ins import StandIns
 from ls_partial_al._data.document import place_of
 from ls_partial_al._data.fingerprint import fingerprint
-from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.sentence import Sentence, token_batches
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._prefill.store import GuessStore
 from ls_partial_al._progress import Progress
 from ls_partial_al._tasks.base import Prediction, is_complete
+
+_LOOKED_UP_AT_ONCE = 10_000
 
 
 def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[Sentence]:
@@ -36,7 +39,38 @@ def answered_corpus(campaign: Campaign, whole_documents: bool = False) -> list[S
             answered = (as_copy(merged.about(copy) or copy, copy) for copy in copies)
             corpus += [unlearnt.put_back(stand_ins.marked(sentence)) for sentence in answered]
     unlearnt.warn()
-    return corpus
+    return list(_naming_prefillers(campaign, corpus))
+
+
+def guessed_corpus(campaign: Campaign) -> Iterator[Sentence]:
+    """The whole corpus: the answers, and other systems' guesses where there are none."""
+    store, copies = GuessStore(campaign.folder), campaign.ledger.sentences.all()
+    if not store.revision():
+        remedy = "Import some with --as guesses, or export with --fill none."
+        raise UserError("the campaign has no guesses.", remedy, place=str(campaign.folder))
+    answered = {(sentence.text, sentence.uid): sentence for sentence in answered_corpus(campaign)}
+    for batch in token_batches(copies, _LOOKED_UP_AT_ONCE, lambda copy: copy):
+        guesses = store.about(copy.text for copy in batch)
+        for copy in batch:
+            if answer := answered.get((copy.text, copy.uid)):
+                yield answer
+            elif guess := guesses.get(copy.text):
+                guessed = as_copy(replace(guess.sentence, labels_seen=None), copy)
+                yield replace(guessed, extra={**guessed.extra, "guessed_by": guess.source})
+            else:
+                yield copy
+
+
+def _naming_prefillers(campaign: Campaign, corpus: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Says on each answer that began as another system's guess whose that was."""
+    sources = campaign.ledger.requests.prefillers()
+    for sentence in corpus:
+        source = sources.get(sentence.text)
+        yield (
+            replace(sentence, extra={**sentence.extra, "prefilled_by": source})
+            if source
+            else sentence
+        )
 
 
 def completed_corpus(
@@ -45,7 +79,7 @@ def completed_corpus(
     """The answers, the best model's labels for all the rest, and the labels that are not learnt."""
     unlearnt = Unlearnt(campaign)
     with closing(measured_corpus(campaign, device, progress, ray_address)) as corpus:
-        yield from (unlearnt.put_back(sentence) for sentence, _ in corpus)
+        yield from _naming_prefillers(campaign, (unlearnt.put_back(each) for each, _ in corpus))
     unlearnt.warn()
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.learner import unanswered_sample
+from ls_partial_al._campaign.weak_start import starting_from_guesses
 from ls_partial_al._learning.model import Model
 from ls_partial_al._learning.recipes import train_student, train_teacher
 from ls_partial_al._learning.trainer import Run
@@ -16,12 +17,12 @@ _RATE_FACTOR = 2 / 3
 
 def train_final_model(campaign: Campaign, checkpoints: Path, progress: Progress) -> Model:
     """Trains all the encoder's layers on all answers, the dev set's too, and then self-trains."""
-    merged, training = campaign.merger.answers(), campaign.training
+    run = Run(checkpoints=checkpoints, progress=progress)
+    merged, training = campaign.merger.answers(), starting_from_guesses(campaign, run)
     if training.layers and not training.start_from:
         training = replace(training, layers=0, learning_rate=training.learning_rate * _RATE_FACTOR)
     answered = [*merged.train, *merged.dev]
     self_trains = training.self_training != "off"
-    run = Run(checkpoints=checkpoints, progress=progress)
     model = train_teacher(
         campaign.task, training, answered, replace(run, feeds_another=self_trains)
     )

@@ -43,6 +43,7 @@ class ImportCounts:
     repeats: int = 0
     already_there: int = 0
     answers: int = 0
+    guesses: int = 0
     # Whether sentences that went into the pool had labels.
     labels_ignored: bool = False
 

@@ -10,11 +10,12 @@ from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.merged_answers import MergedAnswers
 from ls_partial_al._campaign.retrain_policy import model_is_stale, training_fingerprint
 from ls_partial_al._campaign.versions import is_worse_beyond_doubt
+from ls_partial_al._campaign.weak_start import starting_from_guesses, train_on_answers
 from ls_partial_al._data.sentence import Sentence, count_tokens, first_tokens
 from ls_partial_al._encoders.devices import release_device
 from ls_partial_al._errors import log
 from ls_partial_al._learning.model import Model
-from ls_partial_al._learning.recipes import train_student, train_teacher
+from ls_partial_al._learning.recipes import train_student
 from ls_partial_al._learning.store import load_model, read_card, save_model
 from ls_partial_al._learning.trainer import Run
 from ls_partial_al._ledger.history import ModelRecord
@@ -73,7 +74,7 @@ class Learner:
         self._loaded = None
         run = Run(merged.dev, checkpoints, progress)
         try:
-            model = train_teacher(campaign.task, campaign.training, merged.train, run)
+            model = train_on_answers(campaign, merged, run)
         except Exception:
             # An answer may be the cause, and the next try should do without it once it is gone.
             ledger.notes.set("training_on", None)
@@ -116,7 +117,8 @@ class Learner:
         merged = campaign.merger.answers(teacher.last_answer)
         unanswered = unanswered_sample(campaign, merged.train)
         run = Run(merged.dev, self._checkpoints / "student", progress)
-        model = train_student(self.model(teacher), campaign.training, merged.train, unanswered, run)
+        training = starting_from_guesses(campaign, run)
+        model = train_student(self.model(teacher), training, merged.train, unanswered, run)
         return self._keep(model, merged, started, baseline_model=teacher, teacher=teacher.version)
 
     def _keep(

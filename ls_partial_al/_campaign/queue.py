@@ -9,6 +9,7 @@ import regex
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.ending import ending, tokens_left
 from ls_partial_al._campaign.follow_ups import add_pages, ask_again
+from ls_partial_al._campaign.guesses import guesses_in_use
 from ls_partial_al._campaign.hours import hours_spent
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.request import Purpose, Request
@@ -44,8 +45,15 @@ def drawn_at_random(
 
 def in_full(campaign: Campaign, sentences: Iterable[Sentence], purpose: Purpose) -> list[Request]:
     """Requests for whole sentences: to correct their guesses, or to label them from blank."""
-    labels = campaign.task.schema.all_labels
-    return [Request(s, purpose, labels, "correct" if s.spans else "blank") for s in sentences]
+    task, sentences, requests = campaign.task, list(sentences), []
+    guesses = {} if purpose == "dev" else guesses_in_use(campaign, sentences)
+    for sentence in sentences:
+        request = Request(sentence, purpose, task.schema.all_labels)
+        if (guess := guesses.get(sentence.text)) and task.label_counts([guess.sentence]):
+            shown = task.prefills(replace(guess.sentence, labels_seen=None), ())
+            request = replace(request, sentence=shown, mode="correct", prefilled_by=guess.source)
+        requests.append(replace(request, mode="correct") if sentence.spans else request)
+    return requests
 
 
 def open_round(

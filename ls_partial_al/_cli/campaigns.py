@@ -3,7 +3,16 @@
 import argparse
 from collections.abc import Iterable
 
-from ls_partial_al._cli import head_start, importing, models, options, overwriting, schemas, status
+from ls_partial_al._cli import (
+    guessing,
+    head_start,
+    importing,
+    models,
+    options,
+    overwriting,
+    schemas,
+    status,
+)
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import DOCUMENT_FORMATS, write_sentences
@@ -26,6 +35,7 @@ def register(commands: options.Commands) -> None:
     head_start.add_options(parser)
 
     importing.register(commands)
+    guessing.register(commands)
 
     summary = "queue sentences that hold a term"
     parser = options.add_campaign_command(commands, "queue", _queue, summary)
@@ -39,9 +49,10 @@ def register(commands: options.Commands) -> None:
     options.add_output(parser)
     parser.add_argument(
         "--fill",
-        choices=("none", "model"),
+        choices=("none", "model", "guesses"),
         default="none",
-        help="none (the default): answers only; model: the whole corpus, completed by the model",
+        help="none (the default): answers only; model: the whole corpus, completed by the model; "
+        "guesses: with other systems' guesses instead",
     )
     models.add_completion(parser)
 
@@ -79,7 +90,7 @@ def _queue(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> Non
 
 
 def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
-    from ls_partial_al._campaign.export import answered_corpus, completed_corpus
+    from ls_partial_al._campaign.export import answered_corpus, completed_corpus, guessed_corpus
     from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
     from ls_partial_al._progress import Progress
     from ls_partial_al._reporting.card import Card
@@ -92,6 +103,8 @@ def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
     if arguments.fill == "model":
         progress = Progress(shown=True)
         sentences = completed_corpus(campaign, arguments.device, progress, arguments.ray)
+    elif arguments.fill == "guesses":
+        sentences = guessed_corpus(campaign)
     elif not (sentences := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
         log.warning("There are no answers yet.")
     sentences = options.for_output(arguments, sentences, arguments.to)
@@ -100,6 +113,8 @@ def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
     if not output or (output.exists() and not (output.is_file() or output.is_dir())):
         write_sentences(sentences, arguments.to, output)
         return
-    card = Card(campaign, is_completed=arguments.fill == "model")
+    card = Card(
+        campaign, is_completed=arguments.fill == "model", has_guesses=arguments.fill == "guesses"
+    )
     write_sentences(card.counting(sentences), arguments.to, output)
     log.info("Its data card is %s.", card.write_beside(output))

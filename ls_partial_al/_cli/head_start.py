@@ -22,19 +22,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--tagger", metavar="NAME", help="a Hugging Face token-classification model: guesses"
     )
-    group.add_argument(
-        "--label-map",
-        type=_label_map,
-        metavar="A=B,C=D",
-        help="the tagger's labels as ours; default: those of the same name",
-    )
-
-
-def _label_map(text: str) -> dict[str, str]:
-    pairs = [[name.strip() for name in pair.split("=")] for pair in text.split(",") if pair.strip()]
-    if not pairs or not all(len(pair) == 2 and all(pair) for pair in pairs):
-        raise argparse.ArgumentTypeError(f"'{text}' is not of the form THEIRS=OURS,THEIRS=OURS")
-    return {pair[0]: pair[1] for pair in pairs}
+    options.add_label_map(group, "the tagger's")
 
 
 def from_options(

@@ -235,6 +235,23 @@ def add_guidelines(parser: Options) -> None:
     add_path(parser, "--guidelines", "Markdown; a heading that names a label describes it")
 
 
+def add_label_map(parser: Options, whose: str) -> None:
+    """Adds `--label-map`."""
+    parser.add_argument(
+        "--label-map",
+        type=_label_map,
+        metavar="A=B,C=D",
+        help=f"{whose} labels as ours; default: those of the same name",
+    )
+
+
+def _label_map(text: str) -> dict[str, str]:
+    pairs = [[name.strip() for name in pair.split("=")] for pair in text.split(",") if pair.strip()]
+    if not pairs or not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise argparse.ArgumentTypeError(f"'{text}' is not of the form THEIRS=OURS,THEIRS=OURS")
+    return {pair[0]: pair[1] for pair in pairs}
+
+
 def add_device(parser: Options) -> None:
     """Adds `--device`."""
     parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")

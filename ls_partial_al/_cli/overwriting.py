@@ -14,8 +14,8 @@ from ls_partial_al._formats.io.sources import STANDARD_INPUT, files_in
 # By their paths within the folder, whether they exist yet or not. Some file systems ignore case.
 _OF_A_CAMPAIGN = re.compile(
     r"campaign\.toml|ledger(-format-\d+)?\.sqlite(-\w+)?|(connection|source|head-start|demo)\.json"
-    r"|(run|start|checkpoints)(/.*)?|label-studio/.*|models(/\d+(/.*)?)?"
-    r"|updates\.(safetensors|tmp)|guidelines\.md"
+    r"|(run|start|checkpoints)(/.*)?|label-studio/.*|models(/(\d+|guesses)(/.*)?)?"
+    r"|updates\.(safetensors|tmp)|guidelines\.md|guesses\.sqlite(-\w+)?"
     r"|label-configs(/replaced-\d+\.xml)?"
     r"|audits(/\d+(/(audit\.json|corpus\.jsonl|auditor\.jsonl))?)?",
     re.IGNORECASE,
@@ -35,7 +35,7 @@ _OWNERS = (
     ("encoder", ("model.safetensors", "pytorch_model.bin"), _OF_AN_ENCODER),
 )
 # What a campaign deletes or replaces as it runs.
-_REPLACED_BY_A_CAMPAIGN = re.compile(r"checkpoints/.*|(models|audits)/\d+/.*")
+_REPLACED_BY_A_CAMPAIGN = re.compile(r"checkpoints/.*|(models|audits)/\d+/.*|models/guesses/.*")
 
 
 def check_output(output: Path | None, inputs: Iterable[Path] = ()) -> None:

@@ -87,6 +87,9 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("--ratio", type=_ratio, metavar="auto|R", help="the share of parts to ask")
     parser.add_argument("--acquisition", choices=get_args(Acquisition), help="default: margin")
     options.add_path(parser, "--source", "start each training from a model of this corpus")
+    parser.add_argument(
+        "--guesses", metavar="FILE", help="another system's labels for --train and --dev"
+    )
     for split in ("pool", "test"):
         options.add_number(parser, f"--{split}-tokens", 0, f"cut the {split} to a sample")
     parser.add_argument(
@@ -133,9 +136,12 @@ def _simulate(arguments: argparse.Namespace) -> None:
     by_variant = _values(arguments)
     shared = next(iter(by_variant.values()))
     given = argparse.Namespace(**vars(arguments) | shared)
-    files = (getattr(given, name) for name in (*_SPLITS, "source", "schema", "experiment"))
+    guessed = {name for values in by_variant.values() if (name := values.get("guesses"))}
+    files = [getattr(given, name) for name in (*_SPLITS, "source", "schema", "experiment")]
+    files += map(Path, guessed)
     overwriting.check_outputs_in(arguments.out, _WRITTEN, options.input_files(given, *files))
     schema, corpus = _read_corpus(given)
+    corpus = replace(corpus, guesses={name: _guesses(given, name, corpus) for name in guessed})
     checked: dict[tuple[object, ...], Settings] = {}
     variants = [_variant(name, values, schema, checked) for name, values in by_variant.items()]
     warn_of_misfit(variants[0].settings.training, corpus.train)
@@ -207,6 +213,16 @@ def _read_corpus(given: argparse.Namespace) -> tuple[Schema, Corpus]:
     train, dev, test = splits
     pool, test = _sample(train, given.pool_tokens), _sample(test, given.test_tokens)
     return schema, Corpus(pool, dev, test, source)
+
+
+def _guesses(given: argparse.Namespace, name: str, corpus: Corpus) -> list[Sentence]:
+    from ls_partial_al._prefill.fitting import squeezed
+
+    guesses = options.read_input(given, Path(name))
+    if {squeezed(each.text) for each in guesses}.isdisjoint(squeezed(s.text) for s in corpus.train):
+        remedy = "Name another system's labels for the sentences of --train and --dev."
+        raise UserError("it has none of the pool's sentences.", remedy, place=name)
+    return guesses
 
 
 def _sample(sentences: Sequence[Sentence], tokens: int | None) -> list[Sentence]:

@@ -47,6 +47,8 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
         "examples": ", ".join(f"{label} {n}" for label, n in facts["label_counts"].items())
         + ", without the dev set",
     }
+    if facts["guesses"]:
+        rows["guesses"] = status_wording.guesses_summary(facts["guesses"])
     lines = [f"{name + ':':15}{value}" for name, value in rows.items()]
     if facts["rare_labels"] and facts["answers"]:
         lines.append(

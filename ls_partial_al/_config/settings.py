@@ -137,6 +137,7 @@ class RoundSettings(Fingerprinted):
     most_screens: int = bounded(0, 0, added=True)  # past it, correct the guess; 0 is no limit
     front_end: Literal["auto", FrontEnd] = _added("auto")  # whose costs `roi` goes by
     pass_on_names: bool = _added(False)  # an answered name is a guess for its repeats
+    guess_tokens: int = bounded(10_000, 1, added=True)  # of other systems' labels, to train on
     spot_check_share: float = bounded(0.05, 0, 0.5)
     dev_share: float = bounded(0.1, 0, 0.5)
     dev_tokens: int = bounded(4000, 0)

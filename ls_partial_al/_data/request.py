@@ -63,6 +63,8 @@ class Request:
     uncertain: tuple[Question, ...] = ()
     # Guesses that the screen does not point out, though a whole answer tests them.
     unmarked: tuple[Question, ...] = ()
+    # The other system whose labels are the pre-fills, if they are not our model's.
+    prefilled_by: str | None = None
 
     @property
     def asked(self) -> tuple[Question, ...]:

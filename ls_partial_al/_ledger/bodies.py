@@ -49,6 +49,7 @@ def dump_request(request: Request) -> str:
         "reason": request.reason,
         "uncertain": list(map(asdict, request.uncertain)),
         "unmarked": list(map(asdict, request.unmarked)),
+        **({"prefilled_by": request.prefilled_by} if request.prefilled_by else {}),
     }
     return json.dumps(body, ensure_ascii=False)
 
@@ -84,4 +85,5 @@ def load_request(body: str, key: str = "", round_number: int = 0) -> Request:
         fields.get("reason"),
         tuple(map(question_from_json, fields.get("uncertain", ()))),
         tuple(map(question_from_json, fields.get("unmarked", ()))),
+        fields.get("prefilled_by"),
     )

@@ -59,6 +59,11 @@ class Requests(Table):
         """A round's requests, the oldest first."""
         return self._where("round = ?", number)
 
+    def prefillers(self) -> dict[str, str]:
+        """By text, the other system whose labels an annotator was shown, and answered on."""
+        shown = self._where("state = 'answered' AND json_extract(body, '$.prefilled_by') NOT NULL")
+        return {request.sentence.text: str(request.prefilled_by) for request in shown}
+
     def count(self, state: State) -> int:
         """How many requests are in a state."""
         return int(self._db.value("SELECT count(*) FROM requests WHERE state = ?", state))

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.guesses import guesses_status
 from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats.io.output import write_lines
@@ -34,8 +35,8 @@ def card_path(corpus: Path) -> Path:
 class Card:
     """Counts a corpus while it is exported, and then writes its card."""
 
-    def __init__(self, campaign: Campaign, is_completed: bool) -> None:
-        self._campaign, self._is_completed = campaign, is_completed
+    def __init__(self, campaign: Campaign, is_completed: bool, has_guesses: bool = False) -> None:
+        self._campaign, self._is_completed, self._has_guesses = campaign, is_completed, has_guesses
         # Before the corpus is written: a damaged audit should not cost an hour's work.
         audit = latest_audit(campaign)
         self._found = audit and findings(campaign, audit)
@@ -63,7 +64,14 @@ class Card:
     def write_beside(self, corpus: Path) -> Path:
         """Writes the card beside the corpus, and returns its path."""
         path, head = card_path(corpus), self._head(corpus.resolve())
-        sections = [head, self._contents(), self._audit(), self._about_model(), self._rounds()]
+        sections = [
+            head,
+            self._contents(),
+            self._guesses(),
+            self._audit(),
+            self._about_model(),
+            self._rounds(),
+        ]
         write_lines((line for section in sections if section for line in (*section, "")), path)
         return path
 
@@ -77,6 +85,7 @@ class Card:
 
     def _head(self, corpus: Path) -> list[str]:
         what = "answers, completed by a model" if self._is_completed else "answers alone"
+        what = "answers, and other systems' guesses for the rest" if self._has_guesses else what
         return [
             f"<!-- format_version: {FORMAT_VERSION} -->",
             f"# Data card: {_escaped(corpus.name)}",
@@ -99,6 +108,24 @@ class Card:
             "",
             "The dev set is included. Imported labels count as answers, unless their file marks "
             "them as a model's.",
+        ]
+
+    def _guesses(self) -> list[str]:
+        if not (found := guesses_status(self._campaign)):
+            return []
+        shown = Counter(self._campaign.ledger.requests.prefillers().values())
+        rows = [
+            [_escaped(source), f"{each['sentences']:,}", f"{shown[source]:,}"]
+            for each in found["sources"]
+            for source in [each["source"]]
+        ]
+        return [
+            *("## Guesses", ""),
+            *_table(
+                [["source", "sentences guessed", "shown to an annotator, and answered"], *rows]
+            ),
+            "",
+            "Models have learnt from these too, while that helped. None counts as an answer.",
         ]
 
     def _audit(self) -> list[str]:

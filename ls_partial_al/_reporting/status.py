@@ -6,6 +6,7 @@ from ls_partial_al._campaign.campaign import CONNECTION_FILE, Campaign
 from ls_partial_al._campaign.ending import ending
 from ls_partial_al._campaign.evidence import COST_MODEL, SPOT_CHECKS
 from ls_partial_al._campaign.followed_documents import SOURCE_NOTICE, asks_no_questions
+from ls_partial_al._campaign.guesses import guesses_status
 from ls_partial_al._campaign.hours import hours
 from ls_partial_al._campaign.queue import anything_to_ask
 from ls_partial_al._campaign.retrain_policy import (
@@ -65,6 +66,7 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "hours": hours(campaign),
         "cost_model": ledger.notes.get(COST_MODEL),
         "spot_checks": ledger.notes.get(SPOT_CHECKS) or {"answered": 0, "wrong": 0},
+        "guesses": guesses_status(campaign),
         "clashes": merger.clashes(),
         "caveats": [
             *([" ".join(vanished)] if vanished else []),

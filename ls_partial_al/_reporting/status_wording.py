@@ -36,3 +36,15 @@ def spot_check_summary(checks: Mapping[str, int]) -> str:
     return (
         f"the model was sure and wrong in {wrong} of the latest {answered} ({wrong / answered:.0%})"
     )
+
+
+def guesses_summary(guesses: Mapping[str, Any]) -> str:
+    """Says whose guesses there are, how they score, and whether they are in use."""
+    parts = []
+    for each in guesses["sources"]:
+        score = "no dev score yet"
+        if each["dev_score"] is not None:
+            score = f"a score of {each['dev_score']:.1f} on {each['dev_sentences']} dev sentences"
+        parts.append(f"{each['sentences']:,} from {each['source']}, with {score}")
+    use = f"They are dropped: {guesses['dropped']}" if guesses["dropped"] else "They are in use"
+    return f"{'; '.join(parts)}. {use}"

@@ -183,3 +183,18 @@ def test_connected_by_hand_it_gets_prefills_and_its_annotations_are_learnt(
     assert not campaign.open_requests() and status(campaign)["last_error"] is None
     assert api.get(f"projects/{theirs.id}/").json()["label_config"] == CONFIG
     assert len(annotator_for(theirs.id).tasks()) == 2
+
+
+def test_a_companion_inherits_its_sources_instructions(api, demo, new_campaign, connect):
+    theirs, campaign = Theirs(api, [task("Ada left Oslo.")]), new_campaign([])
+    studio = Studio(demo.url, demo.token)
+    studio.update_project(theirs.id, expert_instruction="<p>No <b>ships</b>.</p>")
+    connect(campaign, theirs)
+    connection = load_connection(campaign.folder)
+    assert "<p>No <b>ships</b>.</p>" in studio.project(connection.project_id).instructions
+
+    studio.update_project(theirs.id, expert_instruction="<p>Ships too.</p>")
+    Follower(campaign, studio, load_source(campaign.folder)).run()
+    exchange(Sync(campaign, connection))
+    changed = studio.project(connection.project_id).instructions
+    assert "Ships too." in changed and "No <b>" not in changed and "pal-addresses" in changed

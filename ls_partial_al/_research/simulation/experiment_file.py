@@ -85,7 +85,9 @@ def read_experiment(path: Path, data: Path | None, reduced: bool) -> dict[str, V
         own = _values(file, given, section, _OF_VARIANTS, ("reduced", "live"))
         own |= _live(file, given, f"{section}.live")
         smaller = _values(file, given.get("reduced", {}), section, _OF_VARIANTS)
-        variants[name] = shared | own | (smaller if reduced else {})
+        variants[name] = values = shared | own | (smaller if reduced else {})
+        if values.get("guesses"):
+            values["guesses"] = str((data or path.parent) / Path(values["guesses"]).expanduser())
     return variants
 
 

@@ -26,6 +26,8 @@ class Corpus:
     test: Sequence[Sentence]
     # What a model for transfer is trained on.
     source: Sequence[Sentence] = ()
+    # Files of another system's labels for the pool and the dev set, by their names.
+    guesses: Mapping[str, Sequence[Sentence]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +40,8 @@ class Conditions(Fingerprinted):
     model_lag: int = bounded(0, 0, 1)
     transfer: bool = False
     overlook_rate: float = bounded(0.0, 0, 1, added=True)
+    # One of the corpus's files of guesses. It is they that count, not what they are called.
+    guesses: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,9 @@ class Variant:
         if self.conditions != Conditions():
             described += (self.conditions,)
         source = corpus.source if self.conditions.transfer else ()
-        return fingerprint(described, [*corpus.train, *corpus.dev, *corpus.test, *source])[:16]
+        guesses = corpus.guesses.get(self.conditions.guesses, ())
+        read = [*corpus.train, *corpus.dev, *corpus.test, *source, *guesses]
+        return fingerprint(described, read)[:16]
 
 
 @dataclass(frozen=True)

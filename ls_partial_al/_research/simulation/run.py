@@ -11,6 +11,7 @@ from pathlib import Path
 from ls_partial_al._campaign.campaign import LEDGER_FILE, SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.estimate import estimate_from
 from ls_partial_al._campaign.final_model import train_final_model
+from ls_partial_al._campaign.guess_intake import GuessImport
 from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._campaign.repeats import with_repeats
@@ -27,6 +28,7 @@ from ls_partial_al._learning.recipes import train_teacher
 from ls_partial_al._learning.store import CHECKPOINTS, is_model, load_model, save_model
 from ls_partial_al._learning.trainer import Run
 from ls_partial_al._ledger.history import ModelRecord
+from ls_partial_al._prefill.fitting import squeezed
 from ls_partial_al._progress import Progress
 from ls_partial_al._research.simulation.annotator import Annotator
 from ls_partial_al._research.simulation.measures import (
@@ -160,6 +162,11 @@ class _Simulation:
         dev = [replace(each, extra={}) for each in _dev_sample(corpus, campaign.settings)]
         import_sentences(campaign, dev, "dev")
         import_sentences(campaign, corpus.train, "pool")
+        if guesses := corpus.guesses.get(job.variant.conditions.guesses):
+            # The file may have more sentences than the samples, which must not join the pool.
+            asked = {squeezed(sentence.text) for sentence in (*dev, *corpus.train)}
+            own = [guess for guess in guesses if squeezed(guess.text) in asked]
+            GuessImport(campaign, own, "--guesses").write(progress)
 
     def rows(self, missing: Missing) -> Iterator[Row]:
         lag = self._job.variant.conditions.model_lag

@@ -1,0 +1,1 @@
+"""Guesses from a language model behind an OpenAI-compatible address."""
