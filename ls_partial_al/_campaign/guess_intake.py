@@ -79,7 +79,7 @@ class GuessImport:
         if fitter.left_out:
             cause = f"none of its labels fits the campaign. It has {in_words(fitter.left_out)}."
             remedy = f"If the names differ, map them: --label-map THEIRS={ours[0]},..."
-        raise UserError(cause, remedy, place=first and first.place)
+        raise UserError(cause, remedy, place=first.place if first else None)
 
 
 def in_words(counts: Counter[str]) -> str:

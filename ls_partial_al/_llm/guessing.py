@@ -38,7 +38,7 @@ class Tally:
 
 
 def sentences_to_guess(campaign: Campaign, limit: int) -> list[Sentence]:
-    """The sentences that will be asked first. Up to a third are the dev set's, for a score."""
+    """Some dev sentences, for an early score, and then those that will be asked first."""
     texts, dev = campaign.ledger.texts, [each.text for each in campaign.merger.dev()]
     dev += (
         request.sentence.text for request in campaign.open_requests() if request.purpose == "dev"
@@ -48,7 +48,7 @@ def sentences_to_guess(campaign: Campaign, limit: int) -> list[Sentence]:
     for_dev += first_tokens(texts.untaken(["reserved", "dev"]), lacking)
     pool = list(islice(drawn_at_random(campaign, selectable_roles(campaign)), limit))
     for_dev = for_dev[: max(limit // 3, limit - len(pool))]
-    return list(dict.fromkeys([*pool[: limit - len(for_dev)], *for_dev]))
+    return list(dict.fromkeys([*for_dev, *pool[: limit - len(for_dev)]]))
 
 
 class Guessing:

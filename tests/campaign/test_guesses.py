@@ -97,7 +97,7 @@ def test_good_guesses_make_a_better_first_model_and_none_of_the_dev_set_is_learn
     assert scores["warm"] > scores["cold"] + 10 and uses_guesses(campaign)
     assert {campaign.ledger.texts.role(s.text) for s in weak_labels(campaign)} == {"pool"}
 
-    begin_audit(campaign, 10, None, "cpu", Progress())
+    begin_audit(campaign, 10, 20, "cpu")
     audit = [r for r in campaign.open_requests() if r.purpose == "audit"]
     assert audit and not any(r.sentence.spans or r.mode != "blank" for r in audit)
 

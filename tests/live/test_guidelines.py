@@ -60,7 +60,8 @@ def test_annotators_find_the_guidelines_and_hear_of_a_change(
         with stream_of(sync.connection.project_id, by_button=True) as stream:
             stream.page.get_by_role("button", name="instructions").first.click()
             stream.page.get_by_text(f"ships too. Leave {TAG} alone.").wait_for()
-            assert stream.says("A <b>person</b>, real or not.") and not stream.says("no ships")
+            assert stream.page.get_by_text("A <b>person</b>, real or not.").is_visible()
+            assert not stream.page.get_by_text("no ships").count()
             stream.photograph("guidelines-in-label-studio")
             assert not stream.page.evaluate("() => window.ran")
 
