@@ -226,7 +226,7 @@ def _settings(schema: Schema, preset: str | None, given: Mapping[str, Any]) -> S
     _check_choice("preset", preset or "cpu", list(PRESETS))
     own = with_settings(preset_settings(schema, preset or "cpu"), **given).training
     on_gpu = find_device(own.device).type == "cuda"
-    encoder = own.encoder if "encoder" in given else encoder_for(own.language)
+    encoder = encoder_for(own.language) if own.language and "encoder" not in given else own.encoder
     check_encoder(encoder)
     # A campaign can be served from anywhere, so it names folders by their full paths.
     folders = {"encoder": encoder, "start_from": own.start_from}

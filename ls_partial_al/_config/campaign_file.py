@@ -105,7 +105,8 @@ class _Reader(TomlFile):
         for name in ("training", "rounds"):
             known = {field.name: field for field in fields(getattr(base, name))}
             sections |= self.section(values.get(name, {}), name, known)
-        sections.setdefault("encoder", encoder_for(sections.get("language", "")))
+        if language := sections.get("language"):
+            sections.setdefault("encoder", encoder_for(language))
         return with_settings(base, **sections)
 
     def rules(self) -> tuple[LinkRule, ...]:

@@ -232,7 +232,8 @@ def preset_settings(schema: Schema, preset: str, **training: Any) -> Settings:
     defaults, rounds = PRESETS[preset]
     given = {name: value for name, value in training.items() if value is not None}
     changes = _BY_TASK.get((preset, schema.task), {}) | given
-    changes.setdefault("encoder", encoder_for(changes.get("language", "")))
+    if language := changes.get("language"):
+        changes.setdefault("encoder", encoder_for(language))
     if preset != "paper":
         rounds = replace(
             rounds, strategy="roi", most_screens=1, **_LIVE_ROUNDS.get(schema.task, {})

@@ -22,7 +22,7 @@ def test_fingerprints_hold_so_models_stay_fresh_and_simulations_resume():
             Variant("", replace(each, rounds=replace(each.rounds, **PAPER_STRATEGIES)))
             for each in presets
         )
-        assert [variant.identity(Corpus([], [], [])) for variant in variants] == stored
+        assert [variant.by_word().identity(Corpus([], [], [])) for variant in variants] == stored
     assert "shared_layers=3" in repr(preset_settings(schema, "cpu", shared_layers=3))
 
 

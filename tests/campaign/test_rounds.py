@@ -4,7 +4,7 @@ from itertools import cycle, groupby
 
 import pytest
 
-from ls_partial_al._campaign import learner
+from ls_partial_al._campaign import learner, weak_start
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.export import completed_corpus
 from ls_partial_al._campaign.intake import import_sentences
@@ -37,13 +37,13 @@ def seeded(new_campaign, gold):
 @pytest.fixture
 def trainings(monkeypatch):
     """The sentences that each training was given."""
-    seen, train = [], learner.train_teacher
+    seen, train = [], weak_start.train_teacher
 
     def watched(task, settings, answered, run):
         seen.append(answered)
         return train(task, settings, answered, run)
 
-    monkeypatch.setattr(learner, "train_teacher", watched)
+    monkeypatch.setattr(weak_start, "train_teacher", watched)
     return seen
 
 
