@@ -181,7 +181,6 @@ PRESETS: dict[str, tuple[TrainingSettings, RoundSettings]] = {
     ),
     "paper": (
         TrainingSettings(
-            sub_words="in-context",
             window=128,
             freeze_embeddings=False,
             learning_rate=1e-5,

@@ -70,5 +70,5 @@ def test_the_other_keys_of_a_campaign_file_are_listed(tmp_path):
 def test_the_example_changes_only_the_setting_that_it_names(tmp_path):
     (tmp_path / "campaign.toml").write_text(re.search(r"```toml\n(.*?)```", PAGE, re.S)[1])
     read = read_settings(tmp_path / "campaign.toml")
-    preset = preset_settings(read.schema, "cpu")
+    preset = preset_settings(read.schema, "cpu", sub_words="by-word")
     assert read == replace(preset, rounds=replace(preset.rounds, budget_hours=20))

@@ -180,7 +180,8 @@ class _Simulation:
                 self._play_with_updates(number)
             if wanted := [name for name in self._job.strategies if (name, number) in missing]:
                 yield from self._measure(number, wanted, time.monotonic() - started)
-            if self._seconds_left() <= 0:
+            # A resumed run may have spent its hours in a round that it has yet to come to.
+            if self._seconds_left() <= 0 and number >= min(first for _, first in missing):
                 return
 
     def _answer(self, number: int) -> None:

@@ -10,6 +10,7 @@ from ls_partial_al._effort import PROFILES
 from ls_partial_al._research.simulation.curves import Curve, Point
 from ls_partial_al._research.simulation.mistakes import mistaken
 from ls_partial_al._research.simulation.oversights import overlooked
+from ls_partial_al._research.simulation.run import _Simulation
 from ls_partial_al._research.simulation.savings import needed, worst_share
 from ls_partial_al._tasks import TASKS, make_task
 from tests.support import TASK, asking, correcting, markup, sentence
@@ -53,6 +54,24 @@ def test_a_run_ends_within_a_sentence_of_its_hours_and_stays_ended(simulate, no_
     assert rows[0]["annotator_seconds"] > PROFILES["editor"].price(rows[0]["actions"])
     assert "all there already" in simulate("out", *options, "--front-end=label-studio")[0].err
     assert "other data or settings" in simulate("out", *options, expect=2)[0].err
+
+
+def test_a_run_that_is_killed_after_its_last_answer_still_gets_its_score(
+    simulate, no_figures, monkeypatch
+):
+    options = "--strategy=live", "--update-tokens=0", "--rounds=9", "--hours=0.2"
+    measure = _Simulation._measure
+
+    def killed_at_the_end(self, *arguments):
+        if self._seconds_left() <= 0:
+            raise KeyboardInterrupt
+        return measure(self, *arguments)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(_Simulation, "_measure", killed_at_the_end)
+        _, before = simulate("out", *options, expect=1)
+    *earlier, last = simulate("out", *options)[1]
+    assert earlier == before and last["budget_spent"] and last["corpus_score"] is not None
 
 
 @pytest.mark.parametrize("name", TASKS)
