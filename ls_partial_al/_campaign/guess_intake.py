@@ -34,12 +34,14 @@ class GuessImport:
         self._check_labels()
         # The campaign's texts that the file has with other spacing, as after tokenising.
         self._respaced = self._find_respaced()
-        self._new = Import(
-            campaign, (s.unlabelled() for s in self._sentences if not self._ours(s)), "pool"
-        )
+        self._found = Counter(bool(self._ours(sentence)) for sentence in self._sentences)
+        # In a file about the campaign's own text, the rest is mostly that text, split otherwise.
+        self._adds_text = self._found[False] > self._found[True]
+        new = (s.unlabelled() for s in self._sentences if self._adds_text and not self._ours(s))
+        self._new = Import(campaign, new, "pool")
 
     def write(self, progress: Progress) -> ImportCounts:
-        """Stores the guesses. A text that the campaign lacks joins its pool."""
+        """Stores the guesses. If most of their text is new to the campaign, it joins the pool."""
         counts, store = self._new.write(progress), GuessStore(self._campaign.folder)
         fitter = Fitter(self._campaign.task, self._label_map)
         guesses = self._guesses(fitter)
@@ -47,8 +49,15 @@ class GuessImport:
             store.add(some)
             counts.guesses += len(some)
         if fitter.left_out:
-            log.warning("%s: left out of the guesses: %s.", self._source, in_words(fitter.left_out))
-        return replace(counts, already_there=sum(1 for _ in self._sentences) - counts.added)
+            remedy = "If a label has another name here, import it again with --label-map."
+            log.warning("%s: not taken: %s. %s", self._source, in_words(fitter.left_out), remedy)
+        if self._found[False] and not self._adds_text:
+            log.warning(
+                "%s: not taken: %d sentence(s) that the campaign lacks, or has split otherwise. "
+                "`export --fill guesses` writes its own. To add them as new text, use --as pool.",
+                *(self._source, self._found[False]),
+            )
+        return replace(counts, already_there=self._found[True])
 
     def _ours(self, theirs: Sentence) -> Sentence | None:
         exact = self._campaign.ledger.texts.find(theirs.text)

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ls_partial_al._config.languages import MULTILINGUAL_ENCODER, encoder_for
+from ls_partial_al._config.languages import encoder_for
 from ls_partial_al._config.settings import TrainingSettings
 from ls_partial_al._data.sentence import Sentence, first_tokens
 from ls_partial_al._errors import log
 
 _FILE = "tokenizer.json"
 _SAMPLE_TOKENS, _LEAST_WORDS = 5000, 50
-# RoBERTa makes at most 1.3 sub-words of an English word, and about 2 of a Danish one.
+# Sub-words for a word, and the share of the words that the encoder does not know.
 _MOST_PIECES, _MOST_UNKNOWN = 1.5, 0.1
 # A vocabulary of this size is for many languages, and cuts some of them fine by design.
 _MULTILINGUAL_VOCABULARY = 100_000
@@ -40,13 +40,14 @@ def misfit(settings: TrainingSettings, sentences: Iterable[Sentence]) -> tuple[s
     if unknown > _MOST_UNKNOWN:
         sign = f"it does not know {unknown:.0%} of the words"
     elif is_cut_up and tokenizer.get_vocab_size() < _MULTILINGUAL_VOCABULARY:
-        sign = f"it cuts a word into {len(pieces) / len(words):.1f} sub-words on average"
+        sign = f"it cuts a word into {len(pieces) / len(words):.1f} sub-words, where 1.2 is usual"
     else:
         return None
     return (
-        f"the encoder {name} seems to be for another language than this text's: {sign}.",
+        f"the encoder {name} seems to be for another language than that of the corpus: {sign}.",
         "Start again with --language and the language's code, such as de or zh, and no --encoder. "
-        f'Or write encoder = "{MULTILINGUAL_ENCODER}" in campaign.toml, which keeps the answers.',
+        "Or, to keep a campaign's answers, set `language` in its campaign.toml and delete the "
+        "line `encoder`.",
     )
 
 

@@ -76,16 +76,19 @@ class Fitter:
         if theirs.spans is None:
             return None
         rules, moved = Rules(self.task.schema), dict[Span, Span]()
+        unread = [theirs.tokens[n] for n in theirs.unknown_tokens]
         for span in theirs.spans:
             label = self.label_map.get(span.label, span.label)
             if label not in rules.types.get(span.kind, ()):
                 self.left_out[f"mentions with the label '{label}'"] += 1
+                # It may be one of our labels by another name, so its words are not O.
+                unread.append(span.extent)
             elif tokens := _tokens_under(span.extent, theirs, ours):
                 moved[span] = Span(*ours.extent_of(tokens), label, kind=span.kind)
         flat = [s for k in rules.types for s in outermost(s for s in moved.values() if s.kind == k)]
         self.left_out += Counter({"mentions that overlap another": len(moved) - len(flat)})
         guess = replace(ours, spans=in_text_order(flat))
-        unknown = (_tokens_under(theirs.tokens[n], theirs, ours) for n in theirs.unknown_tokens)
+        unknown = (_tokens_under(extent, theirs, ours) for extent in unread)
         guess = replace(guess, unknown_tokens=guess.tokens_outside_spans() & set().union(*unknown))
         if not rules.labels or theirs.links is None:
             return guess

@@ -125,7 +125,7 @@ class Card:
                 [["source", "sentences guessed", "shown to an annotator, and answered"], *rows]
             ),
             "",
-            "Models have learnt from these too, while that helped. None counts as an answer.",
+            "Models learn from these too, while that helps. None counts as an answer.",
         ]
 
     def _audit(self) -> list[str]:

@@ -161,7 +161,7 @@ def test_guesses_on_tokenised_text_find_their_sentences(cli, new_campaign, tmp_p
     assert "0 sentences added, 1 already there, 1 guessed" in told.out
     assert "1 mentions with the label 'JOB'" in told.err
     [guess] = guessed_corpus(campaign)
-    assert markup(guess) == "[Ada|~PER] left ( [Oslo|~LOC] ) , and [Acme 's|~ORG] boss too ."
+    assert markup(guess) == "[Ada|~PER] left ( [Oslo|~LOC] ) , and [Acme 's|~ORG] _boss too ."
 
     cli("backup", campaign.folder, tmp_path / "copy")
     cli("export", tmp_path / "copy", "--to", "jsonl", "--fill", "guesses", "-o", tmp_path / "out")
@@ -184,6 +184,16 @@ def test_a_file_with_no_usable_guess_adds_nothing(
     write_sentences([sentence(line)], "conll", path := tmp_path / "theirs.conll")
     assert message in cli("import", campaign.folder, path, "--as=guesses", *options, expect=2).err
     assert not campaign.ledger.texts.sizes().texts and not uses_guesses(campaign)
+
+
+def test_text_that_a_tagger_split_otherwise_is_not_added_again(new_campaign, gold, caplog):
+    whole = sentence("Ada sued Acme Corp. Bo left.").unlabelled()
+    campaign = new_campaign([*gold[:5], whole])
+    counts = give(
+        campaign, [*gold[:5], sentence("[Ada|PER] sued Acme Corp."), sentence("Bo left.")]
+    )
+    assert (counts.added, counts.guesses, campaign.ledger.texts.sizes().texts) == (0, 5, 6)
+    assert "2 sentence(s) that the campaign lacks, or has split otherwise" in caplog.text
 
 
 def test_links_that_break_the_schema_are_left_out():

@@ -197,7 +197,8 @@ def test_quotes_are_found_in_order_and_the_others_counted():
     fitter = Fitter(make_task(SCHEMA))
     read = fitter.fitted(read_reply(SCHEMA, text, reply, fitter.left_out), text)
     assert (
-        markup(read) == "[Paris Holt|~PER] left [Paris|~LOC] for [O’Hara & Co .|~ORG] in Parisville"
+        markup(read)
+        == "[Paris Holt|~PER] _left [Paris|~LOC] for [O’Hara & Co .|~ORG] in Parisville"
     )
     assert fitter.left_out == {
         "quotes that are not in the text": 3,

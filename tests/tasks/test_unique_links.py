@@ -61,7 +61,7 @@ def keen_model(settings):
 
 @pytest.fixture
 def campaign(tmp_path, settings):
-    training = replace(settings.training, steps=15, shared_layers=0)
+    training = replace(settings.training, steps=30, shared_layers=0)
     rounds = replace(settings.rounds, dev_tokens_per_round=0, dev_share=0.0, ratio=0.2)
     # A model this weak would have its sentences asked from blank.
     rounds = replace(rounds, strategy="pa")
