@@ -21,7 +21,6 @@ from ls_partial_al._campaign.signals import process_lock
 from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
 from ls_partial_al._config.campaign_file import read_rules
 from ls_partial_al._config.checks import with_settings
-from ls_partial_al._config.languages import encoder_for
 from ls_partial_al._config.schema import check_schema, with_root
 from ls_partial_al._config.settings import PRESETS, Schema, Settings, preset_settings
 from ls_partial_al._data.request import Answer
@@ -226,12 +225,11 @@ def _settings(schema: Schema, preset: str | None, given: Mapping[str, Any]) -> S
     _check_choice("preset", preset or "cpu", list(PRESETS))
     own = with_settings(preset_settings(schema, preset or "cpu"), **given).training
     on_gpu = find_device(own.device).type == "cuda"
-    encoder = encoder_for(own.language) if own.language and "encoder" not in given else own.encoder
-    check_encoder(encoder)
+    check_encoder(own.encoder)
     # A campaign can be served from anywhere, so it names folders by their full paths.
-    folders = {"encoder": encoder, "start_from": own.start_from}
+    folders = {"encoder": own.encoder, "start_from": own.start_from}
     in_full = {k: str(Path(v).resolve()) for k, v in folders.items() if v and Path(v).is_dir()}
-    base = preset_settings(schema, preset or ("gpu" if on_gpu else "cpu"), encoder=encoder)
+    base = preset_settings(schema, preset or ("gpu" if on_gpu else "cpu"))
     return with_settings(base, **{**given, **in_full})
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from ls_partial_al._config.checks import check_keys, check_value, with_settings
-from ls_partial_al._config.languages import encoder_for
 from ls_partial_al._config.schema import check_schema
 from ls_partial_al._config.settings import (
     PRESETS,
@@ -105,8 +104,6 @@ class _Reader(TomlFile):
         for name in ("training", "rounds"):
             known = {field.name: field for field in fields(getattr(base, name))}
             sections |= self.section(values.get(name, {}), name, known)
-        if language := sections.get("language"):
-            sections.setdefault("encoder", encoder_for(language))
         return with_settings(base, **sections)
 
     def rules(self) -> tuple[LinkRule, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import Field, fields, replace
 from typing import Any, get_args, get_origin
 
-from ls_partial_al._config.languages import LANGUAGE_REMEDY, language_of
+from ls_partial_al._config.languages import LANGUAGE_REMEDY, encoder_for, language_of
 from ls_partial_al._config.settings import Settings
 from ls_partial_al._errors import UserError
 
@@ -22,7 +22,10 @@ class SettingError(UserError):
 
 
 def with_settings(settings: Settings, /, **values: Any) -> Settings:
-    """A copy with the named training and rounds settings changed, checked as `campaign.toml` is."""
+    """A copy with the named training and rounds settings changed, checked as `campaign.toml` is.
+
+    A language brings its encoder, unless one is named too.
+    """
     sections = {name: getattr(settings, name) for name in ("training", "rounds")}
     known = {field.name: (name, field) for name in sections for field in fields(sections[name])}
     check_keys(values, known)
@@ -30,6 +33,8 @@ def with_settings(settings: Settings, /, **values: Any) -> Settings:
         name, field = known[key]
         check_value(field, value := os.fspath(given) if isinstance(given, os.PathLike) else given)
         sections[name] = replace(sections[name], **{key: value})
+    if (language := values.get("language")) and "encoder" not in values:
+        sections["training"] = replace(sections["training"], encoder=encoder_for(language))
     return replace(settings, **sections)
 
 

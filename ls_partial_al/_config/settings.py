@@ -74,6 +74,12 @@ class Schema(Fingerprinted):
         return replace(cls(**_own_fields(cls, stored)), link_rules=rules)
 
     @property
+    def all_rules(self) -> list[LinkRule]:
+        """A rule for each link label, in order. A label without one may join any types."""
+        given = {rule.label: rule for rule in self.link_rules}
+        return [given.get(label, LinkRule(label)) for label in self.link_labels]
+
+    @property
     def all_labels(self) -> tuple[str, ...]:
         """Every label in one list, with triggers and links prefixed."""
         triggers = (TRIGGER + label for label in self.trigger_labels)

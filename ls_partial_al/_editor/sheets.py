@@ -3,7 +3,7 @@
 from typing import Any
 
 from ls_partial_al._campaign.guidelines import Guidelines
-from ls_partial_al._config.settings import TRIGGER, LinkRule, Schema
+from ls_partial_al._config.settings import TRIGGER, Schema
 from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._data.sentence import Span, overlap
 from ls_partial_al._editor.relations import description_of
@@ -33,7 +33,6 @@ def descriptions_json(schema: Schema, guidelines: Guidelines) -> dict[str, str]:
 def schema_json(schema: Schema, guidelines: Guidelines = _NO_GUIDELINES) -> Json:
     """The labels on offer, and the rules for links."""
     is_tree = schema.task == "parse"
-    given = {rule.label: rule for rule in schema.link_rules}
     triggers = [TRIGGER + label for label in schema.trigger_labels]
     prefix = TRIGGER if triggers else ""
     return {
@@ -49,7 +48,7 @@ def schema_json(schema: Schema, guidelines: Guidelines = _NO_GUIDELINES) -> Json
                 "symmetric": rule.symmetric,
                 "unique": rule.unique,
             }
-            for rule in (given.get(label, LinkRule(label)) for label in schema.link_labels)
+            for rule in schema.all_rules
         ],
     }
 

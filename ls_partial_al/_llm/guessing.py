@@ -108,8 +108,8 @@ class Guessing:
             threads.shutdown(wait=False)
 
     def _ask(self, sentence: Sentence) -> Reply:
-        system, user = ("system", self._instructions), ("user", sentence.text)
-        first, last = ({"role": role, "content": content} for role, content in (system, user))
+        first = {"role": "system", "content": self._instructions}
+        last = {"role": "user", "content": sentence.text}
         return self._model.ask([first, *self._examples, last], reply_format(self._schema))
 
     def _count(self, sentence: Sentence, reply: Reply) -> bool:

@@ -25,14 +25,11 @@ def instructions(schema: Schema, guidelines: str) -> str:
     if triggers := ", ".join(schema.trigger_labels):
         lines.append(f"`triggers` are the words that name events, with a `label` of: {triggers}.")
     if schema.link_labels:
-        start, given = (
-            "a trigger" if triggers else "an entity",
-            {r.label: r for r in schema.link_rules},
-        )
+        start = "a trigger" if triggers else "an entity"
         lines.append(
             f"`links` run `from` the text of {start} `to` that of an entity. Their labels:"
         )
-        lines += (_rule_line(given.get(label, LinkRule(label))) for label in schema.link_labels)
+        lines += map(_rule_line, schema.all_rules)
     return "\n".join([*lines, *(["", "The guidelines:", "", guidelines] if guidelines else [])])
 
 
