@@ -103,8 +103,7 @@ def test_a_retired_setting_that_is_off_is_passed_over_in_silence(tmp_path, caplo
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("experiments/*.toml")), ids=lambda p: p.stem)
 def test_the_projects_experiments_are_valid_in_both_sizes(path):
-    # The comparisons of updates and of hours have only one size.
-    for reduced in {False, not path.stem.startswith(("updates", "hours"))}:
+    for reduced in {False, "[reduced]" in path.read_text()}:
         for values in read_experiment(path, None, reduced).values():
             assert values.keys() >= {"title", "task", "train", "dev", "test", "strategies"}
 
