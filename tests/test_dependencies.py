@@ -22,6 +22,7 @@ ALLOWED = {
     "markdown_it",  # only for a campaign with guidelines
     "matplotlib",
     "numpy",
+    "openpyxl",  # only for a workbook
     "regex",
     "safetensors",
     "scipy",
