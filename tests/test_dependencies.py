@@ -32,6 +32,7 @@ ALLOWED = {
     "torch",
     "tqdm",
     "transformers",
+    "yaml",  # comes with transformers
 }
 # Each optional extra, and the one module that may import it.
 EXTRAS = {"ray": "ls_partial_al._learning.cluster", "spacy": "ls_partial_al._formats.spacy"}

@@ -1,7 +1,7 @@
 """Reads and writes files of records, and checks the records that a program hands in."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ def read(
     text_field: str | None = None,
     split: str | None = None,
     language: str = "",
+    tag_names: Sequence[str] = (),
 ) -> list[Record]:
     """Reads a file, a folder or a glob in any format, and returns one record for each sentence.
 
@@ -45,6 +46,7 @@ def read(
         documents=documents,
         text_field=text_field,
         language=language,
+        tag_names=tag_names,
     )
     return [record_of(sentence) for sentence in sentences]
 

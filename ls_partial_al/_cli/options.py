@@ -116,6 +116,13 @@ def add_input(parser: argparse.ArgumentParser) -> None:
         "--text-field", metavar="NAME", help="the column or field with the text, if not detected"
     )
     parser.add_argument(
+        "--tag-names",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        default=(),
+        metavar="O,B-PER,...",
+        help="what 0, 1 and so on stand for, if the tags are numbers",
+    )
+    parser.add_argument(
         "--language",
         type=_language,
         metavar="CODE",
@@ -152,6 +159,7 @@ def stream_input(
         text_field=arguments.text_field,
         remarks=remarks,
         language=arguments.language or "",
+        tag_names=arguments.tag_names,
     )
 
 

@@ -50,6 +50,7 @@ def stream_sentences(
     text_field: str | None = None,
     remarks: Remarks | None = None,
     language: str = "",
+    tag_names: Sequence[str] = (),
 ) -> Iterator[Sentence]:
     """Yields the sentences of a file, a folder or a glob, without holding them all.
 
@@ -67,7 +68,7 @@ def stream_sentences(
         if not is_folder(each):
             rereadable(each)
     reading = Reading(
-        format, encoding, split, documents, text_field, remarks or Remarks(), language
+        format, encoding, split, documents, text_field, remarks or Remarks(), language, tag_names
     )
     return _stream(name_of(path), paths, reading)
 

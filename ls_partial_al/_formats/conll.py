@@ -15,11 +15,11 @@ from ls_partial_al._formats.io.limits import SENTENCE_CHARACTERS, too_many_lines
 from ls_partial_al._formats.reading import Reading, Remarks
 from ls_partial_al._formats.tag_columns import TagColumns, repeats_another, spans_by_column
 from ls_partial_al._formats.tags import (
-    OUTSIDE,
     UNKNOWN,
     Tag,
     parse_tag,
     spans_from_tags,
+    tag_meanings,
     tags_from_spans,
 )
 from ls_partial_al._formats.words import joined
@@ -29,8 +29,6 @@ DOCSTART = "-DOCSTART-"
 _DOCSTARTS_BEFORE = "conll_docstart"
 _DOCSTARTS_AFTER = "conll_docstart_after"
 
-# A prefix that is alone or misplaced (B, B_PER, PER-B) must not pass for a label.
-_BARE_LABEL = re.compile(r"(?![BIESLU](?:$|[\W_]))(?!.*[\W_][BIESLU]$)[^\W\d_][\w./-]*", re.I)
 _NUMBERINGS = (["0", "1"], ["1", "2"], ["1-2", "1"])
 _BREAKS_A_CELL = re.compile(r"[\t\n\r\0]")
 
@@ -109,7 +107,7 @@ def read_rows(
         raise no_sentences(f"the file holds only {DOCSTART} lines.", file.name)
     _check_words_come_first(survey, file)
     width = _usual_width(survey) if len(survey.widths) > 1 else None
-    tags = _tags_by_cell({cell for _, cell in survey.endings}, file)
+    tags = tag_meanings({cell for _, cell in survey.endings}, file.name)
     depth = _depth(survey, rows, file)
     sentence = None
     for block in _blocks(rows(), file):
@@ -164,20 +162,6 @@ def _usual_width(survey: _Survey) -> int:
     for (width, cell), count in survey.endings.items():
         (tagged if parse_tag(cell) else widths)[width] += count
     return (tagged or widths).most_common(1)[0][0]
-
-
-def _tags_by_cell(last_cells: set[str], file: TextFile) -> dict[str, Tag]:
-    """The meaning of each value in the last column. Empty if the file has only words."""
-    tags = {cell: tag for cell in last_cells if (tag := parse_tag(cell))}
-    bare = sorted(filter(_BARE_LABEL.fullmatch, last_cells - tags.keys()))
-    if bare and OUTSIDE in tags.values() and not any(tag.label for tag in tags.values()):
-        log.warning(
-            "%s: the tags (%s) have no B- or I- prefix, so each run of one tag is one span.",
-            file.name,
-            ", ".join(bare),
-        )
-        tags |= {label: Tag("I", label) for label in bare}
-    return tags
 
 
 def _depth(survey: _Survey, rows: Callable[[], Iterable[Row]], file: TextFile) -> int:

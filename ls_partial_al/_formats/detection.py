@@ -15,6 +15,7 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.ace import is_named_like_a_document
 from ls_partial_al._formats.conll import DOCSTART, split_cells
 from ls_partial_al._formats.fields import text_fields
+from ls_partial_al._formats.huggingface import has_tagged_words
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.io.sources import unpacked_name
 from ls_partial_al._formats.json_records import parse_line, records
@@ -39,6 +40,7 @@ _OWN_LAYERS = {"spans", "tokens", "heads", "format_version"}
 _EEQA_TELLTALES = {"s_start", "event", "relation"}
 # For a file whose first record is broken, so that the right reader says where.
 _TELLTALES = {
+    "huggingface": re.compile(r'"ner_tags"\s*:\s*\['),
     "oneie": re.compile(r'"(?:entity|event)_mentions"\s*:'),
     "dygie": re.compile(r'"(?:doc_key|s_start)"\s*:'),
     "label-studio": re.compile(r'"(?:annotation_id|from_name)"\s*:|"data"\s*:\s*\{'),
@@ -108,6 +110,8 @@ def _sample(file: TextFile, a_record_a_line: bool) -> Iterator[object]:
 
 
 def _format_of(record: dict[str, Any], in_array: bool, text_field: str | None) -> str | None:
+    if has_tagged_words(record) and record.keys().isdisjoint(ONEIE_LAYERS):
+        return "huggingface"
     if not _are_words(record.get("tokens")):
         has_text = isinstance(record.get("text"), str)
         if has_text and not text_field and (not in_array or record.keys() & _OWN_LAYERS):
@@ -128,7 +132,7 @@ def _format_of(record: dict[str, Any], in_array: bool, text_field: str | None) -
         return None
     if "sent_id" in record or "wnd_id" in record:
         return "oneie"
-    return "spert" if in_array else None
+    return "spert" if in_array else "huggingface"
 
 
 def _are_words(value: object) -> bool:

@@ -14,6 +14,7 @@ from ls_partial_al._formats.io.files import TextFile, read_file
 from ls_partial_al._formats.io.sources import files_in, is_folder, unpacked_name
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.registry import BY_SUFFIX, REGISTRY
+from ls_partial_al._formats.tag_names import NAME_FILES
 
 _CORPUS_SUFFIXES = {*BY_SUFFIX, ".train", ".dev", ".test", ""}
 
@@ -91,7 +92,8 @@ def _corpus_files(folder: Path, files: Iterable[Path], reading: Reading) -> list
 def _is_wanted(file: Path, format: str | None) -> bool:
     name = Path(unpacked_name(file).name.lower())
     is_of_a_format = name.suffix in _CORPUS_SUFFIXES or format not in (None, "brat")
-    return is_of_a_format and name.stem not in _ABOUT_A_CORPUS and file.is_file()
+    is_about_it = name.stem in _ABOUT_A_CORPUS or name.name in NAME_FILES
+    return is_of_a_format and not is_about_it and file.is_file()
 
 
 def _opened(path: Path, reading: Reading) -> tuple[str, TextFile | None]:

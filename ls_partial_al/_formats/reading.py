@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -52,6 +53,8 @@ class Reading:
     remarks: Remarks = field(default_factory=Remarks)
     # Whose rules split them.
     language: str = ""
+    # What the numbers stand for, in a file whose tags are numbers.
+    tag_names: Sequence[str] = ()
     # The folder that was named, while its files are read.
     folder: Path | None = None
     # What the brat reader has found out so far.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ls_partial_al._data.sentence import Extent, Sentence, Span
+from ls_partial_al._errors import log
 
 
 class Tag(NamedTuple):
@@ -22,6 +23,8 @@ OUTSIDE = Tag("O")
 UNKNOWN = Tag("_")
 
 _PREFIXED = re.compile(r"([BIESLUMbieslum])-\s*(\S.*)")
+# A prefix that is alone or misplaced (B, B_PER, PER-B) must not pass for a label.
+_BARE_LABEL = re.compile(r"(?![BIESLU](?:$|[\W_]))(?!.*[\W_][BIESLU]$)[^\W\d_][\w./-]*", re.I)
 # BILOU and BMES are BIOES in other letters.
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 
@@ -34,6 +37,28 @@ def parse_tag(cell: str) -> Tag | None:
         prefix = match[1].upper()
         return Tag(_SYNONYMS.get(prefix, prefix), match[2])
     return None
+
+
+def tag_meanings(cells: set[str], file_name: str) -> dict[str, Tag]:
+    """The meaning of each value that a file has for a tag. Those that are no tag are left out."""
+    tags = {cell: tag for cell in cells if (tag := parse_tag(cell))}
+    bare = sorted(filter(_BARE_LABEL.fullmatch, cells - tags.keys()))
+    if bare and OUTSIDE in tags.values() and not any(tag.label for tag in tags.values()):
+        log.warning(
+            "%s: the tags (%s) have no B- or I- prefix, so each run of one tag is one span.",
+            file_name,
+            ", ".join(bare),
+        )
+        tags |= {label: Tag("I", label) for label in bare}
+    return tags
+
+
+def with_tags(sentence: Sentence, tags: Sequence[Tag]) -> Sentence:
+    """The sentence with the spans and unknown tokens that a tag for each token gives."""
+    unknown = frozenset(token for token, tag in enumerate(tags) if tag == UNKNOWN)
+    if len(unknown) == len(tags):
+        return sentence
+    return replace(sentence, spans=spans_from_tags(tags, sentence.tokens), unknown_tokens=unknown)
 
 
 def spans_from_tags(tags: Sequence[Tag], tokens: Sequence[Extent]) -> tuple[Span, ...]:

@@ -130,7 +130,7 @@ def test_brats_attributes_are_counted_one_by_one(through, format):
 def test_an_open_inside_comes_back_or_is_counted(through, format):
     sentences = split_document(sentence_from_json(THINGS["open inside"][1]))
     warning, [back] = through(sentences, format, "out")
-    is_held = format in ("jsonl", "csv", "label-studio")
+    is_held = format in ("jsonl", "csv", "label-studio", "huggingface")
     assert [span.open_inside for span in back.spans] == [is_held, False]
     assert ("unasked inside reads back as known: 1" in warning) != is_held
 

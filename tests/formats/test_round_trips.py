@@ -32,6 +32,7 @@ LABELS = ["PER", "=1+1", "<b>", "$text", '"', "שם"]
 HOLDS = {
     "jsonl": "text nesting unknown links events tree",
     "csv": "text nesting unknown links events tree",
+    "huggingface": "text nesting unknown links events tree",
     "label-studio": "text nesting unknown links events",
     "brat": "text nesting links events",
     "spacy": "text nesting unknown tree",
@@ -109,7 +110,7 @@ def test_sentence_survives_a_format_that_can_hold_it(format, data):
         assert back.words == sentence.words
 
 
-@pytest.mark.parametrize("format", [*DOCUMENT_FORMATS, "jsonl"])
+@pytest.mark.parametrize("format", [*DOCUMENT_FORMATS, "jsonl", "huggingface"])
 @settings(derandomize=True, deadline=None, max_examples=25, database=None)
 @given(st.data())
 def test_document_survives_being_split_and_written(format, data):
