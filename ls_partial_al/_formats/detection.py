@@ -20,7 +20,7 @@ from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.io.sources import unpacked_name
 from ls_partial_al._formats.json_records import parse_line, records
 from ls_partial_al._formats.jsonl import names_labels
-from ls_partial_al._formats.label_studio.reading import are_regions, is_task
+from ls_partial_al._formats.label_studio.reading import are_regions, is_stored_annotation, is_task
 from ls_partial_al._formats.oneie import LAYERS as ONEIE_LAYERS
 from ls_partial_al._formats.registry import BY_SUFFIX
 from ls_partial_al._formats.table_rows import looks_like_a_table
@@ -116,7 +116,11 @@ def _format_of(record: dict[str, Any], in_array: bool, text_field: str | None) -
         has_text = isinstance(record.get("text"), str)
         if has_text and not text_field and (not in_array or record.keys() & _OWN_LAYERS):
             return "jsonl"
-        if is_task(record) or any(map(are_regions, record.values())):
+        if (
+            is_task(record)
+            or is_stored_annotation(record)
+            or any(map(are_regions, record.values()))
+        ):
             return "label-studio"
         texts = [key for key, value in record.items() if isinstance(value, str)]
         if (in_array or text_field) and text_fields(texts, text_field):

@@ -37,7 +37,8 @@ def text_fields(names: Iterable[str], wanted: str | None) -> list[str]:
 
 def unclear_text(names: Iterable[str], wanted: str | None, place: str) -> UserError:
     """The error for when no field, or more than one, may hold the text."""
-    listed = ", ".join(map(repr, names))[:200] or "none"
+    if not (listed := ", ".join(map(repr, names))[:200]):
+        return UserError("no field holds a text.", 'Add one, called "text".', place=place)
     cause = "it is not clear which field holds the text"
     if wanted is not None:
         cause = f"there is no field {wanted!r} with text"

@@ -12,6 +12,7 @@ from ls_partial_al._formats.detection import detect, warn_if_hardly_prose
 from ls_partial_al._formats.documents import far_links, split_document
 from ls_partial_al._formats.io.files import TextFile, read_file
 from ls_partial_al._formats.io.sources import files_in, is_folder, unpacked_name
+from ls_partial_al._formats.label_studio.storage import is_named_like_stored, read_storage
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.registry import BY_SUFFIX, REGISTRY
 from ls_partial_al._formats.tag_names import NAME_FILES
@@ -56,7 +57,21 @@ def format_of(path: Path, reading: Reading) -> str:
 def sentences_at(path: Path, reading: Reading) -> Iterator[Sentence]:
     """The sentences of a file, or of all the files in a folder."""
     parts, reading = _parts(path, reading)
-    return (sentence for part in parts for sentence in _sentences_of_file(part, reading))
+    if stored := _storage_files(parts, reading):
+        taken = {file.path for file in stored}
+        parts = [part for part in parts if part not in taken]
+        yield from read_storage(stored, path, reading)
+    for part in parts:
+        yield from _sentences_of_file(part, reading)
+
+
+def _storage_files(parts: Iterable[Path], reading: Reading) -> list[TextFile]:
+    """A folder's files that Label Studio has stored one by one. The first of them tells."""
+    named = list(filter(is_named_like_stored, parts)) if reading.folder else []
+    if not named or _opened(named[0], reading)[0] != "label-studio":
+        return []
+    files = (read_file(path, reading.encoding, may_be_blank=True) for path in named)
+    return [file for file in files if not file.is_blank]
 
 
 def _parts(path: Path, reading: Reading) -> tuple[list[Path], Reading]:

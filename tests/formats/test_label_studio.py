@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ls_partial_al._formats import read_sentences
 from ls_partial_al._formats.label_studio import read_task
 from ls_partial_al._formats.other_annotations import versions_of
 from tests.support import links, markup
@@ -117,3 +118,40 @@ def test_one_task_is_read_without_a_file():
 )
 def test_task_that_would_be_misread_is_refused(saved, refusal, record, cause):
     assert cause in refusal(saved(json.dumps([record])))
+
+
+def test_each_of_two_texts_is_a_document_with_its_own_regions(exported, chunks, caplog):
+    value = {"start": 0, "end": 4, "text": "News", "labels": ["ORG"]}
+    head = {"id": "h", "from_name": "top", "to_name": "head", "type": "labels", "value": value}
+    body = [region("Mira", "PER"), region("Acme", "ORG"), relation("Mira", "Acme")]
+    tasks = task([head, *body]), task([], id=2)
+    sentences = exported(*tasks)
+    assert chunks(sentences) == [("News", "ORG"), ("Mira", "PER"), ("Acme", "ORG")]
+    assert [s.id for s in sentences[:4]] == ["1-title", "1-story-0", "1-story-1", "2-title"]
+    assert (links(sentences[1]), caplog.text) == (["Mira r Acme"], "")
+    assert chunks(exported(*tasks, text_field="title")) == [("News", "ORG")]
+    assert "other texts are left out" in caplog.text
+
+
+def test_target_storage_is_read_as_one_export(tmp_path, saved, chunks):
+    stored = {9: (1, [region("Mira", "OLD")]), 10: (2, []), 11: (1, [region("Mira", "NEW")])}
+    for id, (task_id, result) in stored.items():
+        saved(json.dumps({"id": id, "result": result, "task": task(id=task_id)}), str(id))
+    sentences = read_sentences(tmp_path)
+    assert chunks(versions_of(sentences[0])) == [("Mira", "OLD"), ("Mira", "NEW")]
+    assert [(s.id, s.spans) for s in sentences[2:]] == [("2-0", ()), ("2-1", ())]
+    assert chunks(read_sentences(tmp_path / "9")) == [("Mira", "OLD")]
+
+
+def test_offsets_that_grew_to_whole_words_count(exported, chunks, caplog):
+    grown = region("Oslo-based Acme", "ORG", text="sed Ac")
+    assert chunks(exported(task([grown]) | {"data": {"t": TEXT}})) == [("Oslo-based Acme", "ORG")]
+    assert "the offsets count: 1" in caplog.text
+
+
+@pytest.mark.parametrize("is_annotated", [False, True])
+def test_dialogue_is_refused_as_one(saved, refusal, is_annotated):
+    value = {"start": "0", "end": "0", "startOffset": 0, "endOffset": 2, "paragraphlabels": ["X"]}
+    turns = {"data": {"chat": [{"author": "A", "text": "Hi"}]}}
+    record = task([{"type": "paragraphlabels", "value": value}] * is_annotated) | turns
+    assert "dialogues cannot be read" in refusal(saved(json.dumps([record])))

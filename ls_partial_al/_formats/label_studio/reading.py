@@ -10,10 +10,12 @@ from ls_partial_al._data.json_field import Field, without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import split_alike
+from ls_partial_al._formats.fields import text_fields
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import records
 from ls_partial_al._formats.jsonl import with_warnings
 from ls_partial_al._formats.label_studio.layout import DEFAULT_TAGS, KEPT_KEY
+from ls_partial_al._formats.label_studio.targets import Targets, check_is_no_dialogue
 from ls_partial_al._formats.label_studio.tasks import (
     is_region,
     is_relation,
@@ -43,6 +45,9 @@ class _Survey:
     is_reduced: bool = False
     is_ours: bool = False
     has_own_text: bool = False
+    targets: Targets = field(default_factory=Targets)
+    # Added to the ids of this text, if each task has several.
+    id_suffix: str = ""
 
     def add(self, task: Field, wanted: str | None) -> None:
         """Takes note of one task. `wanted` is the text's field, if the user named one."""
@@ -52,6 +57,8 @@ class _Survey:
                 "Get the answers with `ls-partial-al export` on that campaign.",
                 place=task.place,
             )
+        check_is_no_dialogue(task)
+        self.targets.add(task)
         self.is_reduced |= "reduced" in task.value
         self.is_ours |= bool(own_meta(task))
         annotations = task.items_under("annotations", "completions")
@@ -63,8 +70,25 @@ class _Survey:
         if not self.has_regions and (region := next(filter(is_region, results), None)):
             self.has_regions = True
             self.text_field = names[0] if len(names) == 1 else None
-            tags = {key: region.get(key) or name for key, name in DEFAULT_TAGS.items()}
-            self.tags = {} if tags == DEFAULT_TAGS else tags
+            self.tags = _tags_of(region)
+
+    def of_each_text(self, wanted: str | None) -> list["_Survey"]:
+        """A survey for each text that is to be read, if regions mark several. Else none."""
+        regions = self.targets.first_regions()
+        if len(regions) < 2:
+            return []
+        if wanted is not None:
+            names = text_fields(regions, wanted)
+            return [replace(self, text_field=n, tags=_tags_of(regions[n])) for n in names]
+        return [
+            replace(self, text_field=name, tags=_tags_of(region), id_suffix=f"-{name}")
+            for name, region in regions.items()
+        ]
+
+
+def _tags_of(region: dict[str, Any]) -> dict[str, str]:
+    tags = {key: region.get(key) or name for key, name in DEFAULT_TAGS.items()}
+    return {} if tags == DEFAULT_TAGS else tags
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
@@ -92,14 +116,27 @@ def read_rows(
             "tasks. All links are read as unknown. The full JSON export has them.",
             file.name,
         )
+    texts = survey.of_each_text(reading.text_field)
+    if len(texts) == 1:
+        log.warning("%s: the regions of the tasks' other texts are left out.", file.name)
     for number, task in enumerate(as_tasks(rows()), 1):
-        yield from _sentences(task, f"{reading.document_name(file.path)}-{number}", survey, reading)
+        name = f"{reading.document_name(file.path)}-{number}"
+        if not texts:
+            yield from _sentences(task, name, survey, reading)
+        for text in texts:
+            own = survey.targets.only(str(text.text_field), task)
+            yield from _sentences(own, name + text.id_suffix, text, reading)
 
 
 def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> Iterator[Sentence]:
     remarks, place = reading.remarks, record.place
     text_field = reading.text_field or survey.text_field
-    if text_field and survey.has_regions and record["data"].mapping().get(text_field, "") is None:
+    missing = None if survey.id_suffix else ""
+    if (
+        text_field
+        and survey.has_regions
+        and record["data"].mapping().get(text_field, missing) is None
+    ):
         remarks.leave_out("tasks with no text", place)
         return
     task = read_task(
@@ -121,6 +158,8 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
         remarks.add("tasks whose annotations differ; a ground truth counts, or the latest", place)
     extra = {**task.document.extra, **({KEPT_KEY: survey.tags} if survey.tags else {})}
     versions = [replace(version, extra=extra) for version in versions]
+    if survey.id_suffix and (id := task.document.id) is not None:
+        versions = [replace(version, id=f"{id}{survey.id_suffix}") for version in versions]
     if not reading.splits(by_default=not task.is_sentence):
         yield with_rivals(versions)
     else:
@@ -147,6 +186,11 @@ def is_task(record: object) -> bool:
     )
 
 
+def is_stored_annotation(record: object) -> bool:
+    """Whether the record is an annotation with its task inside, as a target storage keeps it."""
+    return isinstance(record, dict) and "result" in record and is_task(record.get("task"))
+
+
 def are_regions(value: object) -> bool:
     """Whether the value is a list of labelled regions, as a reduced export gives them."""
     return (
@@ -165,6 +209,10 @@ def as_tasks(records: Iterable[Field]) -> Iterator[Field]:
             yield first
             continue
         rows = [first.value, *(other.value for other in others)]
+        if is_stored_annotation(first.value):
+            stored = [without(row, ["task"]) for row in rows]
+            yield Field(first.value["task"] | {"annotations": stored}, first.place)
+            continue
         annotations = [annotation for row in rows if (annotation := _annotation(row))]
         about = (*_ABOUT_THE_ANNOTATION, *_TIMES) if "annotation_id" in first.value else ()
         data = {k: v for k, v in without(first.value, about).items() if not are_regions(v)}
@@ -175,6 +223,8 @@ def as_tasks(records: Iterable[Field]) -> Iterator[Field]:
 def _task_of(numbered: tuple[int, Field]) -> object:
     number, record = numbered
     row = record.mapping()
+    if is_stored_annotation(row):
+        return {"task": row["task"].get("id", number)}
     has_id = row.get("id") not in (None, "") and "annotation_id" in row and not is_task(row)
     return [row["id"]] if has_id else number
 

@@ -103,7 +103,8 @@ def _document(task: Field, own: Mapping[str, Any], text_field: str | None) -> Se
     data = task["data"]
     texts = text_names(task, text_field)
     if len(texts) != 1:
-        raise fields.unclear_text(data.mapping(), text_field, task.place)
+        names = [name for name, value in data.mapping().items() if isinstance(value, str)]
+        raise fields.unclear_text(names, text_field, task.place)
     id_name = str(own["id"]) if "id" in own else fields.id_field(data.mapping())
     id = data.mapping().get(id_name or "")
     if not isinstance(id, str | int) or isinstance(id, bool) or id == "":
@@ -161,7 +162,7 @@ def labelled(
             if not is_relation(result.value):
                 remarks.add("results that are no spans or relations left out", result.place)
             continue
-        start, end = _extent(result["value"], locator)
+        start, end = _extent(result["value"], locator, remarks)
         labels = _labels(result["value"])
         if not bare.tokens_in((start, end)) or start == end:
             remarks.add("regions of only white space left out", result.place)
@@ -183,7 +184,7 @@ def labelled(
     return _with_unknown(sentence, unknown) if unknown else sentence
 
 
-def _extent(value: Field, locator: Locator) -> Extent:
+def _extent(value: Field, locator: Locator, remarks: Remarks) -> Extent:
     if value.get("startOffset"):
         remedy = "Only regions of a <Text> tag can be read. Export those alone."
         raise value.error("is a region of HTML or of a dialogue", remedy)
@@ -192,6 +193,14 @@ def _extent(value: Field, locator: Locator) -> Extent:
     quoted = quoted if isinstance(quoted, str) else None
     if found := locator.find([(start, end)], quoted):
         return found[0]
+    # With granularity="word", the offsets grow to whole words, but the quote stays as dragged.
+    if (
+        quoted
+        and 0 <= start < end <= len(locator.text)
+        and quoted.strip() in locator.text[start:end]
+    ):
+        remarks.add("regions that quote only a part of their text; the offsets count", value.place)
+        return start, end
     cause = f"runs from {start} to {end}, but the text has {len(locator.text)} characters"
     if quoted:
         cause = f"quotes {quoted[:40]!r}, but its offsets mark {locator.text[start:end][:40]!r}"
