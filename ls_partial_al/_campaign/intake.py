@@ -11,6 +11,7 @@ from ls_partial_al._campaign.dev_reserve import add_document, add_text
 from ls_partial_al._campaign.pass_through import keep_unlearnt
 from ls_partial_al._campaign.short_steps import in_short_steps
 from ls_partial_al._campaign.signals import process_lock
+from ls_partial_al._campaign.triggers import with_triggers
 from ls_partial_al._data.document import (
     UNNAMED,
     Document,
@@ -23,8 +24,14 @@ from ls_partial_al._data.fingerprint import fingerprint
 from ls_partial_al._data.request import Answer
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.graphs import UNTYPED
 from ls_partial_al._formats.io.scratch import Spool, Tally
-from ls_partial_al._formats.other_annotations import versions_of
+from ls_partial_al._formats.other_annotations import (
+    authors_of,
+    versions_of,
+    with_authors,
+    with_rivals,
+)
 from ls_partial_al._progress import Progress
 from ls_partial_al._tasks import check_labels, check_lengths
 from ls_partial_al._tasks.base import answered_parts, count_caveats, is_complete
@@ -104,14 +111,14 @@ class Import:
         for sentence in sentences:
             check_lengths(task, [sentence])
             _check_storable(sentence)
-            versions = versions_of(sentence)
+            versions = [with_triggers(version, task.schema) for version in versions_of(sentence)]
             if self._use != "pool":
                 remedy = f"Correct it, or add it to the labels in {SETTINGS_FILE}."
-                check_labels(task, map(task.answers_only, versions), remedy)
+                check_labels(task, (task.answers_only(_typed(v)) for v in versions), remedy)
             elif not self._counts.labels_ignored:
                 self._counts.labels_ignored = bool(task.label_counts([sentence]))
             self._total += 1
-            yield sentence
+            yield with_rivals(versions)
 
     def _check_answers(self) -> None:
         """Refuses a file without a person's label, and warns of what training cannot use."""
@@ -135,16 +142,18 @@ class Import:
         for caveat in count_caveats(campaign.task, self._sentences):
             log.warning("%s", caveat)
 
-    def _answers_in(self, sentence: Sentence) -> list[Sentence]:
-        """Each annotator's labels. The ones that count come last."""
+    def _answers_in(self, sentence: Sentence) -> list[tuple[Sentence, list[str]]]:
+        """Each annotation's labels, and its authors if known. The one that counts comes last."""
         task = self._campaign.task
-        answers = map(task.answers_only, versions_of(sentence))
         return [
-            replace(a, id=None, extra={}, columns=None) for a in answers if answered_parts(task, a)
+            (replace(answer, id=None, extra={}, columns=None), list(authors_of(version)))
+            for version in versions_of(sentence)
+            if answered_parts(task, answer := task.answers_only(version))
         ]
 
     def _add(self, given: Sentence, document: int | None) -> None:
-        campaign, counts, sentence = self._campaign, self._counts, versions_of(given)[-1]
+        campaign, counts, versions = self._campaign, self._counts, versions_of(given)
+        sentence = with_authors(versions[-1], ())
         is_new_text = add_text(campaign, sentence, document)
         uid = self._uid_for(sentence)
         if campaign.ledger.sentences.add(sentence, uid, document):
@@ -155,7 +164,7 @@ class Import:
         if self._use != "pool":
             about = uid if document else None
             self._add_answers(self._answers_in(given), about)
-            keep_unlearnt(campaign, replace(sentence, uid=about))
+            keep_unlearnt(campaign, versions, about)
 
     def _uid_for(self, sentence: Sentence) -> str:
         """Labels for a text that is here already are about that copy; they are not another.
@@ -173,17 +182,24 @@ class Import:
             return stored.nth_copy(text, in_document, name) or uid
         return stored.nth_copy(text, among_all, name and UNNAMED) or uid
 
-    def _add_answers(self, versions: list[Sentence], uid: str | None) -> None:
+    def _add_answers(self, given: list[tuple[Sentence, list[str]]], uid: str | None) -> None:
         campaign, answers = self._campaign, self._campaign.ledger.answers
-        for number, labels in enumerate(versions):
+        versions = [labels for labels, _ in given]
+        for number, (labels, authors) in enumerate(given):
             # Each is known by its rank too, so that a new one cannot outrank an older winner.
             rank = f"/{number}" if len(versions) > 1 else ""
             of_every_copy = f"import/{fingerprint('', versions)[:32]}{rank}"
             origin = f"{of_every_copy}/{uid}" if uid else of_every_copy
             if not any(map(answers.last_word, {origin, of_every_copy})):
-                when = time.time() if self._given_at is None else self._given_at
-                answer = Answer(origin, replace(labels, uid=uid), None, self._annotator, when)
-                self._counts.answers += campaign.submit(answer)
+                signed = answers.origins(f"{origin}/by/")
+                wanted: dict[str, str | None] = {f"{origin}/by/{name}": name for name in authors}
+                # The same labels without a name, as from another format, are no second answer.
+                if not (wanted or signed):
+                    wanted = {origin: self._annotator}
+                for own in (own for own in wanted if own not in signed):
+                    when = time.time() if self._given_at is None else self._given_at
+                    answer = Answer(own, replace(labels, uid=uid), None, wanted[own], when)
+                    self._counts.answers += campaign.submit(answer)
             file_as_answered(campaign, labels, as_dev=self._use == "dev")
 
 
@@ -194,6 +210,12 @@ def file_as_answered(campaign: Campaign, answer: Sentence, as_dev: bool = False)
         texts.set_role(answer.text, "dev" if as_dev else "pool")
     if as_dev or is_complete(campaign.task, answer):
         texts.take(answer.text)
+
+
+def _typed(sentence: Sentence) -> Sentence:
+    """The sentence without the arrows that have no label. They are kept, but need no label."""
+    links = sentence.links and tuple(link for link in sentence.links if link.label != UNTYPED)
+    return replace(sentence, links=links)
 
 
 def _check_storable(sentence: Sentence) -> None:

@@ -1,47 +1,98 @@
-"""Imported labels that the task does not learn, such as links in `ner`: kept for the export."""
+"""What came with imported or followed labels, and is not learnt: kept for the export.
+
+That is the labels of other tasks, such as links in `ner`, and who gave which annotation.
+"""
 
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
-from ls_partial_al._data.document import FAR_LINKS_KEY, place_of
+from ls_partial_al._data.document import FAR_LINKS_KEY, place_of, uid_of
 from ls_partial_al._data.sentence import Link, Sentence, Span, in_text_order
 from ls_partial_al._errors import log
 from ls_partial_al._formats.documents import far_links
 from ls_partial_al._formats.names import UniqueNames
+from ls_partial_al._formats.other_annotations import (
+    authors_of,
+    versions_of,
+    with_authors,
+    with_rivals,
+)
 from ls_partial_al._ledger.bodies import digest
+from ls_partial_al._ledger.notes import Notes
 
 # The ledger's note that there is any. Each sentence's record is in a note below it.
 _NOTE = "unlearnt"
+# Marks a record from the user's own project, whose annotations can be deleted.
+_FOLLOWED = "is_followed"
 _HAS_LINKS = ("relations", "events")
 
 
-def keep_unlearnt(campaign: Campaign, given: Sentence) -> None:
-    """Stores the whole record, if it has such labels. A later one for the sentence replaces it."""
-    task = campaign.task.schema.task
-    if _foreign_spans(task, given) or _foreign_links(task, given) or _has_other_layer(task, given):
-        campaign.ledger.notes.set(_NOTE, True)
-        campaign.ledger.notes.set(_note_of(given), sentence_to_json(given))
+def keep_unlearnt(campaign: Campaign, versions: Sequence[Sentence], uid: str | None) -> None:
+    """Stores a sentence's imported annotations, if they have such labels or an author.
+
+    They replace those of an earlier file, except other people's.
+    """
+    notes, winner = campaign.ledger.notes, replace(versions[-1], uid=uid)
+    names = {name for version in versions for name in authors_of(version)}
+    if not (names or _has_unlearnt(campaign.task.schema.task, winner)):
+        return
+    record = _stored(notes, _note_of(winner))
+    earlier = versions_of(record) if record else []
+    # To import a file again adds no answer, so it must not put its authors last again either.
+    if not (names and any(_said(version) == _said(winner) for version in earlier[:-1])):
+        others = _by_authors(earlier, lambda name: name not in names)
+        _store(notes, with_rivals([*others, *filter(authors_of, versions[:-1]), winner]))
+
+
+def keep_followed(campaign: Campaign, versions: Sequence[Sentence]) -> None:
+    """Stores the annotations that a sentence of the user's own project has now."""
+    given = with_rivals(versions)
+    marked = replace(given, uid=uid_of(given), extra={**given.extra, _FOLLOWED: True})
+    _store(campaign.ledger.notes, marked)
+
+
+def with_other_authors(campaign: Campaign, corpus: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Adds to each sentence the annotations that lost to its own, each as its author gave it."""
+    unlearnt = Unlearnt(campaign)
+    for sentence in corpus:
+        yield with_rivals([*unlearnt.versions(sentence)[:-1], sentence])
 
 
 class Unlearnt:
     """Puts those labels back, and counts the ones that no longer fit."""
 
     def __init__(self, campaign: Campaign) -> None:
-        self._notes, self._task = campaign.ledger.notes, campaign.task.schema.task
-        self._has_any = bool(self._notes.get(_NOTE))
+        self._ledger, self._task = campaign.ledger, campaign.task.schema.task
+        self._has_any = bool(self._ledger.notes.get(_NOTE))
         self._lost = Counter[str]()
 
     def of(self, sentence: Sentence) -> Sentence | None:
-        """The record that was imported for the sentence, or for every copy of its text."""
+        """The record that came for the sentence, or for every copy of its text."""
+        return next(reversed(self.versions(sentence)), None)
+
+    def versions(self, sentence: Sentence) -> list[Sentence]:
+        """Each annotation that came for it and still stands. The one that counts is last."""
         names = (_note_of(sentence), _note_of(replace(sentence, uid=None))) if self._has_any else ()
-        record = next(filter(None, map(self._notes.get, names)), None)
-        return sentence_from_json(record, cycles=True) if record else None
+        record = next(filter(None, (_stored(self._ledger.notes, name) for name in names)), None)
+        if record and record.extra.get(_FOLLOWED):
+            return _by_authors(versions_of(record), lambda x: (sentence.uid, x) in self._standing)
+        return versions_of(record) if record else []
+
+    @cached_property
+    def _standing(self) -> set[tuple[str | None, str]]:
+        answers = self._ledger.answers
+        return {(answer.uid, answer.author) for answer in answers.current(answers.last_id())}
 
     def put_back(self, sentence: Sentence) -> Sentence:
-        """The sentence with the imported labels that still fit it."""
+        """The sentence with the imported labels that still fit it, and with their authors."""
         if not (given := self.of(sentence)):
+            return sentence
+        sentence = with_authors(sentence, authors_of(given).values())
+        if not _has_unlearnt(self._task, given):
             return sentence
         if far_links(given) and place_of(given) == place_of(sentence):
             sentence = replace(sentence, extra={**sentence.extra, FAR_LINKS_KEY: far_links(given)})
@@ -112,6 +163,34 @@ class Unlearnt:
 
 def _note_of(sentence: Sentence) -> str:
     return f"{_NOTE}/{sentence.uid or digest(sentence.text).hex()}"
+
+
+def _store(notes: Notes, given: Sentence) -> None:
+    notes.set(_NOTE, True)
+    notes.set(_note_of(given), sentence_to_json(given))
+
+
+def _stored(notes: Notes, name: str) -> Sentence | None:
+    record = notes.get(name)
+    return sentence_from_json(record, cycles=True) if record else None
+
+
+def _said(version: Sentence) -> object:
+    return authors_of(version), version.spans, version.links, far_links(version)
+
+
+def _by_authors(versions: Iterable[Sentence], counts: Callable[[str], bool]) -> list[Sentence]:
+    """The versions that have an author who counts, without their other authors."""
+    return [
+        with_authors(version, authors)
+        for version in versions
+        if (authors := [author for name, author in authors_of(version).items() if counts(name)])
+    ]
+
+
+def _has_unlearnt(task: str, given: Sentence) -> bool:
+    is_foreign = _foreign_spans(task, given) or _foreign_links(task, given)
+    return bool(is_foreign or _has_other_layer(task, given))
 
 
 def _foreign_spans(task: str, given: Sentence) -> list[Span]:

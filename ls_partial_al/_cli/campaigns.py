@@ -91,6 +91,7 @@ def _queue(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> Non
 
 def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._campaign.export import answered_corpus, completed_corpus, guessed_corpus
+    from ls_partial_al._campaign.pass_through import with_other_authors
     from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
     from ls_partial_al._progress import Progress
     from ls_partial_al._reporting.card import Card
@@ -107,6 +108,8 @@ def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
         sentences = guessed_corpus(campaign)
     elif not (sentences := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
         log.warning("There are no answers yet.")
+    if arguments.to == "label-studio":
+        sentences = with_other_authors(campaign, sentences)
     sentences = options.for_output(arguments, sentences, arguments.to)
     # A card has no place beside a pipe or a device.
     output = arguments.output

@@ -228,7 +228,16 @@ def _far_links_among(
     spans: list[Span], sentences: Iterable[Sentence], ids: UniqueNames
 ) -> Iterator[Link]:
     """The links across sentences whose ends are still there. An end with no id is given one."""
-    positions = {repr(_address(span)): n for n, span in reversed(list(enumerate(spans)))}
+    positions = {
+        repr(address): n
+        for n, span in reversed(list(enumerate(spans)))
+        for address in (_address(span), _address(span)[:2])
+    }
+
+    def found(end: object) -> int | None:
+        """The span at that address or, if its label has changed, the one on the same words."""
+        by_extent = positions.get(repr(end[:2])) if isinstance(end, list) else None
+        return positions.get(repr(end), by_extent)
 
     def named(position: int) -> str:
         name = spans[position].id or ids.claim("s")
@@ -237,6 +246,6 @@ def _far_links_among(
 
     for far in (far for sentence in sentences for far in far_links(sentence)):
         if link := far_link(far):
-            source, target = (positions.get(repr(far[end])) for end in ("from", "to"))
+            source, target = found(far["from"]), found(far["to"])
             if source is not None and target is not None:
                 yield replace(link, from_id=named(source), to_id=named(target))

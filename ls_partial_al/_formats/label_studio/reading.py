@@ -14,9 +14,10 @@ from ls_partial_al._formats.fields import text_fields
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.json_records import records
 from ls_partial_al._formats.jsonl import with_warnings
-from ls_partial_al._formats.label_studio.layout import DEFAULT_TAGS, KEPT_KEY
+from ls_partial_al._formats.label_studio.layout import DEFAULT_TAGS, KEPT_KEY, kept_names
 from ls_partial_al._formats.label_studio.targets import Targets, check_is_no_dialogue
 from ls_partial_al._formats.label_studio.tasks import (
+    Annotation,
     is_region,
     is_relation,
     is_skip,
@@ -24,7 +25,7 @@ from ls_partial_al._formats.label_studio.tasks import (
     read_task,
     text_names,
 )
-from ls_partial_al._formats.other_annotations import with_rivals
+from ls_partial_al._formats.other_annotations import authors_of, with_authors, with_rivals
 from ls_partial_al._formats.reading import Reading
 
 _REFERENCE = re.compile(r"(?:[a-z][a-z0-9-]*://|/data/|/storage-data/)\S+")
@@ -39,7 +40,9 @@ class _Survey:
     """What the project asked for, which an export shows only by what was answered."""
 
     text_field: str | None = None
-    tags: dict[str, str] = field(default_factory=dict)
+    text_tag: str = DEFAULT_TAGS["to_name"]
+    # By a text's tag, and then by label: the name of the control.
+    controls: dict[str, dict[str, str]] = field(default_factory=dict)
     has_regions: bool = False
     has_relations: bool = False
     is_reduced: bool = False
@@ -70,7 +73,18 @@ class _Survey:
         if not self.has_regions and (region := next(filter(is_region, results), None)):
             self.has_regions = True
             self.text_field = names[0] if len(names) == 1 else None
-            self.tags = _tags_of(region)
+            self.text_tag = _tag(region, "to_name")
+        for region in filter(is_region, results):
+            own = self.controls.setdefault(_tag(region, "to_name"), {})
+            labels = region["value"].get("labels")
+            for label in labels if labels and isinstance(labels, list) else [""]:
+                own.setdefault(str(label), _tag(region, "from_name"))
+
+    def kept_of(self, task: Field) -> dict[str, Any]:
+        """What a writer needs to give the task back to its project."""
+        names = kept_names(self.text_tag, self.controls.get(self.text_tag, {}))
+        id = task.value.get("id")
+        return ({} if names == DEFAULT_TAGS else names) | ({"task": id} if type(id) is int else {})
 
     def of_each_text(self, wanted: str | None) -> list["_Survey"]:
         """A survey for each text that is to be read, if regions mark several. Else none."""
@@ -79,16 +93,17 @@ class _Survey:
             return []
         if wanted is not None:
             names = text_fields(regions, wanted)
-            return [replace(self, text_field=n, tags=_tags_of(regions[n])) for n in names]
+            return [
+                replace(self, text_field=n, text_tag=_tag(regions[n], "to_name")) for n in names
+            ]
         return [
-            replace(self, text_field=name, tags=_tags_of(region), id_suffix=f"-{name}")
+            replace(self, text_field=name, text_tag=_tag(region, "to_name"), id_suffix=f"-{name}")
             for name, region in regions.items()
         ]
 
 
-def _tags_of(region: dict[str, Any]) -> dict[str, str]:
-    tags = {key: region.get(key) or name for key, name in DEFAULT_TAGS.items()}
-    return {} if tags == DEFAULT_TAGS else tags
+def _tag(region: dict[str, Any], key: str) -> str:
+    return str(region.get(key) or DEFAULT_TAGS[key])
 
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
@@ -145,7 +160,7 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
     if not (task.document.tokens or task.is_sentence):
         remarks.leave_out("tasks with no text", place)
         return
-    versions = [annotation.document for annotation in task.annotations]
+    versions = [_signed(annotation) for annotation in task.annotations]
     if versions and not (survey.has_regions or survey.is_ours):
         remarks.add("annotated tasks read as unlabelled, as the file has no span at all", place)
         versions = []
@@ -156,8 +171,8 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
     versions = _distinct(versions) or [task.document]
     if len(versions) > 1:
         remarks.add("tasks whose annotations differ; a ground truth counts, or the latest", place)
-    extra = {**task.document.extra, **({KEPT_KEY: survey.tags} if survey.tags else {})}
-    versions = [replace(version, extra=extra) for version in versions]
+    if kept := survey.kept_of(record):
+        versions = [replace(each, extra={**each.extra, KEPT_KEY: kept}) for each in versions]
     if survey.id_suffix and (id := task.document.id) is not None:
         versions = [replace(version, id=f"{id}{survey.id_suffix}") for version in versions]
     if not reading.splits(by_default=not task.is_sentence):
@@ -167,16 +182,24 @@ def _sentences(record: Field, name: str, survey: _Survey, reading: Reading) -> I
         yield from map(with_rivals, zip(*split, strict=True))
 
 
+def _signed(annotation: Annotation) -> Sentence:
+    author = annotation.raw.get("completed_by")
+    return with_authors(annotation.document, [author] if author else [])
+
+
 def _distinct(versions: list[Sentence]) -> list[Sentence]:
-    """The versions that differ. Of those that say the same, the last is kept."""
+    """The versions that differ. Of those that say the same, the last is kept, for all authors."""
 
     def content(version: Sentence) -> object:
         spans = {span.id: (span.extent, span.label) for span in version.spans or ()}
         links = {(spans[k.from_id], spans[k.to_id], k.label) for k in version.links or ()}
         return frozenset(spans.values()), frozenset(links), version.unknown_tokens
 
-    last = {content(version): number for number, version in enumerate(versions)}
-    return [versions[number] for number in sorted(last.values())]
+    distinct: dict[object, Sentence] = {}
+    for version in versions:
+        earlier = distinct.pop(said := content(version), version)
+        distinct[said] = with_authors(version, (authors_of(earlier) | authors_of(version)).values())
+    return list(distinct.values())
 
 
 def is_task(record: object) -> bool:
@@ -217,7 +240,8 @@ def as_tasks(records: Iterable[Field]) -> Iterator[Field]:
         about = (*_ABOUT_THE_ANNOTATION, *_TIMES) if "annotation_id" in first.value else ()
         data = {k: v for k, v in without(first.value, about).items() if not are_regions(v)}
         # The newest comes first there.
-        yield Field({"data": data, "annotations": annotations[::-1], "reduced": True}, first.place)
+        task = {"data": data, "annotations": annotations[::-1], "reduced": True}
+        yield Field(task | {"id": _as_id(data.get("id")) if about else None}, first.place)
 
 
 def _task_of(numbered: tuple[int, Field]) -> object:
@@ -238,4 +262,10 @@ def _annotation(row: dict[str, Any]) -> dict[str, Any] | None:
     ]
     if not results and row.get("annotation_id") in (None, ""):
         return None
-    return {"result": results, **{key: row.get(key) for key in _TIMES}}
+    author = _as_id(row.get("annotator")) if "annotation_id" in row else None
+    return {"result": results, "completed_by": author, **{key: row.get(key) for key in _TIMES}}
+
+
+def _as_id(cell: object) -> object:
+    """A number that a CSV file gives as text is a number again."""
+    return int(cell) if isinstance(cell, str) and re.fullmatch(r"[0-9]{1,18}", cell) else cell

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from ls_partial_al._config.settings import TRIGGER
 from ls_partial_al._data.codec import span_to_json
 from ls_partial_al._data.json_field import without, without_nulls
 from ls_partial_al._data.sentence import Extent, Sentence, Span
@@ -16,6 +17,7 @@ from ls_partial_al._formats.conversion_warnings import (
 from ls_partial_al._formats.documents import join_document, whole_documents
 from ls_partial_al._formats.graphs import kept
 from ls_partial_al._formats.json_records import json_array
+from ls_partial_al._formats.label_studio.arrows import arrows
 from ls_partial_al._formats.label_studio.layout import (
     DEFAULT_TAGS,
     KEPT_KEY,
@@ -24,7 +26,7 @@ from ls_partial_al._formats.label_studio.layout import (
     UNKNOWN_LABEL,
 )
 from ls_partial_al._formats.names import UniqueNames
-from ls_partial_al._formats.other_annotations import versions_of
+from ls_partial_al._formats.other_annotations import AUTHORS_KEY, authors_of, versions_of
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:
@@ -47,8 +49,7 @@ def _task(
     winner = versions[-1]
     text, id = fields.own_names(winner)
     data = {text: winner.text} | ({} if winner.id is None else {id: winner.id})
-    tags = DEFAULT_TAGS | kept(KEPT_KEY, winner.extra, ())
-    tags = {key: str(tags[key]) for key in DEFAULT_TAGS}
+    own = kept(KEPT_KEY, winner.extra, ())
     meta = {
         "text": text,
         "id": id,
@@ -58,19 +59,37 @@ def _task(
         "no_links": list(map(list, winner.no_links)) or None,
     }
     return {
-        "data": data | fields.given_back(without(winner.extra, [KEPT_KEY]), data),
+        **({"id": own["task"]} if "task" in own else {}),
+        "data": data | fields.given_back(without(winner.extra, [KEPT_KEY, AUTHORS_KEY]), data),
         "meta": {META_KEY: without_nulls(meta)},
         "annotations": [
-            # Label Studio takes an imported annotation for a ground truth unless told otherwise.
-            {"result": _results(version, tags, warnings), "ground_truth": False}
+            annotation
             for version in versions
             if version.spans is not None
+            for annotation in _annotations(version, _results(version, own, warnings))
         ],
     }
 
 
+def _annotations(version: Sentence, result: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """One for each person who gave it. Label Studio takes an author's id, or their email."""
+    for author in authors_of(version).values() or [None]:
+        completed_by = {"email": author} if isinstance(author, str) else author
+        # Label Studio takes an imported annotation for a ground truth unless told otherwise.
+        yield without_nulls({"completed_by": completed_by, "result": result, "ground_truth": False})
+
+
+def _tags(span: Span, own: dict[str, Any]) -> dict[str, str]:
+    """The names of the control that offers the span's label, and of the text's tag."""
+    tags = {key: own.get(key, name) for key, name in DEFAULT_TAGS.items()}
+    if isinstance(controls := own.get("controls"), dict):
+        as_trigger = controls.get(TRIGGER + span.label) if span.kind == "trigger" else None
+        tags["from_name"] = as_trigger or controls.get(span.label, tags["from_name"])
+    return {key: str(name) for key, name in tags.items()}
+
+
 def _results(
-    sentence: Sentence, tags: dict[str, str], warnings: ConversionWarnings
+    sentence: Sentence, own: dict[str, Any], warnings: ConversionWarnings
 ) -> list[dict[str, Any]]:
     spans = sentence.spans or ()
     ids = UniqueNames(span.id for span in spans)
@@ -82,7 +101,7 @@ def _results(
     regions = [
         {
             "id": ids.claim(f"s{number}") if span.id is None else span.id,
-            **tags,
+            **_tags(span, own),
             "type": "labels",
             "value": {
                 "start": span.start,
@@ -94,17 +113,8 @@ def _results(
         }
         for number, span in enumerate((*spans, *unknown), 1)
     ]
-    relations = [
-        {
-            "type": "relation",
-            "from_id": link.from_id,
-            "to_id": link.to_id,
-            "direction": "right",
-            "labels": [link.label],
-        }
-        for link in sentence.links or ()
-    ]
-    return [*regions, *relations]
+    links = ((link.from_id, link.to_id, link.label) for link in sentence.links or ())
+    return [*regions, *arrows(links)]
 
 
 def _unknown_stretches(sentence: Sentence) -> Iterator[Extent]:
