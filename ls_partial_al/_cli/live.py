@@ -1,4 +1,4 @@
-"""Commands that involve Label Studio: `demo`, `connect`, `serve` and `label-config`."""
+"""Commands that involve Label Studio: `demo`, `serve` and `label-config`."""
 
 import argparse
 import os
@@ -6,9 +6,8 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from ls_partial_al._cli import options, overwriting, schemas
+from ls_partial_al._cli import connecting, options, overwriting, schemas
 from ls_partial_al._config.settings import SERVE_PORT
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._process import stamp_log
@@ -17,7 +16,7 @@ _PORT = options.whole_number(1, 65535)
 
 
 def register(commands: options.Commands) -> None:
-    """Adds `demo`, `connect`, `serve` and `label-config`."""
+    """Adds `demo`, `connect`, `send-predictions`, `serve` and `label-config`."""
     parser = options.add_command(commands, "demo", _demo, "run a local Label Studio with a project")
     schemas.add_task(parser, required=False)
     options.add_path(
@@ -40,26 +39,7 @@ def register(commands: options.Commands) -> None:
     options.add_input(parser)
     options.add_training(parser)
 
-    summary = "make or adopt a project; needs LABEL_STUDIO_API_KEY"
-    parser = options.add_campaign_command(commands, "connect", _connect, summary)
-    parser.add_argument("--url", required=True, help="Label Studio's address")
-    options.add_number(
-        parser,
-        "--project",
-        1,
-        "one with a labeling interface of its own is only read, and gets a companion",
-        metavar="ID",
-    )
-    parser.add_argument(
-        "--backend-url",
-        metavar="URL",
-        help=f"where Label Studio reaches `serve`; default: where it listens, or port {SERVE_PORT}",
-    )
-    parser.add_argument(
-        "--editor-url",
-        metavar="URL",
-        help="where browsers find the editor; default: /annotate/NAME at the backend's address",
-    )
+    connecting.register(commands)
 
     parser = options.add_command(commands, "serve", _serve, "run the backend and its worker")
     options.add_folder(parser)
@@ -133,7 +113,6 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
 
 
 def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
-    from ls_partial_al._campaign.campaign import SETTINGS_FILE
     from ls_partial_al._campaign.guidelines import GUIDELINES_FILE, Guidelines
     from ls_partial_al._demo.contents import take_corpus
     from ls_partial_al._labelstudio.connection import load_connection
@@ -146,62 +125,19 @@ def _resume_demo_campaign(arguments: argparse.Namespace) -> None:
                 "Run it with `serve`, or give the demo another --dir.",
                 place=str(arguments.dir),
             )
-        settings = campaign.settings
-        stored = vars(settings.training) | vars(settings.schema) | {"preset": settings.preset}
-        asked = vars(arguments) | {"encoder": options.encoder_name(arguments.encoder)}
+        asked = {}
         if arguments.labels:
-            arguments.task = arguments.task or settings.schema.task
+            arguments.task = arguments.task or campaign.settings.schema.task
             asked["labels"] = schemas.schema_from(arguments, []).labels
-        for name in ("task", *schemas.LABEL_OPTIONS, *options.TRAINING):
-            given, flag = asked[name], name.replace("_", "-")
-            if given not in (None, stored[name]):
-                raise UserError(
-                    f"the campaign here has {name} = {stored[name]!r}, not {given!r}.",
-                    f"Leave out --{flag}, edit {SETTINGS_FILE}, or choose another --dir.",
-                    place=str(arguments.dir),
-                )
+        schemas.check_unchanged(vars(arguments) | asked, campaign, "--dir")
         if arguments.guidelines:
             given = Guidelines.read(arguments.guidelines, arguments.encoding)
             if given != Guidelines.of(arguments.dir):
                 own = arguments.dir / GUIDELINES_FILE
                 log.warning("The campaign keeps its own guidelines. To change them, edit %s.", own)
         if arguments.corpus:
-            arguments.language = settings.training.language
+            arguments.language = campaign.settings.training.language
             take_corpus(campaign, options.read_input(arguments, arguments.corpus), arguments.corpus)
-
-
-def _connect(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
-    from ls_partial_al._campaign.signals import is_running
-    from ls_partial_al._labelstudio.addresses import is_free
-    from ls_partial_al._labelstudio.client import Studio, checked_url, studio_url
-    from ls_partial_al._labelstudio.connection import key_from_environment
-    from ls_partial_al._reporting.status import serve_command
-    from ls_partial_al._server.addresses import announce_editor, project_url
-    from ls_partial_al._server.connect import connect
-
-    folder = arguments.folder
-    running = is_running(folder, "server")
-    port = (running and campaign.ledger.notes.get("port")) or SERVE_PORT
-    url, key = studio_url(arguments.url, "--url"), key_from_environment()
-    if not (running or arguments.backend_url or is_free(port)):
-        raise UserError(
-            f"port {port} is in use, and not by this campaign's `serve`.",
-            "Give --backend-url another port, and `serve` the same one.",
-        )
-    backend_url = checked_url(arguments.backend_url or f"http://127.0.0.1:{port}", "--backend-url")
-    given = arguments.editor_url and checked_url(arguments.editor_url, "--editor-url")
-    studio = Studio(url, key)
-    connection = connect(folder, studio, arguments.project, backend_url)
-    editor_url = announce_editor(folder, studio, connection, backend_url, given)
-    # Scripts take the standard output for the project's address.
-    print(project_url(connection))
-    log.info("Annotators can work there, or in the editor at %s", editor_url)
-    if not running:
-        campaign.ledger.notes.set("port", urlsplit(backend_url).port)
-        command = serve_command(campaign)
-        log.info(
-            "Connected. For Label Studio to find it at %s, now run `%s`.", backend_url, command
-        )
 
 
 def _serve(arguments: argparse.Namespace) -> None:

@@ -115,6 +115,11 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--text-field", metavar="NAME", help="the column or field with the text, if not detected"
     )
+    add_language(parser)
+
+
+def add_language(parser: Options) -> None:
+    """Adds `--language`."""
     parser.add_argument(
         "--tag-names",
         type=lambda names: [name.strip() for name in names.split(",")],

@@ -1,9 +1,10 @@
 """The options that say what is annotated."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ls_partial_al._cli import options
 from ls_partial_al._config.schema import with_root
@@ -25,6 +26,11 @@ def add_task(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument(
         "--task", required=required, help=tasks if required else f"{tasks}; default: ner"
     )
+    add_rules(parser)
+
+
+def add_rules(parser: options.Options) -> None:
+    """Adds `--schema`."""
     options.add_path(
         parser,
         "--schema",
@@ -51,6 +57,23 @@ def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Sc
         raise UserError(cause, "Leave it out, or use --task relations or events.")
     given = {name: labels for name in LABEL_OPTIONS if (labels := getattr(arguments, name, None))}
     return with_root(replace(schema, **given)) if "labels" in given else replace(schema, **given)
+
+
+def check_unchanged(asked: Mapping[str, Any], campaign: options.OpenCampaign, where: str) -> None:
+    """Refuses options that would make another campaign than this one, which `where` named."""
+    from ls_partial_al._campaign.campaign import SETTINGS_FILE
+
+    settings = campaign.settings
+    stored = vars(settings.training) | vars(settings.schema) | {"preset": settings.preset}
+    asked = {**asked, "encoder": options.encoder_name(asked["encoder"])}
+    for name in ("task", *LABEL_OPTIONS, *options.TRAINING):
+        given, flag = asked.get(name), name.replace("_", "-")
+        if given not in (None, stored[name]):
+            raise UserError(
+                f"the campaign here has {name} = {stored[name]!r}, not {given!r}.",
+                f"Leave out --{flag}, edit {SETTINGS_FILE}, or choose another {where}.",
+                place=str(campaign.folder),
+            )
 
 
 def check_learnable(arguments: argparse.Namespace, schema: Schema, corpus: Path) -> None:

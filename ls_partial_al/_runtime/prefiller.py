@@ -1,18 +1,15 @@
 """The worker's reading of whole documents, ahead of the people who annotate them."""
 
-from collections.abc import Sequence
 from statistics import fmean
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.learner import Learner
 from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._data.document import START_KEY
-from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import split_document
 from ls_partial_al._ledger.history import ModelRecord
-from ls_partial_al._runtime.prefills import Prefill, Prefills, are_wanted, take_wishes
-from ls_partial_al._tasks.base import full_label
+from ls_partial_al._runtime.prefills import Prefill, Prefills, are_wanted, as_rows, take_wishes
 
 # Open documents that get the newest model's pre-fills before another training may begin.
 _AHEAD = 50
@@ -73,27 +70,8 @@ class Prefiller:
         if most := self._campaign.task.max_words:
             sentences = [sentence for sentence in sentences if len(sentence.tokens) <= most]
         predictions = self._learner.model(record).predict(sentences)
-        spans: list[tuple[int, int, str, str, float | None]] = []
-        links = []
-        for sentence, prediction in zip(sentences, predictions, strict=True):
-            offset = sentence.extra[START_KEY]
-            own_spans, own_links = _as_graph(prediction.sentence)
-            links += [
-                (len(spans) + one, len(spans) + other, label) for one, other, label in own_links
-            ]
-            for span in own_spans:
-                start, end = offset + span.start, offset + span.end
-                spans.append((start, end, text[start:end], full_label(span), span.confidence))
-        # A sentence is as sure as its least sure word.
+        offsets = (sentence.extra[START_KEY] for sentence in sentences)
+        spans, links = as_rows(zip(offsets, (p.sentence for p in predictions), strict=True))
+        # A sentence is as sure as its least sure word, or pair.
         sureness = [m.max(1).min() for p in predictions for m in p.marginals.values() if len(m)]
         return Prefill(record.version, spans, round(min(1.0, fmean(sureness or [1.0])), 4), links)
-
-
-def _as_graph(sentence: Sentence) -> tuple[Sequence[Span], list[tuple[int, int, str]]]:
-    if sentence.heads and sentence.deprels:
-        relations = [relation or "" for relation in sentence.deprels]
-        words = [Span(*token, x) for token, x in zip(sentence.tokens, relations, strict=True)]
-        return words, [(head - 1, n, relations[n]) for n, head in enumerate(sentence.heads) if head]
-    numbers = {span.id: n for n, span in enumerate(sentence.spans or ())}
-    links = [(numbers[x.from_id], numbers[x.to_id], x.label) for x in sentence.links or ()]
-    return sentence.spans or (), links

@@ -2,13 +2,15 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from ls_partial_al._campaign.signals import run_folder
+from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._ledger.bodies import digest
 from ls_partial_al._stored import write_private
+from ls_partial_al._tasks.base import full_label
 
 # The format version is in the name: all of it is made again if the file is not there.
 _FILE, _WISHES = "run/prefills-1.sqlite", "run/wishes"
@@ -18,6 +20,10 @@ PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS tasks (task INTEGER PRIMARY KEY, key TEXT NOT NULL, is_open INTEGER);
 CREATE TABLE IF NOT EXISTS documents (key TEXT PRIMARY KEY, model INTEGER, prefill TEXT, text TEXT);
 """
+# A span's start, end, text, label and confidence.
+SpanRow = tuple[int, int, str, str, float | None]
+# The numbers of two spans, and a label.
+LinkRow = tuple[int, int, str]
 
 
 @dataclass(frozen=True)
@@ -25,11 +31,33 @@ class Prefill:
     """One model's labels for a whole document."""
 
     model: int
-    # Each is start, end, text, label and confidence.
-    spans: Sequence[tuple[int, int, str, str, float | None]]
+    spans: Sequence[SpanRow]
     score: float
-    # Each is the numbers of two spans, and a label. In a tree each word is a span.
-    links: Sequence[tuple[int, int, str]] = ()
+    links: Sequence[LinkRow] = ()
+
+
+def as_rows(placed: Iterable[tuple[int, Sentence]]) -> tuple[list[SpanRow], list[LinkRow]]:
+    """A document's labels, from its sentences and their offsets. In a tree each word is a span."""
+    spans: list[SpanRow] = []
+    links: list[LinkRow] = []
+    for at, sentence in placed:
+        own_spans, own_links = _as_graph(sentence)
+        links += [(len(spans) + one, len(spans) + other, label) for one, other, label in own_links]
+        spans += [
+            (at + s.start, at + s.end, sentence.text[s.start : s.end], full_label(s), s.confidence)
+            for s in own_spans
+        ]
+    return spans, links
+
+
+def _as_graph(sentence: Sentence) -> tuple[Sequence[Span], list[LinkRow]]:
+    if sentence.heads and sentence.deprels:
+        relations = [relation or "" for relation in sentence.deprels]
+        words = [Span(*token, x) for token, x in zip(sentence.tokens, relations, strict=True)]
+        return words, [(head - 1, n, relations[n]) for n, head in enumerate(sentence.heads) if head]
+    numbers = {span.id: n for n, span in enumerate(sentence.spans or ())}
+    links = [(numbers[x.from_id], numbers[x.to_id], x.label) for x in sentence.links or ()]
+    return sentence.spans or (), links
 
 
 def key_of(value: str) -> str:

@@ -11,6 +11,7 @@ from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._edits.base import GUESS_MARK
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats.label_studio.arrows import arrows
 from ls_partial_al._labelstudio.connection import KEY_FIELD
 from ls_partial_al._labelstudio.existing_project.predictions import awaited, worker_is_free
 from ls_partial_al._labelstudio.references import is_reference
@@ -70,14 +71,5 @@ def _result(schema: Schema, prefill: Prefill) -> Result:
         | ({} if confidence is None else {"score": confidence})
         for own, (start, end, text, label, confidence) in zip(ids, prefill.spans, strict=True)
     ]
-    relations = [
-        {
-            "type": "relation",
-            "from_id": ids[one],
-            "to_id": ids[other],
-            "direction": "right",
-            "labels": [label],
-        }
-        for one, other, label in prefill.links
-    ]
-    return [*regions, *relations]
+    links = ((ids[one], ids[other], label) for one, other, label in prefill.links)
+    return [*regions, *arrows(links)]

@@ -110,7 +110,7 @@ class Backend:
         if not known and (config := read_config(label_config, self.schema)):
             if source:
                 raise self._taken_by(source, project_id)
-            config.check_labels(self.schema)
+            config.check_labels()
             source = Source(**vars(_call_back(int(project_id), hostname, token)))
             log.info("Connected to project %s at %s, to pre-fill it.", project_id, source.url)
             return self._serve_existing_project(source, label_config)

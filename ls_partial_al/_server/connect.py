@@ -53,7 +53,7 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
     project = studio.project(project_id) if project_id else _connected_project(folder, studio)
     theirs = None
     if project_id and project and (config := read_config(project.label_config, backend.schema)):
-        config.check_labels(backend.schema)
+        config.check_labels()
         theirs, project = project, _connected_project(folder, studio)
         if project and project.id == theirs.id:
             project = None

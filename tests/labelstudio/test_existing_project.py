@@ -40,7 +40,7 @@ CONFIG = """<View>
 def test_a_config_is_read_whatever_its_names():
     config = read_config(CONFIG, SCHEMA)
     assert config.controls == {"PER": "who", "LOC": "where", "O": "where"}
-    config.check_labels(SCHEMA)
+    config.check_labels()
     tasks = [{"story": {"body": "a"}}, {"$undefined$": 12}, {"story": "a"}, {"story.body": []}, 1]
     assert [config.value_in(data) for data in tasks] == ["a", "12", None, None, None]
     for other in ("", "<View/>", CONFIG.replace("<Text", "<HyperText")):
@@ -59,7 +59,7 @@ def test_a_config_is_read_whatever_its_names():
 )
 def test_a_config_that_would_be_misread_is_refused(old, new, cause):
     with pytest.raises(UserError, match=cause):
-        read_config(CONFIG.replace(old, new), SCHEMA).check_labels(SCHEMA)
+        read_config(CONFIG.replace(old, new), SCHEMA).check_labels()
 
 
 def test_a_connection_of_the_first_release_opens(tmp_path):

@@ -1,19 +1,32 @@
-"""An ordinary NER labeling interface: where its text is, and which labels it offers."""
+"""An ordinary labeling interface: where its text is, and which labels and relations it offers."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from ls_partial_al._campaign.campaign import SETTINGS_FILE
+from ls_partial_al._campaign.triggers import is_trigger
 from ls_partial_al._config.schema import check_schema
-from ls_partial_al._config.settings import Schema
+from ls_partial_al._config.settings import LINK, TRIGGER, Schema
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats.graphs import UNTYPED
 from ls_partial_al._labelstudio.screens.spans import SpanScreen
 
 # Where Label Studio keeps the text of a file that was uploaded without column names.
 _UNNAMED_FIELD = "$undefined$"
+
+
+class Offer(NamedTuple):
+    """A label that annotators can pick."""
+
+    # As `Schema.all_labels` would name it.
+    label: str
+    # As an annotation holds it: the alias, where there is one.
+    value: str
+    # The name of its `<Labels>`. None for a relation.
+    control: str | None
 
 
 @dataclass(frozen=True)
@@ -24,8 +37,36 @@ class ExistingConfig:
     field: str
     # Whether the field holds the address of the text.
     by_reference: bool
-    # By label: the name of the control that offers it.
-    controls: Mapping[str, str]
+    offers: tuple[Offer, ...]
+    # The campaign's, by which the offers are named.
+    schema: Schema
+
+    @property
+    def controls(self) -> dict[str, str]:
+        """By a span's label, the name of the control that offers it."""
+        return {label: control for label, _, control in self.offers if control is not None}
+
+    @property
+    def labels(self) -> list[str]:
+        """The offered labels of the kinds that the campaign learns."""
+        own = (x for x in self.offers if x.control is not None or self.schema.task != "ner")
+        return [*dict.fromkeys(offer.label for offer in own)]
+
+    @property
+    def learnable_labels(self) -> list[str]:
+        """Those of them whose names are not reserved."""
+        return [label for label in self.labels if _can_be_learnt(label)]
+
+    @property
+    def asks_for_links(self) -> bool:
+        """Whether a pair without an arrow has no link."""
+        return self.schema.task != "ner" and any(x.control is None for x in self.offers)
+
+    def span_label(self, value: str, control: object) -> str:
+        """The campaign's name for a region's label. Two controls may offer the same value."""
+        offers = [x for x in self.offers if x.value == value and x.control is not None]
+        offers = [x for x in offers if x.control == control] or offers
+        return offers[0].label if offers else value
 
     def value_in(self, data: Any) -> str | None:
         """Finds what a task holds in the text's field."""
@@ -42,13 +83,15 @@ class ExistingConfig:
         others.pop(_UNNAMED_FIELD, None)
         return others | ({f"{self.field}_url": self.value_in(data)} if self.by_reference else {})
 
-    def check_labels(self, schema: Schema) -> None:
+    def check_labels(self) -> None:
         """Refuses a project that has a label the campaign lacks, or none that can be learnt."""
-        offered = [label for label in self.controls if _can_be_learnt(label)]
-        if missing := [label for label in offered if label not in schema.labels]:
+        offered = self.learnable_labels
+        if missing := [label for label in offered if label not in self.schema.all_labels]:
+            settings = dict.fromkeys(f"`{_setting_for(label)}`" for label in missing)
             raise UserError(
                 f"the project has the label(s) {', '.join(missing)}, and the campaign has not.",
-                f"Add them to `labels` in {SETTINGS_FILE}, and restart `serve` if it runs.",
+                f"Add them to {' and '.join(settings)} in {SETTINGS_FILE}, "
+                "and restart `serve` if it runs.",
             )
         if not offered:
             raise UserError(
@@ -58,8 +101,8 @@ class ExistingConfig:
 
 
 def read_config(label_config: str, schema: Schema) -> ExistingConfig | None:
-    """Reads a config with labels on a text. None if it is ours, or the task is not `ner`."""
-    if schema.task != "ner" or SpanScreen(schema).is_own(label_config):
+    """Reads a config with labels on a text. None if it is ours, or the task is `parse`."""
+    if schema.task == "parse" or SpanScreen(schema).is_own(label_config):
         return None
     try:
         root = ElementTree.fromstring(label_config)
@@ -77,16 +120,18 @@ def read_config(label_config: str, schema: Schema) -> ExistingConfig | None:
         raise _unusual(f"labels on several texts ({', '.join([name, *others])})")
     if not field or text.get("encoding", "none") != "none" or "resolver" in text:
         raise _unusual("a text that is not one field of the task as it stands")
+    # Label Studio goes by the first `<Relations>` alone.
+    relations = [(given, tag) for kind, given, tag in tags if kind == "relations"][:1]
     if any("value" in given for given, _ in on_texts):
         raise _unusual("labels that differ from task to task")
-    controls = {
-        # An annotation holds the alias, where there is one.
-        value: given.get("name", "")
-        for given, control in on_texts
-        for label in map(_attributes, control.iter())
-        if (value := label.get("alias") or label.get("value"))
-    }
-    return ExistingConfig(name, field[1], text.get("valuetype") == "url", controls)
+    offers = [
+        *(x for given, tag in on_texts for x in _span_offers(given.get("name", ""), tag, schema)),
+        *(Offer(LINK + value, value, None) for _, tag in relations for value in _relations(tag)),
+    ]
+    # An arrow needs no `<Relations>`, and a campaign can choose to learn those without a label.
+    if UNTYPED in schema.link_labels:
+        offers.append(Offer(LINK + UNTYPED, UNTYPED, None))
+    return ExistingConfig(name, field[1], text.get("valuetype") == "url", tuple(offers), schema)
 
 
 def source_config(label_config: str, schema: Schema) -> ExistingConfig:
@@ -97,6 +142,26 @@ def source_config(label_config: str, schema: Schema) -> ExistingConfig:
         "the project's labeling interface is no longer an ordinary one, with labels on a text.",
         "Change it back. If it is now the output of `label-config`, run `connect` with --project.",
     )
+
+
+def _span_offers(name: str, control: ElementTree.Element, schema: Schema) -> Iterator[Offer]:
+    """A control's labels. One that the schema leaves open is of the same kind as the others."""
+    labels = map(_attributes, control.iter())
+    values = [value for label in labels if (value := label.get("alias") or label.get("value"))]
+    kinds = {value: is_trigger(value, schema) for value in values}
+    holds_triggers = set(kinds.values()) - {None} == {True}
+    for value, kind in kinds.items():
+        as_trigger = holds_triggers if kind is None else kind
+        yield Offer(TRIGGER + value.removeprefix(TRIGGER) if as_trigger else value, value, name)
+
+
+def _relations(control: ElementTree.Element) -> list[str]:
+    return [value for tag in control if (value := _attributes(tag).get("value"))]
+
+
+def _setting_for(label: str) -> str:
+    kinds = {TRIGGER: "trigger_labels", LINK: "link_labels"}
+    return next((name for prefix, name in kinds.items() if label.startswith(prefix)), "labels")
 
 
 def _without(data: dict[str, Any], path: Sequence[str]) -> dict[str, Any]:
@@ -113,7 +178,7 @@ def _attributes(tag: ElementTree.Element) -> dict[str, str]:
 
 def _can_be_learnt(label: str) -> bool:
     try:
-        check_schema(Schema("ner", (label,)))
+        check_schema(Schema("ner", (label.removeprefix(TRIGGER).removeprefix(LINK),)))
     except UserError:
         return False
     return True

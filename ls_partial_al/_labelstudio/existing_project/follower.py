@@ -1,6 +1,8 @@
 """Keep a campaign in line with the documents and annotations of the user's own project."""
 
+from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from ls_partial_al._campaign.campaign import Campaign
@@ -12,10 +14,18 @@ from ls_partial_al._campaign.followed_documents import (
 )
 from ls_partial_al._campaign.guidelines import INHERITED
 from ls_partial_al._campaign.origins import SOURCE, annotation_of
+from ls_partial_al._campaign.pass_through import keep_followed
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.client import Project, Refused, Studio, Unreachable
 from ls_partial_al._labelstudio.connection import Source
+from ls_partial_al._labelstudio.existing_project.arrow_counts import (
+    ALL,
+    FROM_TRIGGER,
+    TO_TRIGGER,
+    arrow_notices,
+)
 from ls_partial_al._labelstudio.existing_project.config import ExistingConfig, source_config
+from ls_partial_al._labelstudio.existing_project.results import ARROWS_TO_TRIGGERS
 from ls_partial_al._labelstudio.existing_project.tasks import (
     AnnotatedDocument,
     read_document,
@@ -25,7 +35,7 @@ from ls_partial_al._labelstudio.watcher import Watcher
 from ls_partial_al._progress import Progress
 from ls_partial_al._runtime.prefills import Prefills, key_of
 
-# These say nothing of one task, so the whole pass is tried again.
+# After one of these, the whole pass is tried again.
 _PASSING_STATUSES = (401, 429, 502, 503, 504)
 
 
@@ -46,6 +56,8 @@ class Follower(Watcher):
         # By task: how many sentences and annotations it gave, and why it or one was left out.
         self.counts: dict[int, tuple[int, int]] = {}
         self.problems: dict[int, str] = {}
+        # By task: its arrows, by kind.
+        self.arrows: dict[int, Counter[str]] = {}
 
     def run(self) -> None:
         """Makes one pass, and reports the tasks that cannot be read."""
@@ -54,7 +66,7 @@ class Follower(Watcher):
 
     def read(self, progress: Progress) -> None:
         """Reads the tasks that changed or went."""
-        project = self._project()
+        project = followed_project(self._studio, self.source, self._campaign.folder)
         self._campaign.ledger.notes.set(INHERITED, project.instructions or None)
         config = source_config(project.label_config, self._campaign.settings.schema)
         if config != self._config:
@@ -65,20 +77,8 @@ class Follower(Watcher):
         if self._may_release or any_lost:
             self._campaign.ledger.texts.release_unanswered()
             self._may_release = False
-
-    def _project(self) -> Project:
-        try:
-            project = self._studio.project(self._project_id)
-            if project.created_at == self.source.created_at:
-                return project
-        except Refused as error:
-            if error.status != 404:
-                raise
-        raise UserError(
-            f"project {self._project_id} at {self.source.url}, which the text came from, is gone.",
-            f"Its text and annotations are kept. Delete {self._campaign.folder / SOURCE_FILE}, "
-            "or run `connect` with another --project.",
-        )
+        lead = sum(own[TO_TRIGGER] - own[FROM_TRIGGER] for own in self.arrows.values())
+        self._campaign.ledger.notes.set(ARROWS_TO_TRIGGERS, lead > 0 or None)
 
     def _read(self, task: dict[str, Any]) -> None:
         number, config = task["id"], self._config
@@ -89,8 +89,7 @@ class Follower(Watcher):
             language = self._campaign.settings.training.language
             document = read_document(task, text, config, self._name(number), language)
         except UserError as error:
-            is_refused = isinstance(error, Refused) and error.status in _PASSING_STATUSES
-            if is_refused or isinstance(error, Unreachable):
+            if is_passing(error):
                 raise
             self._drop({number})
             self.problems[number] = f"Task {number}: {error.cause} {error.remedy}"
@@ -98,6 +97,7 @@ class Follower(Watcher):
         with self._campaign.ledger.transaction():
             self._store(task, document)
         self.counts[number] = len(document.sentences), len(document.annotations)
+        self.arrows[number] = document.arrows
         self.problems.pop(number, None)
         if document.problem:
             self.problems[number] = f"Task {number}: {document.problem}"
@@ -119,6 +119,8 @@ class Follower(Watcher):
             if vanished.admit(annotation, given[annotation], texts):
                 self._may_release |= set_answers(campaign, annotation, answers)
                 vanished.is_back(annotation, given[annotation], texts)
+        for versions in zip(*document.versions, strict=True):
+            keep_followed(campaign, versions)
 
     def _recorded_tasks(self) -> set[int]:
         origins = self._campaign.ledger.answers.origins(self._prefix)
@@ -129,6 +131,7 @@ class Follower(Watcher):
         for number in deleted:
             self._vanished.task_is_gone(self._name(number))
             self.counts.pop(number, None)
+            self.arrows.pop(number, None)
             self.problems.pop(number, None)
             if self._prefills:
                 self._prefills.forget_task(number)
@@ -137,11 +140,42 @@ class Follower(Watcher):
         return f"{self._prefix}{task}/"
 
     def tell_of_problems(self) -> None:
-        """Notes the unreadable tasks for `status`. No error: they may be someone else's to mend."""
-        notes, notice = self._campaign.ledger.notes, None
+        """Notes for `status` what is not learnt. No error: it may be someone else's to mend."""
+        notes, lines = self._campaign.ledger.notes, []
         if problems := [problem for _, problem in sorted(self.problems.items())]:
             head = f"{len(problems)} task(s) of project {self._project_id} are not read in full."
-            notice = "\n".join([head, *problems[:3]])
-            if notice != notes.get(SOURCE_NOTICE):
-                log.warning("%s", notice)
+            lines = [head, *problems[:3]]
+        is_annotated = any(annotations for _, annotations in self.counts.values())
+        has_arrows = any(own[ALL] for own in self.arrows.values())
+        if self._config and self._config.asks_for_links and is_annotated and not has_arrows:
+            lines.append(
+                f"No annotation of project {self._project_id} has an arrow, so each says that its "
+                "mentions have no link. If nobody has looked for links yet, `import` its export "
+                "into a new campaign instead, where they are unknown."
+            )
+        notice = "\n".join([*lines, *arrow_notices(self.arrows, self._project_id)]) or None
+        if notice and notice != notes.get(SOURCE_NOTICE):
+            log.warning("%s", notice)
         notes.set(SOURCE_NOTICE, notice)
+
+
+def is_passing(error: UserError) -> bool:
+    """Whether a failure to read a task says nothing of that task."""
+    is_refused = isinstance(error, Refused) and error.status in _PASSING_STATUSES
+    return is_refused or isinstance(error, Unreachable)
+
+
+def followed_project(studio: Studio, source: Source, folder: Path) -> Project:
+    """Reads the project that a campaign follows, and refuses another that has got its id."""
+    try:
+        project = studio.project(source.project_id)
+        if project.created_at == source.created_at:
+            return project
+    except Refused as error:
+        if error.status != 404:
+            raise
+    raise UserError(
+        f"project {source.project_id} at {source.url}, which the text came from, is gone.",
+        f"Its text and annotations are kept. Delete {folder / SOURCE_FILE}, "
+        "or run `connect` with another --project.",
+    )

@@ -16,6 +16,7 @@ from ls_partial_al._campaign.campaign import LEDGER_FILE
 from ls_partial_al._campaign.signals import is_running
 from ls_partial_al._labelstudio.connection import MODEL_VERSION
 from ls_partial_al._labelstudio.existing_project.config import ExistingConfig
+from ls_partial_al._labelstudio.existing_project.results import ResultWriter
 from ls_partial_al._labelstudio.references import is_reference
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._runtime.prefills import Prefill, Prefills, key_of, wish_for
@@ -44,6 +45,7 @@ def existing_project_predictions(
     """Gives each task its stored pre-fill, and asks the worker for those that are missing."""
     with Ledger(folder / LEDGER_FILE) as ledger:
         best, activity = ledger.models.best(), ledger.notes.get("activity")
+        writer = ResultWriter(config, ledger)
     replies: list[Reply] = [[] for _ in tasks]
     if best is None:
         return replies
@@ -63,7 +65,7 @@ def existing_project_predictions(
                         [prefill] = awaited(prefills, [key], best.version)
                 # An older model's is better than a bare screen, but not worth storing in bulk.
                 if prefill and (is_on_screen or _is_by(prefill, best.version)):
-                    replies[n] = _prediction(config, prefill)
+                    replies[n] = _prediction(writer, prefill)
                     if (given := given + 1) == _MOST_PREDICTIONS:
                         break
     except sqlite3.OperationalError:
@@ -98,17 +100,6 @@ def awaited(prefills: Prefills, keys: Sequence[str], model: int) -> list[Prefill
     return [prefills.find(key) for key in keys]
 
 
-def _prediction(config: ExistingConfig, prefill: Prefill) -> dict[str, Any]:
-    regions = [
-        {
-            "id": f"pal-{start}-{end}",
-            "from_name": config.controls[label],
-            "to_name": config.text_tag,
-            "type": "labels",
-            "value": {"start": start, "end": end, "text": text, "labels": [label]},
-            "score": confidence,
-        }
-        for start, end, text, label, confidence in prefill.spans
-        if label in config.controls
-    ]
-    return {"model_version": _version(prefill.model), "score": prefill.score, "result": regions}
+def _prediction(writer: ResultWriter, prefill: Prefill) -> dict[str, Any]:
+    result = writer.result(prefill.spans, prefill.links)
+    return {"model_version": _version(prefill.model), "score": prefill.score, "result": result}
