@@ -10,7 +10,6 @@ from ls_partial_al._formats.ace import SPLITS as SPLITS
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings, counting_losses, warn_of
 from ls_partial_al._formats.inputs import format_of, sentences_at, without_partners
 from ls_partial_al._formats.io.files import no_sentences
-from ls_partial_al._formats.io.limits import check_sentence
 from ls_partial_al._formats.io.output import check_target, write_folder
 from ls_partial_al._formats.io.scratch import Spool
 from ls_partial_al._formats.io.sources import expand, is_folder, name_of, rereadable
@@ -77,7 +76,6 @@ def _stream(name: str, paths: Sequence[Path], reading: Reading) -> Iterator[Sent
     sentence = None
     for path in paths:
         for sentence in sentences_at(path, reading):
-            check_sentence(sentence)
             yield sentence
     reading.remarks.warn(name)
     if sentence is None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ls_partial_al._data.sentence import Sentence, Source, head_cycles
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats.conllu_plus import DECLARATION, USUAL, Declared
 from ls_partial_al._formats.conversion_warnings import EMPTY_LOST, ConversionWarnings
 from ls_partial_al._formats.io.files import TextFile, no_sentences
 from ls_partial_al._formats.io.limits import SENTENCE_CHARACTERS, too_many_lines
@@ -25,7 +26,7 @@ MODEL_HEAD = "HeadSource=Model"
 
 RANGE_ID = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 EMPTY_NODE_ID = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
-_COLUMN_NAMES = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+_COLUMN_NAMES = " ".join(USUAL)
 _ID, _FORM, _LEMMA, _UPOS, _XPOS, _FEATS, _HEAD, _DEPREL, _DEPS, _MISC = range(10)
 _WIDTH = 10
 _NUMBER = re.compile(r"[0-9]{1,9}")
@@ -80,9 +81,16 @@ class _Row(NamedTuple):
 
 def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     """Reads a treebank. A head of _ is unknown."""
-    rows = None
+    rows, declared, names = None, None, None
     for comments, rows in _blocks(file):
-        yield _sentence(comments, rows)
+        if (given := comment_value(comments, DECLARATION)) and given.split() != names:
+            if names is not None:
+                cause = "the file declares other columns here than above."
+                raise UserError(cause, "Make it two files.", place=rows[0].place)
+            declared = Declared(names := given.split(), file, reading.remarks)
+        yield (
+            _declared_sentence(comments, rows, declared) if declared else _sentence(comments, rows)
+        )
     if rows is None:
         raise no_sentences("the file holds only comments.", file.name)
 
@@ -94,7 +102,7 @@ def _blocks(file: TextFile) -> Iterator[tuple[list[str], list[_Row]]]:
         if len(rows) + len(comments) > SENTENCE_CHARACTERS:
             raise too_many_lines(file.place(number))
         if line.lstrip().startswith("#"):
-            _check_comment(line, bool(rows), file.place(number))
+            _check_comment(bool(rows), file.place(number))
             comments.append(line.lstrip())
         elif line.strip():
             rows.append(_Row(file.place(number), line.lstrip(" ").split("\t")))
@@ -107,14 +115,25 @@ def _blocks(file: TextFile) -> Iterator[tuple[list[str], list[_Row]]]:
         )
 
 
-def _check_comment(line: str, follows_words: bool, place: str) -> None:
+def _check_comment(follows_words: bool, place: str) -> None:
     if follows_words:
         remedy = "Move it above the sentence's first word, or end the sentence with a blank line."
         raise UserError("this comment is inside a sentence.", remedy, place=place)
-    declared = comment_value([line], "global.columns")
-    if declared is not None and declared.split()[:_WIDTH] != _COLUMN_NAMES.split():
-        cause = f"the file declares its own columns ({declared})."
-        raise UserError(cause, f"Put these ten first: {_COLUMN_NAMES}.", place=place)
+
+
+def _declared_sentence(comments: list[str], rows: Sequence[_Row], declared: Declared) -> Sentence:
+    usual = [
+        _Row(place, declared.usual_cells(cells, number, place))
+        for number, (place, cells) in enumerate(rows, 1)
+    ]
+    comments = [declared.comment(c) if comment_value([c], DECLARATION) else c for c in comments]
+    sentence = _sentence(comments, usual)
+    words = [
+        given.cells
+        for given, row in zip(rows, usual, strict=True)
+        if row.cells[_ID].strip().isdigit()
+    ]
+    return declared.with_spans(sentence, words)
 
 
 def _sentence(comments: list[str], rows: Sequence[_Row]) -> Sentence:

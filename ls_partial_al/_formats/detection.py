@@ -8,12 +8,20 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.ace import is_named_like_a_document
-from ls_partial_al._formats.conll import DOCSTART, split_cells
+from ls_partial_al._formats.conll_layout import (
+    CONLLU_WORD,
+    DOCSTART,
+    has_tag_column,
+    inline_mark,
+    split_cells,
+)
+from ls_partial_al._formats.conllu import comment_value
+from ls_partial_al._formats.conllu_plus import DECLARATION
 from ls_partial_al._formats.fields import text_fields
 from ls_partial_al._formats.huggingface import has_tagged_words
 from ls_partial_al._formats.io.files import TextFile
@@ -30,11 +38,10 @@ _SAMPLE_LINES = 1000
 _JSON_OBJECT = re.compile(r"""\s*\{\s*(?:["'“].*:|"\w|\w+\s*:|\}\s*$)""")
 _JSON_ARRAY = re.compile(r'\[\s*(?:\{|\[\s*["\[{\d]|"(?:[^"\\]|\\.)*"\s*[,\]]|\]$|$)')
 _XML = re.compile(r"<[?!]\w|<!--|<[\w:.-]+(?:\s+[\w:.-]+\s*=[^<>]*)?>(?:\s*<|$)")
-_CONLLU_WORD = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){5}\t(?:\d+|_)\t")
 _BRAT_SPAN = re.compile(r"T\d+\t\S+ \d+ \d+")
 _TAG_AFTER_COMMA = re.compile(r'[,;|]"?(?:O|[BI]-[^\s,;]+)\s*$')
 # Prose may end in "e-mail", "U-turn" or "I-95", but hardly in one of these.
-_PLAIN_TAG = re.compile(r"[O_]|[BI]-\D.*|[ESLU]-[A-Z_]{2,}")
+_PLAIN_TAG = re.compile(r"[O_]|[BI]-\D.*|[ESLU]-[A-Z_]{2,}|[A-Z]{2,}[-_][BI]|[BI]_[A-Z]{2,}")
 _SAMPLE_RECORDS = 50
 _OWN_LAYERS = {"spans", "tokens", "heads", "format_version"}
 _EEQA_TELLTALES = {"s_start", "event", "relation"}
@@ -148,21 +155,26 @@ def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
 
 
 def _is_conllu(sample: Sequence[str], suffix: str) -> bool:
+    if comment_value(list(takewhile(lambda line: line.startswith("#"), sample)), DECLARATION):
+        return True
     rows = [line for line in sample if not line.startswith("#")]
     if suffix == ".conllu":
         # An editor may have turned the tabs into spaces, which the reader will point out.
         rows = [re.sub(" +", "\t", row) if "\t" not in row else row for row in rows]
-    return _most(rows, _CONLLU_WORD.match)
+    return _most(rows, CONLLU_WORD.match)
 
 
 def _is_tagged(sample: Sequence[str]) -> bool:
-    rows = [split_cells(line) for line in sample]
-    if any(cells[0] == DOCSTART for cells in rows):
+    rows = [split_cells(line) for line in sample if not line.startswith("#")]
+    rows = rows or [split_cells(line) for line in sample]
+    if any(cells[0] == DOCSTART for cells in rows) or inline_mark(sample):
         return True
     tags = [cells[-1] for cells in rows if len(cells) > 1 and parse_tag(cells[-1])]
     if 2 * len(tags) >= len(rows):
         return len(tags) > 2 or any(map(_PLAIN_TAG.fullmatch, tags))
-    # Tags with no prefix, or a tag column that is not the last, which the reader will point out.
+    if has_tag_column(rows):
+        return True
+    # Tags with no prefix.
     same_width = len({len(cells) for cells in rows}) == 1
     return same_width and 4 * sum("O" in cells[1:] for cells in rows) >= max(len(rows), 8)
 

@@ -11,6 +11,7 @@ from ls_partial_al._formats import ace, brat, fields, spacy
 from ls_partial_al._formats.detection import detect, warn_if_hardly_prose
 from ls_partial_al._formats.documents import far_links, split_document
 from ls_partial_al._formats.io.files import TextFile, read_file
+from ls_partial_al._formats.io.limits import check_sentence
 from ls_partial_al._formats.io.sources import files_in, is_folder, unpacked_name
 from ls_partial_al._formats.label_studio.storage import is_named_like_stored, read_storage
 from ls_partial_al._formats.reading import Reading
@@ -60,7 +61,7 @@ def sentences_at(path: Path, reading: Reading) -> Iterator[Sentence]:
     if stored := _storage_files(parts, reading):
         taken = {file.path for file in stored}
         parts = [part for part in parts if part not in taken]
-        yield from read_storage(stored, path, reading)
+        yield from _within_limits(read_storage(stored, path, reading), "label-studio", reading)
     for part in parts:
         yield from _sentences_of_file(part, reading)
 
@@ -127,7 +128,7 @@ def _opened(path: Path, reading: Reading) -> tuple[str, TextFile | None]:
 def _sentences_of_file(path: Path, reading: Reading) -> Iterator[Sentence]:
     format, file = _opened(path, reading)
     if REGISTRY[format].opens_files or file is None:
-        yield from REGISTRY[format].read(path, reading)
+        yield from _within_limits(REGISTRY[format].read(path, reading), format, reading)
         return
     if file.is_blank and format != "brat":
         reading.remarks.leave_out("empty files", file.name)
@@ -138,12 +139,21 @@ def _sentences_of_file(path: Path, reading: Reading) -> Iterator[Sentence]:
     if format == "text" and reading.format is None:
         warn_if_hardly_prose(file)
     sentences = REGISTRY[format].read(file, reading)
-    if format == "jsonl" and reading.documents:
+    if REGISTRY[format].splitting == "after" and reading.documents:
         sentences = _split(sentences, reading.document_name(path), reading.language)
-    for sentence in sentences:
+    for sentence in _within_limits(sentences, format, reading):
         for _ in far_links(sentence):
             remark = "links across sentences, which are not learnt but go back into their document"
             reading.remarks.add(remark, sentence.place or file.name)
+        yield sentence
+
+
+def _within_limits(
+    sentences: Iterable[Sentence], format: str, reading: Reading
+) -> Iterator[Sentence]:
+    can_split = not reading.documents and REGISTRY[format].splitting != "never"
+    for sentence in sentences:
+        check_sentence(sentence, can_split)
         yield sentence
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._formats import (
@@ -43,6 +43,8 @@ class Format:
     is_one_pass: bool = False
     # Whether it puts a document together again, if it gets all its sentences in order.
     joins_documents: bool = False
+    # Who heeds --documents: `read` itself, its caller afterwards, or nobody.
+    splitting: Literal["own", "after", "never"] = "own"
 
 
 _GRAPH: set[Feature] = {"tokens", "id", "document id", "spans", "links"}
@@ -54,16 +56,24 @@ REGISTRY = {
     "text": Format(text.read, text.write, {"spacing"}, (".txt", ".text"), is_one_pass=True),
     "csv": Format(tables.read, tables.write, suffixes=(".csv", ".tsv"), joins_documents=True),
     "jsonl": Format(
-        jsonl.read, jsonl.write, suffixes=(".jsonl", ".ndjson", ".json"), is_one_pass=True
+        jsonl.read,
+        jsonl.write,
+        suffixes=(".jsonl", ".ndjson", ".json"),
+        is_one_pass=True,
+        splitting="after",
     ),
     "conll": Format(
         conll.read,
         conll.write,
         {"tokens", "columns", "spans", "open sides"},
-        (".conll", ".iob", ".iob2", ".bio"),
+        (".conll", ".iob", ".iob2", ".bio", ".bmes", ".bioes", ".bilou"),
     ),
     "conllu": Format(
-        conllu.read, conllu.write, {"tokens", "spacing", "id", "columns", "trees"}, [".conllu"]
+        conllu.read,
+        conllu.write,
+        {"tokens", "spacing", "id", "columns", "trees"},
+        [".conllu", ".conllup"],
+        splitting="never",
     ),
     "brat": Format(brat.read, brat.write, _STANDOFF, [".ann"], write_folder, joins_documents=True),
     "label-studio": Format(
@@ -73,10 +83,10 @@ REGISTRY = {
         is_one_pass=True,
         joins_documents=True,
     ),
-    "huggingface": Format(huggingface.read, huggingface.write, is_one_pass=True),
-    "oneie": Format(oneie.read, oneie.write, {*_GRAPH, "triggers", "spacing"}),
-    "dygie": Format(dygie.read, dygie.write, {*_GRAPH, "triggers"}),
-    "spert": Format(spert.read, spert.write, _GRAPH, is_one_pass=True),
+    "huggingface": Format(huggingface.read, huggingface.write, is_one_pass=True, splitting="after"),
+    "oneie": Format(oneie.read, oneie.write, {*_GRAPH, "triggers", "spacing"}, splitting="never"),
+    "dygie": Format(dygie.read, dygie.write, {*_GRAPH, "triggers"}, splitting="never"),
+    "spert": Format(spert.read, spert.write, _GRAPH, is_one_pass=True, splitting="never"),
     "spacy": Format(
         spacy.read,
         spacy.write,
@@ -85,6 +95,6 @@ REGISTRY = {
         write_bytes,
         opens_files=True,
     ),
-    "ace": Format(ace.read, None, opens_files=True),
+    "ace": Format(ace.read, None, opens_files=True, splitting="never"),
 }
 BY_SUFFIX = {suffix: name for name, format in REGISTRY.items() for suffix in format.suffixes}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import fields
+from ls_partial_al._formats.conll_layout import TAG_NAME, WORD_NAME, has_tag_column
 from ls_partial_al._formats.io.files import TextFile
 from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, too_long
 from ls_partial_al._formats.tags import parse_tag
@@ -22,8 +23,6 @@ _NO_DELIMITER = "\0"
 _SAMPLE_ROWS = 60
 _MOST_TITLE_ROWS = 20
 _LONGEST_NAME = 60
-WORD_NAME = re.compile("words?|tokens?|form")
-TAG_NAME = re.compile("(?:ner|bio|iob2?|entity)?(?:tags?|labels?)|ner|bio|iob2?|entity")
 
 
 class Row(NamedTuple):
@@ -108,7 +107,7 @@ def find_table(file: TextFile, text_field: str | None) -> Table:
         delimiter = max(samples, key=lambda each: _evenness(samples[each]))
         rows = samples[delimiter]
         width = _usual_width(rows)
-        if not (is_numbered or _ends_in_tags(rows)):
+        if not (is_numbered or _ends_in_tags(rows) or has_tag_column([r.cells for r in rows])):
             header = next((row for row in rows if len(row.cells) == width), Row(1, []))
             raise fields.unclear_text(header.cells, text_field, file.place(header.line_number))
         table = Table(file, delimiter, [str(n + 1) for n in range(width)], 0)

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from ls_partial_al._data.codec import SENTENCE_KEYS
@@ -15,7 +14,7 @@ from ls_partial_al._data.document import START_KEY
 from ls_partial_al._data.json_field import Field, without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats import conll, fields, jsonl, label_studio
+from ls_partial_al._formats import fields, jsonl, label_studio
 from ls_partial_al._formats.conversion_warnings import (
     RIVALS_LOST,
     ConversionWarnings,
@@ -31,27 +30,22 @@ from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.other_annotations import RIVALS_KEY, count_rivals
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.table_rows import (
-    TAG_NAME,
     VERSION_COLUMN,
-    WORD_NAME,
     Table,
-    are_tags,
     find_table,
 )
+from ls_partial_al._formats.token_tables import read_tokens
 
 # For a document whose layers count tokens. A row with "tokens" is one sentence.
 DOCUMENT_TOKENS = "doc_tokens"
 
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
-_SENTENCE_NUMBER = re.compile("(?:sent|sentence)(?:id|idx|no|nr|num|number)?")
-_TEXT_NAME = re.compile("text")
 _JSON_COLUMNS = (
     *(key for key in SENTENCE_KEYS if key not in ("id", "text")),
     VERSION_COLUMN,
     DOCUMENT_TOKENS,
 )
-_SAMPLE_ROWS = 200
 _TAKEN = (*SENTENCE_KEYS, VERSION_COLUMN, DOCUMENT_TOKENS)
 
 
@@ -70,8 +64,8 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     table = find_table(file, reading.text_field)
     if table.header_line > 1:
         reading.remarks.add("titles above a header left out", file.place(1))
-    if reading.text_field is None and (columns := _word_and_tag(table)):
-        return conll.read_rows(lambda: _token_rows(table, *columns), file, reading.remarks)
+    if (tokens := read_tokens(table, reading)) is not None:
+        return tokens
     is_ours = table.is_ours
     names = _column_names(table, is_ours)
     text = _text_column(names, is_ours, table, reading)
@@ -170,42 +164,6 @@ def _reduced_rows(table: Table, names: list[str], text: str) -> Iterator[Field]:
     for place, row in _filled_rows(table, names):
         regions = [name for name, cell in row.items() if name != text and '"labels"' in cell]
         yield Field(row | {name: _json(name, row[name], place) for name in regions}, place)
-
-
-def _word_and_tag(table: Table) -> tuple[int, int] | None:
-    """The columns of the words and of the tags, if the table has a token a row."""
-    if not table.header_line:
-        return 0, len(table.names) - 1
-    word, tag = table.column(WORD_NAME), table.column(TAG_NAME)
-    if tag is None or table.is_ours:
-        return None
-    sample = [row.cells[tag] for row in islice(table.rows(), _SAMPLE_ROWS) if row.cells[tag]]
-    text = table.column(_TEXT_NAME)
-    if word is not None:
-        return (word, tag) if are_tags(sample) or text is None else None
-    if not (are_tags(sample) and "O" in sample):
-        return None
-    if text is None:
-        name, place = table.names[tag], table.file.place(table.header_line)
-        cause = f"the column {name!r} holds tags, but no column is called word or token."
-        raise UserError(cause, "Rename that of the words.", place=place)
-    return text, tag
-
-
-def _token_rows(table: Table, word: int, tag: int) -> Iterator[conll.Row]:
-    """The rows as CoNLL's. A blank one ends a sentence, unless a column numbers the sentences."""
-    numbering = table.column(_SENTENCE_NUMBER)
-    between = [n for n in range(len(table.names)) if n not in (word, tag, numbering)]
-    sentence = ""
-    for line_number, given in table.rows():
-        cells = [cell.strip(" ") for cell in given]
-        begins = numbering is not None and cells[numbering] not in ("", sentence)
-        if begins or (numbering is None and not any(cells)):
-            sentence = "" if numbering is None else cells[numbering]
-            yield conll.Row(line_number, "", [])
-        if cells[word] or cells[tag]:
-            row = [cells[word], *(cells[n] or "_" for n in between), cells[tag] or "_"]
-            yield conll.Row(line_number, table.delimiter.join(given), row)
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from ls_partial_al._data.sentence import Extent, Span
+from ls_partial_al._data.sentence import Extent, Span, outermost
 from ls_partial_al._formats.tags import OUTSIDE, UNKNOWN, parse_tag, spans_from_tags
 
 # A sentence's rows of cells.
@@ -33,10 +33,15 @@ class TagColumns:
         for back, values in sorted(self._values.items()):
             tags = {parse_tag(value) for value in values}
             labels = {tag.label for tag in tags if tag and tag.label}
-            if None in tags or UNKNOWN in tags or (labels and labels <= _CHUNKS):
+            if None in tags or UNKNOWN in tags or are_chunks(labels):
                 break
             depth = back + 1 if labels else depth
         return depth
+
+
+def are_chunks(labels: set[str]) -> bool:
+    """Whether a column with these labels holds phrases such as NP, and not entities."""
+    return bool(labels) and labels <= _CHUNKS
 
 
 def spans_by_column(rows: Cells, depth: int, tokens: Sequence[Extent]) -> list[tuple[Span, ...]]:
@@ -52,3 +57,12 @@ def repeats_another(sentences: Iterable[Cells], depth: int) -> bool:
         *others, last = spans_by_column(rows, depth, [(n, n + 1) for n in range(len(rows))])
         counts.update(any(span in other for other in others) for span in last)
     return counts[True] > counts[False]
+
+
+def inner_layers(spans: Sequence[Span]) -> list[list[Span]]:
+    """The spans besides the outermost, in layers that are each flat. The deepest comes last."""
+    layers, rest = [], list(spans)
+    while rest:
+        layers.append(outermost(rest))
+        rest = [span for span in rest if span not in layers[-1]]
+    return layers[1:]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from ls_partial_al._data.sentence import Extent, Sentence, Span
@@ -23,12 +24,18 @@ OUTSIDE = Tag("O")
 UNKNOWN = Tag("_")
 
 _PREFIXED = re.compile(r"([BIESLUMbieslum])-\s*(\S.*)")
-# A prefix that is alone or misplaced (B, B_PER, PER-B) must not pass for a label.
+# A prefix that is alone or misplaced (I, b_per, per-b) must not pass for a label.
 _BARE_LABEL = re.compile(r"(?![BIESLU](?:$|[\W_]))(?!.*[\W_][BIESLU]$)[^\W\d_][\w./-]*", re.I)
+# PER-B, B_PER and PER_B. These are in capitals only, or "Plan-b" and "i_am" would be tags.
+_SUFFIXED = re.compile(r"(?P<label>[^\W\d_][\w.-]*)[-_](?P<prefix>[BIESLUM])")
+_UNDERSCORED = re.compile(r"(?P<prefix>[BIESLUM])_(?P<label>[^\W_]\S*)")
+# For a file with one type, whose tags are B, I and O alone.
+_ONLY_LABEL = "Entity"
 # BILOU and BMES are BIOES in other letters.
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 
 
+@lru_cache(maxsize=4096)
 def parse_tag(cell: str) -> Tag | None:
     """The tag that a cell spells, in BIO, BIOES, BILOU or BMES. None if it is no tag."""
     if cell in ("O", "o", "_"):
@@ -36,12 +43,24 @@ def parse_tag(cell: str) -> Tag | None:
     if match := _PREFIXED.fullmatch(cell):
         prefix = match[1].upper()
         return Tag(_SYNONYMS.get(prefix, prefix), match[2])
-    return None
+    return _respelled(_UNDERSCORED.fullmatch(cell) or _SUFFIXED.fullmatch(cell))
+
+
+def _respelled(match: re.Match[str] | None) -> Tag | None:
+    return Tag(_SYNONYMS.get(match["prefix"], match["prefix"]), match["label"]) if match else None
 
 
 def tag_meanings(cells: set[str], file_name: str) -> dict[str, Tag]:
     """The meaning of each value that a file has for a tag. Those that are no tag are left out."""
     tags = {cell: tag for cell in cells if (tag := parse_tag(cell))}
+    labelled = [cell for cell, tag in tags.items() if tag.label]
+    suffixed = {cell: tag for cell in labelled if (tag := _respelled(_SUFFIXED.fullmatch(cell)))}
+    # Beside PER-B, E-MAIL-B begins an E-MAIL.
+    if len(suffixed) == len(labelled) and not all(map(_PREFIXED.fullmatch, labelled)):
+        tags |= suffixed
+    if not labelled and "B" in cells and cells - tags.keys() <= set("BIESLUM"):
+        log.warning("%s: the tags name no type, so each span is an %s.", file_name, _ONLY_LABEL)
+        return tags | {c: Tag(_SYNONYMS.get(c, c), _ONLY_LABEL) for c in cells - tags.keys()}
     bare = sorted(filter(_BARE_LABEL.fullmatch, cells - tags.keys()))
     if bare and OUTSIDE in tags.values() and not any(tag.label for tag in tags.values()):
         log.warning(

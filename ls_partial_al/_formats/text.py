@@ -30,7 +30,7 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
 
 def _lines(file: TextFile) -> Iterator[Sentence]:
     for place, line in file.filled_lines():
-        check_length(text := line.strip(), place)
+        check_length(text := line.strip(), place, can_split=True)
         yield Sentence(text, tokenize(text), place=place)
 
 

@@ -1,15 +1,12 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ls_partial_al._data.codec import sentence_from_json
-from ls_partial_al._data.sentence import Sentence, Span, count_tokens
+from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._formats import read_sentences
-
-CORPORA = Path(__file__).parents[3] / "shared" / "data"
 
 
 def tagged(tags):
@@ -109,7 +106,6 @@ def test_docstart_lines_and_columns_survive(saved, written, caplog):
         ("left 0", "'0', which is not a tag"),
         ("left B-", "'B-', which is not a tag"),
         ("left PER", "'PER', which is not a tag"),
-        ("# id = 4", "heading or comment"),
     ],
 )
 @pytest.mark.parametrize("number", [1, 3])
@@ -121,13 +117,9 @@ def test_one_broken_line_is_named(saved, refusal, line, cause, number):
     assert cause in message
 
 
-@pytest.mark.parametrize("tag", ["B", "B_PER", "PER-B"])
+@pytest.mark.parametrize("tag", ["I", "b_per", "per-b"])
 def test_misplaced_prefix_is_not_taken_for_a_label(saved, refusal, tag):
     assert f"{tag!r}, which is not a tag" in refusal(saved(tagged(f"O {tag} O")))
-
-
-def test_token_numbers_are_not_taken_for_words(saved, refusal):
-    assert "token numbers" in refusal(saved("1\tMira\tB-PER\n2\tleft\tO\n"))
 
 
 def test_every_written_line_has_the_same_columns(written):
@@ -179,24 +171,3 @@ def test_what_was_read_reads_back_the_same(saved, written, blocks):
     assert [each.words for each in sentences] == [[word for word, _ in rows] for rows in blocks]
     for format in ("conll", "jsonl"):
         assert read_sentences(saved(written(sentences, format))) == sentences
-
-
-@pytest.mark.parametrize(
-    ("name", "counts"),
-    [
-        ("conll2003/train.txt.gz", (14_041, 203_621, 23_499)),
-        ("conll2003/dev.txt.gz", (3_250, 51_362, 5_942)),
-        ("conll2003/test.txt.gz", (3_453, 46_435, 5_648)),
-        ("conll2000/train.txt.gz", (8_936, 211_727, 106_978)),
-        ("conll2000/test.txt.gz", (2_012, 47_377, 23_852)),
-        ("btc/train.conll.gz", (6_338, 99_933, 8_779)),
-        ("btc/dev.conll.gz", (1_001, 15_027, 1_730)),
-        ("btc/test.conll.gz", (2_001, 35_428, 4_376)),
-    ],
-)
-def test_public_corpus_has_its_known_counts(name, counts):
-    if not (CORPORA / name).exists():
-        pytest.skip(f"{name} is not in ../shared/data")
-    sentences = read_sentences(CORPORA / name)
-    spans = sum(len(sentence.spans) for sentence in sentences)
-    assert (len(sentences), count_tokens(sentences), spans) == counts

@@ -107,7 +107,8 @@ def test_ranges_are_not_written_for_words_that_were_split_since(saved, written, 
         ([word(1), word("2.1")], "line 2: the id '2.1' does not fit"),
         ([word(1), word(2, form="")], "line 2: word 2 is empty"),
         ([word(1), "# note", word(2)], "line 2: this comment is inside a sentence"),
-        (["# global.columns = ID FORM HEAD", word(1)], "line 1: the file declares its own"),
+        (["# global.columns = ID FORM HEAD", word(1)], "line 2: the line has 10 columns, but"),
+        (["# global.columns = ID WORD", "1 w"], "declares no column FORM"),
         (["1 w _ _ _ _ _ _ 0 0 root root _ _"], "line 1: word 1 has its head in column 9"),
         (["# note"], "only comments"),
     ],
@@ -162,3 +163,11 @@ def test_columns_after_the_tenth_keep_all_predicates_and_arguments():
     predicates = sum(cell not in ("_", "") for row in rows for cell in row[:1])
     arguments = sum(cell not in ("_", "", "V", "C-V") for row in rows for cell in row[1:])
     assert (len(sentences), len(rows), predicates, arguments) == (2002, 25148, 4977, 9662)
+
+
+def test_own_columns_give_a_tree_and_spans_and_are_written_as_the_usual(read, written, chunks):
+    top = "# global.columns = FORM NE HEAD SENSE\n"
+    [sentence] = read(f"{top}Ida\tB-PER\t2\t_\nwon\t_\t0\twin.01\n")
+    assert (chunks([sentence]), sentence.unknown_tokens) == ([("Ida", "PER")], set())
+    [back] = read(written([sentence], "conllu"))
+    assert (back.heads, back.columns[1][-1], back.spans) == ((2, 0), "win.01", None)

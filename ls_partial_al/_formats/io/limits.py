@@ -8,6 +8,8 @@ from ls_partial_al._errors import UserError
 # Of a line, a table's row, a JSON record or a document.
 RECORD_CHARACTERS = 10_000_000
 SENTENCE_CHARACTERS = 100_000
+# Of a document with a token a line.
+DOCUMENT_LINES = 1_000_000
 NESTING = 100
 _UNPACKED_BYTES = 100_000_000
 _PACKING_RATIO = 200
@@ -19,10 +21,11 @@ def too_long(what: str, place: str) -> UserError:
     return UserError(cause, "Cut it into shorter ones.", place=place)
 
 
-def too_many_lines(place: str) -> UserError:
+def too_many_lines(place: str, can_split: bool = False) -> UserError:
     """The error for a sentence that no blank line ends in time."""
     cause = f"this sentence is longer than the limit of {SENTENCE_CHARACTERS:,} characters."
-    return UserError(cause, "End each sentence with a blank line.", place=place)
+    remedy = f"End each sentence with a blank line{', or add --documents' if can_split else ''}."
+    return UserError(cause, remedy, place=place)
 
 
 def check_unpacked(unpacked: int, packed: int, place: str) -> None:
@@ -36,9 +39,9 @@ def check_unpacked(unpacked: int, packed: int, place: str) -> None:
         )
 
 
-def check_sentence(sentence: Sentence) -> None:
+def check_sentence(sentence: Sentence, can_split: bool = False) -> None:
     """Refuses a sentence that is too long, or has too many spans on one word."""
-    check_length(sentence.text, sentence.place)
+    check_length(sentence.text, sentence.place, can_split)
     spans = sentence.spans or ()
     if len(spans) > NESTING:
         steps = sorted(step for span in spans for step in ((span.start, 1), (span.end, -1)))
@@ -47,12 +50,11 @@ def check_sentence(sentence: Sentence) -> None:
             raise UserError(cause, "Remove the repeated ones.", place=sentence.place)
 
 
-def check_length(text: str, place: str | None) -> None:
-    """Refuses a sentence's text if it is too long."""
+def check_length(text: str, place: str | None, can_split: bool = False) -> None:
+    """Refuses a sentence's text if it is too long. `can_split` says that --documents would help."""
     if len(text) > SENTENCE_CHARACTERS:
         raise UserError(
             f"this sentence has {len(text):,} characters; the limit is {SENTENCE_CHARACTERS:,}.",
-            "If it is a whole document, add --documents. In a file of a token a line, end each "
-            "sentence with a blank line.",
+            f"Cut it into shorter ones{', or add --documents, which does' if can_split else ''}.",
             place=place,
         )
