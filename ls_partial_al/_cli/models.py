@@ -15,7 +15,7 @@ from ls_partial_al._progress import Progress
 
 # Besides jsonl, the formats that can hold a task's labels.
 _HOLDING = {
-    "ner": ("conll", "oneie", "dygie", "spert"),
+    "ner": ("conll", "huggingface", "oneie", "dygie", "spert"),
     "parse": ("conllu",),
     "relations": ("oneie", "dygie", "spert"),
     "events": ("oneie", "dygie"),

@@ -21,6 +21,8 @@ from ls_partial_al._errors import UserError
 FORMAT_VERSION = 1
 # A campaign keeps these, whatever a later release prefers.
 _PINNED = "encoder", "sub_words"
+# The keys with no default, each with an example.
+_NEEDED = {"task": '"ner"', "labels": '["PER", "ORG"]', "preset": '"cpu"'}
 
 
 def write_settings(settings: Settings, path: Path) -> None:
@@ -93,6 +95,11 @@ class _Reader(TomlFile):
         check_keys(
             values, ["format_version", "task", *lists, "preset", "links", "training", "rounds"]
         )
+        for key, example in _NEEDED.items():
+            if key not in values:
+                cause = f'the key "{key}" is missing.'
+                remedy = f"Add a line such as {key} = {example}, above the first [section]."
+                raise UserError(cause, remedy, place=str(self.path))
         labels, triggers, links = (self._names(values, key) for key in lists)
         preset = values.get("preset")
         if not isinstance(preset, str) or preset not in PRESETS:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from ls_partial_al._data.json_field import Field, shown, without, without_nulls
 from ls_partial_al._data.sentence import Extent, Link, Sentence, Source, Span, head_cycles
-from ls_partial_al._data.tokenizer import tokenize
+from ls_partial_al._data.tokenizer import is_spacing, tokenize
 from ls_partial_al._errors import UserError
 
 SENTENCE_KEYS = (
@@ -231,7 +231,11 @@ def _trimmed(field: Field, extent: Extent, sentence: Sentence) -> Extent:
         start += len(marked) - len(marked.lstrip())
     if end != borders[1]:
         end -= len(marked) - len(marked.rstrip())
-    if start >= end:
+    if touched:
+        first, last = sentence.extent_of(touched)
+        start = first if start < first and is_spacing(sentence.text[start:first]) else start
+        end = last if last < end and is_spacing(sentence.text[last:end]) else end
+    if start >= end or (not touched and is_spacing(marked)):
         raise field.error("marks only white space", _COUNT_CODE_POINTS)
     if not (sentence.tokens_in((start, start + 1)) and sentence.tokens_in((end - 1, end))):
         cause = f"({shown(marked)}) begins or ends in text that is in no token"

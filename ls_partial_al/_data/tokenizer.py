@@ -13,6 +13,8 @@ _CHUNK = re.compile(r"\S+")
 _GRAPHEME = regex.compile(
     r"\p{Regional_Indicator}{2}[\p{GCB=Extend}\p{GCB=SpacingMark}\u200d]*+|\X"
 )
+# Zero-width spaces, direction marks and soft hyphens, unless they are part of a word or an emoji.
+_SPACING = regex.compile(r"[\s\x1c-\x1f\p{Default_Ignorable_Code_Point}]*+")
 _KEYCAP = "\u20e3"
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70]"
@@ -41,16 +43,21 @@ _TOKEN = regex.compile(
 
 
 def tokenize(text: str) -> tuple[Extent, ...]:
-    """The text's tokens. They hold all but its white space, and cut no grapheme cluster."""
+    """The text's tokens. They hold all but its spacing, and cut no grapheme cluster."""
     tokens: list[Extent] = []
     for match in _CHUNK.finditer(text):
         chunk = match[0]
-        if len(chunk) == 1 or (chunk.isalnum() and chunk.isascii()):
+        if chunk.isascii() and (len(chunk) == 1 or chunk.isalnum()):
             tokens.append(match.span())
         else:
             offset = match.start()
             tokens += [(offset + start, offset + end) for start, end in _tokenize_chunk(chunk)]
     return tuple(tokens)
+
+
+def is_spacing(text: str) -> bool:
+    """Whether the text holds only white space and characters that take no room."""
+    return bool(_SPACING.fullmatch(text))
 
 
 def _tokenize_chunk(chunk: str) -> list[Extent]:
@@ -60,4 +67,5 @@ def _tokenize_chunk(chunk: str) -> list[Extent]:
     clusters = _GRAPHEME.findall(chunk)
     outline = "".join("\ufffd" if _KEYCAP in cluster else cluster[0] for cluster in clusters)
     offsets = [0, *accumulate(map(len, clusters))]
-    return [(offsets[match.start()], offsets[match.end()]) for match in _TOKEN.finditer(outline)]
+    tokens = ((offsets[match.start()], offsets[match.end()]) for match in _TOKEN.finditer(outline))
+    return [(start, end) for start, end in tokens if not is_spacing(chunk[start:end])]

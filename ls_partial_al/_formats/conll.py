@@ -139,6 +139,8 @@ def _sentences(rows: Rows, survey: _Survey, file: TextFile, reading: Reading) ->
                 _join_spaced_words(block.rows, width, file, reading.remarks)
             _check_rows(block.rows, width, tags, file)
             sentence = _sentence(block, said, tags, depth, file)
+            if depth > 1:
+                sentence = _with_other_columns(sentence, block.rows, depth, survey.tag_columns)
 
 
 def _blocks(rows: Iterable[Row], file: TextFile, reading: Reading) -> Iterator[_Block]:
@@ -291,12 +293,17 @@ def _sentence(
         place=file.place(block.rows[0].line_number),
     )
     tags = [tags_by_cell[cells[-1]] if len(cells) > 1 else UNKNOWN for cells in rows]
-    sentence = with_tags(sentence, tags)
-    if depth == 1:
-        return sentence
-    others = spans_by_column([without_gaps(c)[:-1] for c in rows], depth - 1, sentence.tokens)
-    spans = dict.fromkeys(chain(*others, sentence.spans or ()))
-    return replace(sentence, spans=in_text_order(spans))
+    return with_tags(sentence, tags)
+
+
+def _with_other_columns(
+    sentence: Sentence, rows: Sequence[Row], depth: int, columns: TagColumns
+) -> Sentence:
+    """Adds the spans of the columns before the last. On the same words, the outer comes first."""
+    cells = [without_gaps(row.cells)[:-1] for row in rows]
+    layers = [*spans_by_column(cells, depth - 1, sentence.tokens), sentence.spans or ()]
+    spans = chain.from_iterable(layers[::-1] if columns.is_outermost_last(depth) else layers)
+    return replace(sentence, spans=in_text_order(dict.fromkeys(spans)))
 
 
 def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterator[str]:

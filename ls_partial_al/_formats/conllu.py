@@ -16,7 +16,7 @@ from ls_partial_al._formats.io.files import TextFile, no_sentences
 from ls_partial_al._formats.io.limits import SENTENCE_CHARACTERS, too_many_lines
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.reading import Reading
-from ls_partial_al._formats.words import aligned, joined, text_and_tokens
+from ls_partial_al._formats.words import joined, text_and_tokens
 
 # The key of `Sentence.extra` for `Kept`. It also says that the columns are `Columns`.
 KEPT_KEY = "conllu"
@@ -332,7 +332,8 @@ def _made_afresh(sentence: Sentence, sent_id: str, warnings: ConversionWarnings)
     warnings[_RESPELLED] += sum(map(str.__ne__, forms, sentence.words))
     space_after = [one[1] < other[0] for one, other in pairwise(sentence.tokens)]
     text = sentence.text.strip()
-    if text.splitlines() != [text] or aligned(forms, text) is None or forms != sentence.words:
+    is_made_of_them = "".join(text.split()) == "".join("".join(forms).split())
+    if text.splitlines() != [text] or not is_made_of_them or forms != sentence.words:
         text, _ = joined(forms, space_after)
     warnings["texts respelled to match their words"] += text != sentence.text.strip()
     yield f"# sent_id = {sent_id}"

@@ -10,7 +10,7 @@ from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._data.tokenizer import tokenize
 from ls_partial_al._errors import log
-from ls_partial_al._formats.documents import far_link, far_links
+from ls_partial_al._formats.documents import far_link, far_links, join_document, whole_documents
 from ls_partial_al._formats.fields import NAMES_KEY
 from ls_partial_al._formats.other_annotations import RIVALS_KEY, count_rivals
 
@@ -179,6 +179,19 @@ def count_parted(sentence: Sentence, warnings: ConversionWarnings) -> None:
     """Counts a sentence of a document that is written alone."""
     parted = place_of(sentence) is not None
     warnings["sentences written alone, as the rest of their document is missing"] += parted
+
+
+def joined_documents(
+    sentences: Iterable[Sentence], warnings: ConversionWarnings
+) -> Iterator[Sentence]:
+    """Each whole document and each lone sentence, with a count of what joining loses."""
+    for group, is_document in whole_documents(sentences):
+        if is_document:
+            count_lost_in_joining(group, document := join_document(group), warnings)
+            yield document
+        else:
+            count_parted(group[0], warnings)
+            yield group[0]
 
 
 def count_lost_in_joining(

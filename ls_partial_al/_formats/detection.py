@@ -12,6 +12,7 @@ from itertools import islice, takewhile
 from typing import Any
 
 from ls_partial_al._errors import UserError, log
+from ls_partial_al._formats import doccano, prodigy
 from ls_partial_al._formats.ace import is_named_like_a_document
 from ls_partial_al._formats.conll_layout import (
     CONLLU_WORD,
@@ -30,14 +31,16 @@ from ls_partial_al._formats.json_records import parse_line, records
 from ls_partial_al._formats.jsonl import names_labels
 from ls_partial_al._formats.label_studio.reading import are_regions, is_stored_annotation, is_task
 from ls_partial_al._formats.oneie import LAYERS as ONEIE_LAYERS
+from ls_partial_al._formats.pubtator import PASSAGE as PUBTATOR_PASSAGE
 from ls_partial_al._formats.registry import BY_SUFFIX
 from ls_partial_al._formats.table_rows import looks_like_a_table
 from ls_partial_al._formats.tags import parse_tag
+from ls_partial_al._formats.unreadable import JSON_ARRAY, check_is_unstructured, check_known_kinds
+from ls_partial_al._formats.webanno_lines import HEADER as WEBANNO_HEADER
 
 _SAMPLE_LINES = 1000
+_MOST_TITLE_LINES = 20
 _JSON_OBJECT = re.compile(r"""\s*\{\s*(?:["'“].*:|"\w|\w+\s*:|\}\s*$)""")
-_JSON_ARRAY = re.compile(r'\[\s*(?:\{|\[\s*["\[{\d]|"(?:[^"\\]|\\.)*"\s*[,\]]|\]$|$)')
-_XML = re.compile(r"<[?!]\w|<!--|<[\w:.-]+(?:\s+[\w:.-]+\s*=[^<>]*)?>(?:\s*<|$)")
 _BRAT_SPAN = re.compile(r"T\d+\t\S+ \d+ \d+")
 _TAG_AFTER_COMMA = re.compile(r'[,;|]"?(?:O|[BI]-[^\s,;]+)\s*$')
 # Prose may end in "e-mail", "U-turn" or "I-95", but hardly in one of these.
@@ -61,7 +64,13 @@ def detect(file: TextFile, text_field: str | None = None) -> str:
     suffix = unpacked_name(file.path).suffix.lower()
     if format := _json_format(file, text_field):
         return format
-    if _most(sample, _JSON_OBJECT.match) and not _JSON_ARRAY.match(sample[0].strip()):
+    if any(map(WEBANNO_HEADER.match, sample[:_MOST_TITLE_LINES])):
+        return "webanno"
+    if _is_pubtator(sample):
+        return "pubtator"
+    if not (text_field or suffix == ".csv" or is_named_like_a_document(file.path)):
+        check_known_kinds(sample, file.name)
+    if _most(sample, _JSON_OBJECT.match) and not JSON_ARRAY.match(sample[0].strip()):
         return "jsonl"
     if _is_conllu(sample, suffix):
         return "conllu"
@@ -73,13 +82,7 @@ def detect(file: TextFile, text_field: str | None = None) -> str:
         return "csv"
     if _is_tagged(sample):
         return "conll"
-    if other_format := _other_format(sample, suffix):
-        raise UserError(
-            f"this looks like {other_format}, which cannot be read.",
-            "Convert it to text, csv or jsonl. If it is in a supported format after all, "
-            "name that with --from FORMAT.",
-            place=file.name,
-        )
+    check_is_unstructured(sample, suffix, file.name)
     if suffix == ".tsv" or text_field or _most(sample, _TAG_AFTER_COMMA.search):
         return "csv"
     return BY_SUFFIX.get(suffix, "text")
@@ -95,6 +98,10 @@ def _json_format(file: TextFile, text_field: str | None) -> str | None:
     votes = Counter(
         _format_of(record, in_array, text_field) for record in sample if isinstance(record, dict)
     )
+    if votes["prodigy"]:
+        return "prodigy"
+    if votes["doccano"] or _has_doccano_spans_later(file, sample):
+        return "doccano"
     if votes:
         # A record that fits no format is a broken one, and has no say.
         del votes[None]
@@ -104,6 +111,22 @@ def _json_format(file: TextFile, text_field: str | None) -> str | None:
         return max(+votes, key=votes.__getitem__, default=None)
     beginning = "\n".join(file.beginning[:1000])[:20_000]
     return next((name for name, telltale in _TELLTALES.items() if telltale.search(beginning)), None)
+
+
+def _has_doccano_spans_later(file: TextFile, sample: Sequence[object]) -> bool:
+    """An export may begin with any number of examples that have no span."""
+
+    def is_empty(record: object) -> bool:
+        if not isinstance(record, dict) or record.keys() & _OWN_LAYERS or is_task(record):
+            return False
+        return not doccano.spans_key(record) and [] in map(record.get, doccano.SPAN_KEYS)
+
+    if not (sample and all(map(is_empty, sample))):
+        return False
+    with suppress(UserError):
+        later = next((each.value for each in records(file) if not is_empty(each.value)), None)
+        return isinstance(later, dict) and _format_of(later, False, None) == "doccano"
+    return False
 
 
 def _sample(file: TextFile, a_record_a_line: bool) -> Iterator[object]:
@@ -120,6 +143,8 @@ def _format_of(record: dict[str, Any], in_array: bool, text_field: str | None) -
     if has_tagged_words(record) and record.keys().isdisjoint(ONEIE_LAYERS):
         return "huggingface"
     if not _are_words(record.get("tokens")):
+        if tool := _annotation_tool(record, text_field):
+            return tool
         has_text = isinstance(record.get("text"), str)
         if has_text and not text_field and (not in_array or record.keys() & _OWN_LAYERS):
             return "jsonl"
@@ -146,12 +171,34 @@ def _format_of(record: dict[str, Any], in_array: bool, text_field: str | None) -
     return "spert" if in_array else "huggingface"
 
 
+def _annotation_tool(record: dict[str, Any], text_field: str | None) -> str | None:
+    """Prodigy's and doccano's records have a "text", and would pass for ours."""
+    if "format_version" in record:
+        return None
+    if isinstance(record.get("text"), str) and prodigy.is_example(record):
+        return "prodigy"
+    has_text = any(
+        isinstance(record.get(key), str) for key in ("text", "data", text_field or "text")
+    )
+    is_doccano = has_text and doccano.spans_key(record) and record.keys().isdisjoint(_OWN_LAYERS)
+    return "doccano" if is_doccano else None
+
+
 def _are_words(value: object) -> bool:
     return isinstance(value, list) and any(isinstance(item, str) for item in value)
 
 
 def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
     return bool(lines) and 2 * sum(1 for line in lines if test(line)) >= len(lines)
+
+
+def _is_pubtator(sample: Sequence[str]) -> bool:
+    """Whether a title comes early, and most lines are about an article that has one."""
+    passages = [match for line in sample if (match := PUBTATOR_PASSAGE.match(line))]
+    ids = {match[1].strip() for match in passages if match[2] == "t"}
+    return any(map(PUBTATOR_PASSAGE.match, sample[:_MOST_TITLE_LINES])) and _most(
+        sample, lambda line: re.split(r"[|\t]", line, maxsplit=1)[0].strip() in ids
+    )
 
 
 def _is_conllu(sample: Sequence[str], suffix: str) -> bool:
@@ -177,17 +224,6 @@ def _is_tagged(sample: Sequence[str]) -> bool:
     # Tags with no prefix.
     same_width = len({len(cells) for cells in rows}) == 1
     return same_width and 4 * sum("O" in cells[1:] for cells in rows) >= max(len(rows), 8)
-
-
-def _other_format(sample: Sequence[str], suffix: str) -> str | None:
-    first = sample[0].strip()
-    if _JSON_ARRAY.match(first):
-        return "a JSON array of an unknown kind"
-    if first == "{":
-        return "JSON of an unknown kind"
-    if _XML.match(first) or suffix in (".xml", ".html", ".tml"):
-        return "XML or HTML"
-    return None
 
 
 def warn_if_hardly_prose(file: TextFile) -> None:

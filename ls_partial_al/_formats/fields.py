@@ -21,6 +21,10 @@ _TEXT_NAME = re.compile(
 _ID_NAMES = ("id", "docid", "documentid", "sentid", "sentenceid", "textid")
 
 
+class UnclearTextError(UserError):
+    """No field, or more than one, may hold the text."""
+
+
 def plain(name: str) -> str:
     """A name in lower case, without spaces and punctuation, for comparing."""
     return re.sub(r"[\W_]+", "", name.casefold())
@@ -38,12 +42,12 @@ def text_fields(names: Iterable[str], wanted: str | None) -> list[str]:
 def unclear_text(names: Iterable[str], wanted: str | None, place: str) -> UserError:
     """The error for when no field, or more than one, may hold the text."""
     if not (listed := ", ".join(map(repr, names))[:200]):
-        return UserError("no field holds a text.", 'Add one, called "text".', place=place)
+        return UnclearTextError("no field holds a text.", 'Add one, called "text".', place=place)
     cause = "it is not clear which field holds the text"
     if wanted is not None:
         cause = f"there is no field {wanted!r} with text"
     remedy = "Name it with --text-field NAME, or by its number in a table with no header."
-    return UserError(f"{cause} (there are: {listed}).", remedy, place=place)
+    return UnclearTextError(f"{cause} (there are: {listed}).", remedy, place=place)
 
 
 def id_field(names: Iterable[str]) -> str | None:

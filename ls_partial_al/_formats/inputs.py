@@ -7,7 +7,7 @@ from pathlib import Path
 from ls_partial_al._data.document import DOCUMENT_KEY, place_of
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
-from ls_partial_al._formats import ace, brat, fields, spacy
+from ls_partial_al._formats import ace, brat, fields, spacy, workbooks
 from ls_partial_al._formats.detection import detect, warn_if_hardly_prose
 from ls_partial_al._formats.documents import far_links, split_document
 from ls_partial_al._formats.io.files import TextFile, read_file
@@ -108,7 +108,10 @@ def _corpus_files(folder: Path, files: Iterable[Path], reading: Reading) -> list
 def _is_wanted(file: Path, format: str | None) -> bool:
     name = Path(unpacked_name(file).name.lower())
     is_of_a_format = name.suffix in _CORPUS_SUFFIXES or format not in (None, "brat")
-    is_about_it = name.stem in _ABOUT_A_CORPUS or name.name in NAME_FILES
+    # Excel keeps a ~$ file beside a workbook that is open.
+    is_about_it = (
+        name.stem in _ABOUT_A_CORPUS or name.name in NAME_FILES or name.name.startswith("~$")
+    )
     return is_of_a_format and not is_about_it and file.is_file()
 
 
@@ -118,6 +121,8 @@ def _opened(path: Path, reading: Reading) -> tuple[str, TextFile | None]:
         return reading.format, None
     if reading.format is None and spacy.is_docbin(path):
         return "spacy", None
+    if reading.format in (None, "csv") and workbooks.is_workbook(path):
+        return "xlsx", None
     is_brat = reading.format in (None, "brat") and brat.partner_of(path) is not None
     file = read_file(path, reading.encoding, may_be_blank=is_brat or reading.folder is not None)
     if is_brat or file.is_blank:

@@ -13,6 +13,7 @@ from typing import Any
 from ls_partial_al._data.codec import SENTENCE_KEYS, sentence_from_json, sentence_to_json
 from ls_partial_al._data.json_field import Field
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.tokenizer import is_spacing
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings
 from ls_partial_al._formats.io.files import TextFile
@@ -175,7 +176,7 @@ def _doubts(sentence: Sentence, only_lists: bool) -> Iterator[tuple[str, tuple[s
         if value and names_labels(key) and (not only_lists or str(value).startswith("[")):
             yield _UNREAD_LABELS, (key,)
             break
-    if sentence.tokens and sentence.text[sentence.tokens[-1][1] :].strip():
+    if sentence.tokens and not is_spacing(sentence.text[sentence.tokens[-1][1] :]):
         yield _TEXT_AFTER_TOKENS, ()
     for span in sentence.spans or ():
         # Many tools quote a span's text, which gives away offsets that count bytes or UTF-16 units.

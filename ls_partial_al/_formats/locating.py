@@ -15,6 +15,12 @@ _SPACE = re.compile(r"\s+|\\n")
 _OTHER_WAYS = [(2, 1, 1, 0), (1, 0, 1, 0), (2, 0, 1, 0), (1, 1, 2, 0), (1, 1, 1, 1)]
 
 
+def from_utf16(extents: Sequence[Extent], text: str) -> list[Extent]:
+    """Extents that count UTF-16 units, in code points. An edge beyond the text stays beyond it."""
+    units = list(accumulate((1 + (c > "\uffff") for c in text), initial=0))
+    return [(bisect_right(units, s) - 1, bisect_left(units, e)) for s, e in extents]
+
+
 class Locator:
     """Finds spans in one text."""
 

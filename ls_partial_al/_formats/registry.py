@@ -11,15 +11,20 @@ from ls_partial_al._formats import (
     brat,
     conll,
     conllu,
+    doccano,
     dygie,
     huggingface,
     jsonl,
     label_studio,
     oneie,
+    prodigy,
+    pubtator,
     spacy,
     spert,
     tables,
     text,
+    webanno,
+    workbooks,
 )
 from ls_partial_al._formats.conversion_warnings import ConversionWarnings, Feature
 from ls_partial_al._formats.io.output import write_bytes, write_folder, write_lines
@@ -84,6 +89,26 @@ REGISTRY = {
         joins_documents=True,
     ),
     "huggingface": Format(huggingface.read, huggingface.write, is_one_pass=True, splitting="after"),
+    "doccano": Format(
+        doccano.read,
+        doccano.write,
+        {*_DOCUMENT, "id", "fields", "links", "far links"},
+        joins_documents=True,
+    ),
+    "prodigy": Format(
+        prodigy.read,
+        prodigy.write,
+        {*_DOCUMENT, *_RECORD, "links", "far links", "rivals"},
+        is_one_pass=True,
+        splitting="after",
+    ),
+    "pubtator": Format(
+        pubtator.read,
+        pubtator.write,
+        {"spacing", "offsets", "spans", "id"},
+        [".pubtator"],
+        joins_documents=True,
+    ),
     "oneie": Format(oneie.read, oneie.write, {*_GRAPH, "triggers", "spacing"}, splitting="never"),
     "dygie": Format(dygie.read, dygie.write, {*_GRAPH, "triggers"}, splitting="never"),
     "spert": Format(spert.read, spert.write, _GRAPH, is_one_pass=True, splitting="never"),
@@ -95,6 +120,8 @@ REGISTRY = {
         write_bytes,
         opens_files=True,
     ),
+    "webanno": Format(webanno.read, None, splitting="never"),
+    "xlsx": Format(workbooks.read, None, suffixes=(".xlsx", ".xlsm"), opens_files=True),
     "ace": Format(ace.read, None, opens_files=True, splitting="never"),
 }
 BY_SUFFIX = {suffix: name for name, format in REGISTRY.items() for suffix in format.suffixes}

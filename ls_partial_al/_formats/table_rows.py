@@ -17,7 +17,6 @@ from ls_partial_al._formats.tags import parse_tag
 
 # The column that marks a table as ours, so that the guards against formulas are taken off again.
 VERSION_COLUMN = "format_version"
-_DELIMITERS = ",;\t|"
 # For a table of one column, whose commas belong to its text.
 _NO_DELIMITER = "\0"
 _SAMPLE_ROWS = 60
@@ -108,7 +107,8 @@ def find_table(file: TextFile, text_field: str | None) -> Table:
         rows = samples[delimiter]
         width = _usual_width(rows)
         if not (is_numbered or _ends_in_tags(rows) or has_tag_column([r.cells for r in rows])):
-            header = next((row for row in rows if len(row.cells) == width), Row(1, []))
+            even = (row for row in rows if len(row.cells) == width)
+            header = max(even, key=lambda row: sum(map(bool, row.cells)), default=Row(1, []))
             raise fields.unclear_text(header.cells, text_field, file.place(header.line_number))
         table = Table(file, delimiter, [str(n + 1) for n in range(width)], 0)
     if len(table.names) == 1:
@@ -120,7 +120,7 @@ def find_table(file: TextFile, text_field: str | None) -> Table:
 
 
 def _samples(file: TextFile) -> dict[str, list[Row]]:
-    return {delimiter: _sample(Table(file, delimiter, [], 0)) for delimiter in _DELIMITERS}
+    return {delimiter: _sample(Table(file, delimiter, [], 0)) for delimiter in file.separators}
 
 
 def _sample(table: Table) -> list[Row]:

@@ -13,6 +13,7 @@ from ls_partial_al._data.codec import SENTENCE_KEYS
 from ls_partial_al._data.document import START_KEY
 from ls_partial_al._data.json_field import Field, without
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.tokenizer import is_spacing
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import fields, jsonl, label_studio
 from ls_partial_al._formats.conversion_warnings import (
@@ -104,7 +105,7 @@ def _sentences(table: Table, names: list[str], text: str, reading: Reading) -> I
     for count, (place, row) in enumerate(_filled_rows(table, names), 1):
         record = _layers(row, layers, place)
         is_sentence = "tokens" in record
-        if not (row[text].strip() or is_sentence):
+        if is_spacing(row[text]) and not is_sentence:
             reading.remarks.leave_out("rows with no text", place)
             continue
         if DOCUMENT_TOKENS in record:

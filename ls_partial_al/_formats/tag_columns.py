@@ -20,12 +20,18 @@ class TagColumns:
 
     def __init__(self) -> None:
         self._values: dict[int, set[str]] = defaultdict(set)
+        self._inside_spans = Counter[int]()
 
     def add(self, rows: Cells) -> None:
         """Takes note of one sentence."""
         for back, column in enumerate(zip(*(cells[:0:-1] for cells in rows), strict=False)):
+            self._inside_spans[back] += len(column) - column.count("O")
             if len(self._values[back]) < _MOST_TAGS:
                 self._values[back].update(column)
+
+    def is_outermost_last(self, depth: int) -> bool:
+        """Whether the last of these columns covers more tokens than the first."""
+        return self._inside_spans[0] > self._inside_spans[depth - 1]
 
     def depth(self) -> int:
         """How many of the last columns look like layers of entities: at least one."""

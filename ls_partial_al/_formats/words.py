@@ -6,6 +6,7 @@ from itertools import pairwise
 import regex
 
 from ls_partial_al._data.sentence import Extent
+from ls_partial_al._data.tokenizer import is_spacing
 
 # Chinese and Japanese, with their punctuation.
 _UNSPACED = regex.compile(
@@ -14,16 +15,16 @@ _UNSPACED = regex.compile(
 
 
 def aligned(words: Sequence[str], text: str) -> tuple[Extent, ...] | None:
-    """Where the words stand in the text, or None if it holds more than them and white space."""
+    """Where the words stand in the text, or None if it holds more than them and spacing."""
     tokens: list[Extent] = []
     end = 0
     for word in words:
         start = text.find(word, end)
-        if start < 0 or text[end:start].strip():
+        if start < 0 or not is_spacing(text[end:start]):
             return None
         end = start + len(word)
         tokens.append((start, end))
-    return None if text[end:].strip() else tuple(tokens)
+    return tuple(tokens) if is_spacing(text[end:]) else None
 
 
 def joined(

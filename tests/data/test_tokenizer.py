@@ -5,7 +5,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ls_partial_al._data.tokenizer import tokenize
+from ls_partial_al._data.tokenizer import is_spacing, tokenize
 
 SCIENTIST = "👩\u200d🔬"
 
@@ -59,6 +59,7 @@ def test_word_stays_whole_between_punctuation(word):
         ("שלום, עולם!", "שלום , עולם !"),
         (" a\u00a0b\r\nc\u2028", "a b c"),
         (" \t", ""),
+        ("a\u200bb \u200e \ufeffc\u200f. \u202b", "a b c ."),
     ],
 )
 def test_text_is_cut_where_a_reader_would(text, expected):
@@ -67,10 +68,11 @@ def test_text_is_cut_where_a_reader_would(text, expected):
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.text(st.characters() | st.sampled_from("as.'-@1 李\u0301\u200d👩🇫🇷א")))
-def test_tokens_are_whole_clusters_that_cover_all_but_white_space(text):
-    assert "".join(words(text)) == "".join(text.split())
+def test_tokens_are_whole_clusters_that_cover_all_but_spacing(text):
     clusters = [cluster for word in words(text) for cluster in regex.findall(r"\X", word)]
-    assert clusters == [cluster for part in text.split() for cluster in regex.findall(r"\X", part)]
+    given = [cluster for part in text.split() for cluster in regex.findall(r"\X", part)]
+    assert [c for c in clusters if not is_spacing(c)] == [c for c in given if not is_spacing(c)]
+    assert not any(map(is_spacing, words(text)))
 
 
 @pytest.mark.parametrize("unit", ["a", "A.", "a+", "a@", "1,", "www.(", "é-", "🇫", "\u0301", "'"])

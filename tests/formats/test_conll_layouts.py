@@ -123,3 +123,9 @@ def test_nested_spans_get_a_column_each_unless_a_tag_is_unknown(written, read, c
     content = written([sentence_from_json(record | {"unknown_tokens": [3]})], "conll")
     assert chunks(read(content)) == NESTED[:1]
     assert "nested or overlapping spans left out: 2" in caplog.text
+
+
+def test_of_two_spans_on_the_same_words_the_outer_columns_stays_first(read, written, chunks):
+    sentences = read("Bergen B-ORG B-LOC\nbeat O O\nBrann B-ORG O\n")
+    for each in (sentences, read(written(sentences, "conll"))):
+        assert [label for _, label in chunks(each)] == ["ORG", "LOC", "ORG"]

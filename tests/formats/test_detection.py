@@ -32,6 +32,10 @@ CONLLU = "# text = Go on\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n2\ton\ton\tADP\t
         ("id,text\n1,Mira left\n", "a.txt", "csv"),
         ("Word\tTag\nMira\tB-PER\n", "a.txt", "csv"),
         ("Mira,B-PER\nleft,O\n", "a.txt", "csv"),
+        ('{"text": "a", "label": ["happy"]}', "a.jsonl", "jsonl"),
+        ('{"text": "a", "answer": "accept", "format_version": 1}', "a.jsonl", "jsonl"),
+        ("Say yes/no and/or go\nUse I/O\n", "a.txt", "text"),
+        ("We need a Plan-B\nSo they say.\nOr not.\n", "a.txt", "text"),
         ("T1\tPER 0 4\tMira\n", "a.txt", "brat"),
     ],
 )
@@ -46,6 +50,15 @@ def test_content_decides_before_the_extension(saved, content, name, format):
         ('{\n  "words": 3\n}', "a.txt", "JSON of an unknown kind"),
         ('<?xml version="1.0"?>\n<doc/>', "a.txt", "XML"),
         ('<doc id="1">\nMira left.\n</doc>', "a.txt", "XML"),
+        ('<?xml version="1.0"?>\n<xmi:XMI xmi:version="2.0"/>', "a.xmi", "UIMA's XMI"),
+        ('{"documents": [{"infons": {}, "passages": []}]}', "a.json", "BioC JSON"),
+        ('[["Mira left", {"entities": [[0, 4, "PER"]]}]]', "a.json", "spaCy's pairs"),
+        ('[{"token": ["Mira"], "subj_start": 0, "obj_start": 0}]', "a.json", "TACRED"),
+        ('{"text": {"0": "Mira left", "1": "Go"}}', "a.json", "a data frame"),
+        ("#begin document (a); part 000\na 0 0 Mira NNP (PERSON)\n", "a.conll", "CoNLL-2012"),
+        ("<START:person> Mira <END> left .\n", "a.train", "OpenNLP"),
+        ("(ROOT (S (NP (NNP Mira)) (VP (VBD left))))\n", "a.txt", "a Penn treebank"),
+        ("tokens,ner_tags\n\"['Mira', 'left']\",\"[1, 0]\"\n", "a.csv", "a Hugging Face dataset"),
     ],
 )
 def test_other_format_is_refused_rather_than_read_as_text(saved, refusal, content, name, kind):

@@ -25,6 +25,8 @@ def document(text, *spans, **fields):
         "|A heading|\n|The first line.|\r\n|No full stop|\n|The end|",
         "|This paragraph was\r\nwrapped by an editor.| |It goes\r\non here.|\r\n",
         "|See example.org/a?b=1 for more.| |Thanks.|",
+        "|See Fed. R. Evid. 702 and 9 F. Supp. 2d 4.| |Lund et al. [7] agree.| |I met Ann.| |Go.|",
+        "|It is in J. Biol. Chem. 12, Eq. (3), Vol. 7.| |It is known.[3]| |He left.| |9 stayed.|",
     ],
 )
 def test_a_document_is_split_at_its_sentences_and_joined_again(marked):

@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import io
 import sys
@@ -71,7 +72,13 @@ def test_unknown_encoding_is_refused(saved, refusal, encoding):
     [
         (b"", "empty"),
         (b"\xef\xbb\xbf \r\n", "empty"),
-        (b"PK\x03\x04abc", "binary"),
+        (b"PK\x03\x04abc", "a zip archive"),
+        (b"PK\x03\x04...word/document.xml", "a Word document"),
+        (b"PAR1\x15\x04", "a Parquet file"),
+        (b"%PDF-1.7", "a PDF"),
+        (b"\xd0\xcf\x11\xe0", ".xls"),
+        (b"{\\rtf1 Go on}", "RTF"),
+        (bz2.compress(b"Go on"), "bzip2"),
         ("Go on".encode("utf-16-le"), "--encoding utf-16-le"),
         (gzip.compress(b"Go on", mtime=0)[:-5], "damaged"),
     ],

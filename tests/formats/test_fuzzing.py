@@ -14,7 +14,14 @@ from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
 from ls_partial_al._errors import UserError
 from ls_partial_al._formats import WRITABLE_FORMATS, stream_sentences, write_sentences
 from ls_partial_al._formats.documents import split_document
-from tests.formats import test_ace, test_brat, test_label_studio
+from tests.formats import (
+    test_ace,
+    test_brat,
+    test_conll_layouts,
+    test_label_studio,
+    test_webanno,
+    test_workbooks,
+)
 
 RUNS, SEED = int(os.environ.get("FUZZ_RUNS", 40)), os.environ.get("FUZZ_SEED", "0")
 PIECES = [*"\n\r\t ,;:\"'#-_[]{}<>&=*|\0\ufeff\u2028²😀", "", "\n\n", "\r\n", "\\ud800", "\\u0000"]
@@ -64,6 +71,11 @@ def samples():
         "reduced": {"a.json": json.dumps(reduced, indent=1)},
         "reduced table": {"a.csv": test_label_studio.as_csv(reduced)},
         "brat": {"a.ann": test_brat.ANNOTATION + "*\tEquiv T1 T3\n", "a.txt": test_brat.TEXT},
+        "webanno": {"a.tsv": test_webanno.DOCUMENT},
+        "numbered": {"a": test_conll_layouts.LAYOUTS["GermEval"]},
+        "inline": {"a": test_conll_layouts.LAYOUTS["spaCy's IOB"]},
+        "own columns": {"a": test_conll_layouts.LAYOUTS["CoNLL-U Plus"]},
+        "workbook": test_workbooks.parts([["id", "text"], [1, "Zoë left. Go"], [2.5, "=1"]]),
         "ace": {"a.sgm": test_ace.SGM, "a.apf.xml": test_ace.APF},
     }
 
@@ -94,11 +106,16 @@ def test_damaged_file_gives_sound_sentences_or_a_clear_error(kind, tmp_path, wri
     for run in range(RUNS):
         # The first run is undamaged, which shows that the sample itself is read.
         target = rng.choice(list(files)) if run else None
-        for name, text in files.items():
-            (tmp_path / name).write_bytes(damaged(text, rng) if name == target else text.encode())
+        contents = {
+            n: damaged(text, rng) if n == target else text.encode() for n, text in files.items()
+        }
+        if kind == "workbook":
+            contents = {"a.xlsx": test_workbooks.zipped(contents)}
+        for name, content in contents.items():
+            (tmp_path / name).write_bytes(content)
         with suppress(UserError):
             documents = rng.choice([None, None, True, False])
-            sentences = list(stream_sentences(tmp_path / next(iter(files)), documents=documents))
+            sentences = list(stream_sentences(tmp_path / next(iter(contents)), documents=documents))
             read += 1
             shutil.rmtree(tmp_path / "brat", ignore_errors=True)
             format = rng.choice([f for f in WRITABLE_FORMATS if f != "spacy" or RUNS > 100])

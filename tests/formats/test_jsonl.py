@@ -29,7 +29,7 @@ def test_one_broken_line_is_named(saved, refusal, line, number):
 
 
 def test_labels_under_another_key_are_warned_of_once(saved, caplog):
-    sentences = read_sentences(saved('{"text": "Mira", "label": [[0, 4, "PER"]]}\n' * 3))
+    sentences = read_sentences(saved('{"text": "Mira", "label": [{"from": 0, "to": 4}]}\n' * 3))
     assert [sentence.spans for sentence in sentences] == [None] * 3
     [message] = caplog.messages
     assert 'line 1: "label" seems to hold labels' in message

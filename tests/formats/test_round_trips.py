@@ -1,11 +1,12 @@
 """Each format gives back the layers that it can hold, whatever the text."""
 
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ls_partial_al._data.sentence import Link, Sentence, Span, outermost
@@ -35,6 +36,9 @@ HOLDS = {
     "huggingface": "text nesting unknown links events tree",
     "label-studio": "text nesting unknown links events",
     "brat": "text nesting links events",
+    "doccano": "text nesting links",
+    "prodigy": "text nesting links",
+    "pubtator": "nesting",
     "spacy": "text nesting unknown tree",
     "oneie": "text nesting links events",
     "dygie": "nesting links",
@@ -42,6 +46,7 @@ HOLDS = {
     "conll": "unknown",
     "conllu": "tree",
 }
+ONLY_DOCUMENTS = ("brat", "doccano", "pubtator")
 
 
 @st.composite
@@ -92,7 +97,7 @@ def through(format, given):
         return list(stream_sentences(Path(folder, "out")))
 
 
-@pytest.mark.parametrize("format", [format for format in HOLDS if format != "brat"])
+@pytest.mark.parametrize("format", [format for format in HOLDS if format not in ONLY_DOCUMENTS])
 @settings(derandomize=True, deadline=None, max_examples=25, database=None)
 @given(st.data())
 def test_sentence_survives_a_format_that_can_hold_it(format, data):
@@ -110,12 +115,15 @@ def test_sentence_survives_a_format_that_can_hold_it(format, data):
         assert back.words == sentence.words
 
 
-@pytest.mark.parametrize("format", [*DOCUMENT_FORMATS, "jsonl", "huggingface"])
+@pytest.mark.parametrize("format", [*DOCUMENT_FORMATS, "jsonl", "huggingface", "prodigy"])
 @settings(derandomize=True, deadline=None, max_examples=25, database=None)
 @given(st.data())
 def test_document_survives_being_split_and_written(format, data):
     holds = [layer for layer in HOLDS[format].split() if layer != "tree"]
     document = data.draw(sentences(holds, most_words=14))
+    # These two take a file with no span at all for one that nobody has labelled.
+    assume(document.spans or format not in ("doccano", "pubtator"))
     back = join_document(through(format, split_document(document)))
-    assert (back.id, back.text, back.tokens) == (document.id, document.text, document.tokens)
+    text = document.text if "text" in holds else re.sub("[\t\r\n]", " ", document.text)
+    assert (back.id, back.text, back.tokens) == (document.id, text, document.tokens)
     assert layers(back) == layers(document)

@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats.io.binary import check_is_not_binary
 from ls_partial_al._formats.io.limits import RECORD_CHARACTERS, too_long
 from ls_partial_al._formats.io.sources import byte_chunks, name_of, rereadable
 
 _WITH_A_BYTE_ORDER_MARK = ("utf-8-sig", "utf-16", "utf-32")
-_BINARY_SIGNATURES = (b"PK\x03\x04", b"%PDF-", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xfd7zXZ")
 # Not str.splitlines, which also cuts at characters that may stand inside a sentence.
 _LINE_END = re.compile(r"\r{0,8}\n|\r")
 # It begins only where a line does, so that the search through an unfinished line is linear.
@@ -36,6 +36,8 @@ class TextFile:
     is_blank: bool = False
     # Whether it is read as Windows-1252 only because it is not UTF-8.
     is_guessed: bool = False
+    # What may stand between its cells, if it is a table.
+    separators: str = ",;\t|"
 
     @cached_property
     def name(self) -> str:
@@ -103,9 +105,7 @@ def read_file(path: Path, encoding: str | None, may_be_blank: bool = False) -> T
     """Opens a text file, and checks all of it, so that no reader meets a byte it cannot decode."""
     stored = rereadable(path)
     start = next(byte_chunks(path, stored), b"")
-    if start.startswith(_BINARY_SIGNATURES):
-        cause = "this is a binary file (an archive, a document or an image), not text."
-        raise UserError(cause, "Unpack it, or save it as plain text.", place=name_of(path))
+    check_is_not_binary(start, name_of(path))
     if (marked := json.detect_encoding(start)) in _WITH_A_BYTE_ORDER_MARK:
         encoding = marked
     is_guessed = encoding is None and _is_windows_1252(path, stored)
