@@ -15,6 +15,21 @@ from tests.labelstudio.stand_in import MOMENT
 ID = 2
 
 
+def config_for(schema):
+    def tags(name, values):
+        return "".join(f'<{name} value="{value}"/>' for value in values)
+
+    controls = {"label": schema.labels, "triggers": schema.trigger_labels}
+    parts = [
+        f'<Labels name="{name}" toName="text">{tags("Label", values)}</Labels>'
+        for name, values in controls.items()
+        if values
+    ]
+    if schema.link_labels:
+        parts.append(f"<Relations>{tags('Relation', schema.link_labels)}</Relations>")
+    return f'<View>{"".join(parts)}<Text name="text" value="$text"/></View>'
+
+
 def region(text, words, label, control="label"):
     """Its id is its words."""
     start = text.index(words)

@@ -15,7 +15,15 @@ from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.status import status
 from ls_partial_al._runtime.prefiller import Prefiller
 from ls_partial_al._server.backend import Backend
-from tests.labelstudio.own_project import ID, OwnProject, arrow, as_document, drawn, region
+from tests.labelstudio.own_project import (
+    ID,
+    OwnProject,
+    arrow,
+    as_document,
+    config_for,
+    drawn,
+    region,
+)
 
 RELATIONS = Schema("relations", ("PER", "ORG"), link_labels=("works_for", "owns", "knows"))
 EVENTS = Schema("events", ("PER", "ORG"), ("Hire",), ("Agent", "Person"))
@@ -24,21 +32,6 @@ ENTITIES = [
     region(TEXT, *each) for each in (("Ada", "PER"), ("Bo", "PER"), ("Acme", "ORG"), ("Cy", "PER"))
 ]
 HIRED = region(TEXT, "hired", "Hire", "triggers")
-
-
-def config_for(schema):
-    def tags(name, values):
-        return "".join(f'<{name} value="{value}"/>' for value in values)
-
-    controls = {"label": schema.labels, "triggers": schema.trigger_labels}
-    parts = [
-        f'<Labels name="{name}" toName="text">{tags("Label", values)}</Labels>'
-        for name, values in controls.items()
-        if values
-    ]
-    if schema.link_labels:
-        parts.append(f"<Relations>{tags('Relation', schema.link_labels)}</Relations>")
-    return f'<View>{"".join(parts)}<Text name="text" value="$text"/></View>'
 
 
 @pytest.fixture
