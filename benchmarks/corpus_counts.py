@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ls_partial_al._data.document import documents_in
-from ls_partial_al._data.sentence import Sentence, outermost
+from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._formats import read_sentences
 from ls_partial_al._formats.graphs import UNTYPED
 from ls_partial_al._research.study.corpora.matres import read_matres
@@ -133,11 +133,15 @@ def _counts_of(sentence: Sentence) -> dict[str, int]:
         "characters": len(sentence.text),
         "entities": sum(span.kind == "entity" for span in spans),
         "triggers": sum(span.kind == "trigger" for span in spans),
-        "inner": len(spans) - len(outermost(spans)),
+        "inner": sum(any(_holds(other, span) for other in spans) for span in spans),
         "links": len(sentence.links or ()),
         "heads": sum(head is not None for head in sentence.heads or ()),
         "concept relations": len(article.get("relations", ())),
     }
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer is not inner and outer.start <= inner.start and inner.end <= outer.end
 
 
 def main() -> None:

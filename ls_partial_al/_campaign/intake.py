@@ -8,6 +8,7 @@ from typing import Literal
 
 from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.dev_reserve import add_document, add_text
+from ls_partial_al._campaign.few_labels import warn_of_few_labels
 from ls_partial_al._campaign.pass_through import keep_unlearnt
 from ls_partial_al._campaign.short_steps import in_short_steps
 from ls_partial_al._campaign.signals import process_lock
@@ -131,6 +132,7 @@ class Import:
                 f"{campaign.task.schema.task}, and those whose source is `model` do not count.",
                 place=first.place,
             )
+        warn_of_few_labels(campaign.task, self._sentences)
         if self._use == "dev" and campaign.ledger.models.all():
             learnt = {sentence.text for sentence in campaign.merger.answers().train}
             if moved := sum(sentence.text in learnt for sentence in self._sentences):

@@ -119,3 +119,13 @@ def test_train_scores_against_no_models_labels(tmp_path, cli, gold, tiny_encoder
     files = "--train", tmp_path / "train.jsonl", "--dev", tmp_path / "dev.jsonl"
     options = "--encoder", tiny_encoder, "--steps=1", "--out", tmp_path / "model"
     assert "dev.jsonl" in cli("train", "--task=ner", *files, *options, expect=2).err
+
+
+@pytest.mark.parametrize(("labelled", "warns"), [(0, True), (1, True), (2, False)])
+def test_an_import_that_finds_almost_no_label_says_so(tmp_path, settings, cli, labelled, warns):
+    with Campaign.creating(tmp_path / "c", settings):
+        pass
+    tags = ["B-PER"] * labelled + ["O"] * (20 - labelled)
+    (tmp_path / "a.conll").write_text("".join(f"w{n} {tag}\n\n" for n, tag in enumerate(tags)))
+    told = cli("import", tmp_path / "c", tmp_path / "a.conll", "--as=answers").err
+    assert (f"only {labelled} of the 20 sentences" in told) == warns

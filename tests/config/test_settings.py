@@ -60,3 +60,18 @@ def test_a_schema_error_names_the_line_of_its_setting(tmp_path, old, new, line):
     number = next(n for n, each in enumerate(text.splitlines(), 1) if each.startswith(line))
     with pytest.raises(UserError, match=f"line {number}:"):
         read_settings(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "key"),
+    [
+        ("", "task"),
+        ('labels = ["A"]', "task"),
+        ('task = "ner"', "labels"),
+        ('task = "ner"\nlabels = ["A"]', "preset"),
+    ],
+)
+def test_a_missing_key_is_named(tmp_path, content, key):
+    (path := tmp_path / "campaign.toml").write_text(content)
+    with pytest.raises(UserError, match=f'the key "{key}" is missing'):
+        read_settings(path)
