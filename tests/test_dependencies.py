@@ -29,6 +29,7 @@ ALLOWED = {
     "sentencex",
     "sklearn",
     "tokenizers",  # comes with transformers
+    "tomlkit",  # only to change labels
     "torch",
     "tqdm",
     "transformers",

@@ -1,7 +1,7 @@
 """A campaign that a Python program drives."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -18,14 +18,17 @@ from ls_partial_al._campaign.guidelines import guidelines_for, keep_guidelines
 from ls_partial_al._campaign.intake import Use, import_sentences
 from ls_partial_al._campaign.retrain_policy import lack_for_training
 from ls_partial_al._campaign.signals import process_lock
+from ls_partial_al._campaign.splits import naming_annotators, part_of
 from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
 from ls_partial_al._config.campaign_file import read_rules
 from ls_partial_al._config.checks import with_settings
 from ls_partial_al._config.schema import check_schema, with_root
 from ls_partial_al._config.settings import PRESETS, Schema, Settings, preset_settings
 from ls_partial_al._data.request import Answer
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._encoders.fit import warn_of_misfit
 from ls_partial_al._errors import UserError
+from ls_partial_al._formats import SPLITS
 from ls_partial_al._formats.jsonl import record_of
 from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.findings import status_with_audit
@@ -167,15 +170,31 @@ class Campaign:
         """Returns the fields of `status --json`."""
         return status_with_audit(self._stored)
 
-    def export(self, fill: Literal["none", "model", "guesses"] = "none") -> list[Record]:
-        """Returns the answered sentences, or the whole corpus filled by the model or by guesses."""
+    def export(
+        self,
+        fill: Literal["none", "model", "guesses"] = "none",
+        *,
+        split: Literal["train", "dev", "test"] | None = None,
+        fully_answered: bool = False,
+        annotators: bool = False,
+    ) -> list[Record]:
+        """Returns the answered sentences, or the whole corpus filled by the model or by guesses.
+
+        The other arguments do as the options of `export` with their names.
+        """
         _check_choice("fill", fill, ("none", "model", "guesses"))
-        warn_of_withdrawals(self._stored)
-        if fill != "model":
-            corpus = guessed_corpus if fill == "guesses" else answered_corpus
-            return list(map(record_of, corpus(self._stored)))
-        device, progress = self._stored.settings.training.device, Progress(self.show_progress)
-        return list(map(record_of, completed_corpus(self._stored, device, progress)))
+        _check_choice("split", split or "train", SPLITS)
+        own = self._stored
+        corpus: Iterable[Sentence]
+        warn_of_withdrawals(own)
+        if fill == "model":
+            corpus = completed_corpus(
+                own, own.settings.training.device, Progress(self.show_progress)
+            )
+        else:
+            corpus = guessed_corpus(own) if fill == "guesses" else answered_corpus(own)
+        corpus = part_of(own, corpus, split, fully_answered)
+        return list(map(record_of, naming_annotators(own, corpus) if annotators else corpus))
 
     def close(self) -> None:
         """Closes the ledger and lets go of the model. A `with` block does this at its end."""

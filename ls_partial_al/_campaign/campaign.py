@@ -1,5 +1,6 @@
 """A campaign's folder, and the answers that go into it. The caller drives the loop."""
 
+import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from typing import Self
 from ls_partial_al._campaign.merged_answers import Merger
 from ls_partial_al._config.campaign_file import read_settings, write_settings
 from ls_partial_al._config.schema import check_schema
-from ls_partial_al._config.settings import Settings, TrainingSettings
+from ls_partial_al._config.settings import Schema, Settings, TrainingSettings
 from ls_partial_al._config.toml_file import TomlFile
 from ls_partial_al._data.request import Answer, Request
 from ls_partial_al._errors import UserError
@@ -87,6 +88,15 @@ class Campaign:
     def has_model(self, version: int) -> bool:
         """Whether a model's folder is there. Old ones are pruned."""
         return self.model_folder(version).is_dir()
+
+    def can_use(self, version: int) -> bool:
+        """Whether a model's folder is there, and it has the campaign's labels."""
+        try:
+            card = json.loads((self.model_folder(version) / "model.json").read_bytes())
+            return Schema.from_json(card).all_labels == self.task.schema.all_labels
+        except (OSError, ValueError, TypeError):
+            # What is wrong with a damaged one is for its loading to say.
+            return self.has_model(version)
 
     def open_requests(self) -> list[Request]:
         """The requests that wait for an answer, the oldest first."""

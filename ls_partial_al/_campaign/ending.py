@@ -1,10 +1,11 @@
-"""The limits in campaign.toml that end a campaign: its budgets and its target."""
+"""What ends a campaign: `finish`, and the budgets and the target in campaign.toml."""
 
 import math
 from typing import Literal
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.hours import hours_spent
+from ls_partial_al._ledger.history import FINISHED
 
 
 def tokens_left(campaign: Campaign) -> float:
@@ -13,8 +14,15 @@ def tokens_left(campaign: Campaign) -> float:
     return budget - campaign.merger.counts()["tokens_asked"] if budget else math.inf
 
 
-def ending(campaign: Campaign) -> tuple[Literal["target", "budget"], str] | None:
+def is_finished(campaign: Campaign) -> bool:
+    """Whether `finish` has closed the queue."""
+    return campaign.ledger.notes.get(FINISHED) is not None
+
+
+def ending(campaign: Campaign) -> tuple[Literal["finished", "target", "budget"], str] | None:
     """Why nothing more is to be asked. A higher limit takes the campaign up again."""
+    if is_finished(campaign):
+        return "finished", "The campaign is finished. `finish --undo` takes it up again."
     limits = campaign.settings.rounds
     best = campaign.ledger.notes.get("best_estimate") if limits.target_score else None
     if best and best["at_least"] >= limits.target_score:

@@ -124,11 +124,12 @@ def measured_corpus(
     completer = Completer(
         campaign.model_folder(record.version), device, ray_address, pass_on_of(campaign)
     )
-    stand_ins = StandIns(campaign)
+    # The model may be from before a label was merged or removed.
+    stand_ins, changes = StandIns(campaign), campaign.ledger.label_changes()
     with closing(completer.measured(gaps, count, progress, measure)) as completed:
         for copy in copies:
             labelled, measured = (answer, 0.0) if (answer := whole(copy)) else next(completed)
-            yield stand_ins.marked(as_copy(labelled, copy)), measured
+            yield stand_ins.marked(as_copy(changes.sentence(labelled), copy)), measured
 
 
 def corpus_identity(campaign: Campaign) -> str:

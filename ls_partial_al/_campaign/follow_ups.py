@@ -60,7 +60,7 @@ def second_stage(
         return []
     if not (ratios := next((r.ratios for r in reversed(ledger.rounds.all()) if r.ratios), None)):
         return []
-    if (end := ending(campaign)) and end[0] == "budget":
+    if (end := ending(campaign)) and end[0] != "target":
         return []
     seen = _new_answers(campaign, "second_stage_to")
     finished = [

@@ -17,6 +17,8 @@ _RESAMPLES = 200
 # The rates are fitted on the latest screens. Older ones are summed up once, in a note.
 _LATEST, _SUMMED_AT_ONCE = 1000, 200
 _SUMMED = "older_screens-1"
+# The notes with the hours that were spent when each model was trained.
+HOURS_AT = "hours_at-1"
 _Array = NDArray[np.float64]
 _spent: WeakKeyDictionary[Campaign, tuple[int, float]] = WeakKeyDictionary()
 

@@ -9,6 +9,7 @@ from typing import Literal
 from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.dev_reserve import add_document, add_text
 from ls_partial_al._campaign.few_labels import warn_of_few_labels
+from ls_partial_al._campaign.forgetting import is_forgotten
 from ls_partial_al._campaign.pass_through import keep_unlearnt
 from ls_partial_al._campaign.short_steps import in_short_steps
 from ls_partial_al._campaign.signals import process_lock
@@ -52,6 +53,8 @@ class ImportCounts:
     already_there: int = 0
     answers: int = 0
     guesses: int = 0
+    # Left out, since they are of a document that was forgotten.
+    forgotten: int = 0
     # Whether sentences that went into the pool had labels.
     labels_ignored: bool = False
 
@@ -105,17 +108,24 @@ class Import:
         ):
             in_short_steps(campaign.folder, campaign.ledger, documents_in(self._sentences), add)
             campaign.merger.update()
+        if forgotten := self._counts.forgotten:
+            log.warning("%d sentence(s) are left out: their document was forgotten.", forgotten)
         return self._counts
 
     def _checked(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        task = self._campaign.task
+        task, ledger = self._campaign.task, self._campaign.ledger
+        changes, any_forgotten = ledger.label_changes(), ledger.erasure.has_any()
         for sentence in sentences:
+            if any_forgotten and is_forgotten(ledger, sentence):
+                self._counts.forgotten += 1
+                continue
             check_lengths(task, [sentence])
             _check_storable(sentence)
             versions = [with_triggers(version, task.schema) for version in versions_of(sentence)]
             if self._use != "pool":
                 remedy = f"Correct it, or add it to the labels in {SETTINGS_FILE}."
-                check_labels(task, (task.answers_only(_typed(v)) for v in versions), remedy)
+                answers = (changes.sentence(task.answers_only(_typed(v))) for v in versions)
+                check_labels(task, answers, remedy)
             elif not self._counts.labels_ignored:
                 self._counts.labels_ignored = bool(task.label_counts([sentence]))
             self._total += 1
@@ -141,7 +151,9 @@ class Import:
                     "The models so far have seen them, and will score too well.",
                     moved,
                 )
-        for caveat in count_caveats(campaign.task, self._sentences):
+        for caveat in count_caveats(
+            campaign.task, map(campaign.ledger.label_changes().sentence, self._sentences)
+        ):
             log.warning("%s", caveat)
 
     def _answers_in(self, sentence: Sentence) -> list[tuple[Sentence, list[str]]]:
@@ -210,7 +222,7 @@ def file_as_answered(campaign: Campaign, answer: Sentence, as_dev: bool = False)
     texts = campaign.ledger.texts
     if as_dev or texts.role(answer.text) == "reserved":
         texts.set_role(answer.text, "dev" if as_dev else "pool")
-    if as_dev or is_complete(campaign.task, answer):
+    if as_dev or is_complete(campaign.task, campaign.ledger.label_changes().sentence(answer)):
         texts.take(answer.text)
 
 

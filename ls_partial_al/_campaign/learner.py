@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.hours import HOURS_AT, hours_spent
 from ls_partial_al._campaign.merged_answers import MergedAnswers
 from ls_partial_al._campaign.retrain_policy import model_is_stale, training_fingerprint
 from ls_partial_al._campaign.versions import is_worse_beyond_doubt
@@ -84,9 +85,9 @@ class Learner:
         )
 
     def in_use(self, newest: ModelRecord) -> ModelRecord:
-        """The model that picks questions, or `newest` if that one's folder is gone."""
+        """The model that picks questions, or `newest` if that one is gone or has other labels."""
         models = self._campaign.ledger.models
-        if (record := models.in_use()) and self.has(record):
+        if (record := models.in_use()) and self._campaign.can_use(record.version):
             return record
         models.hold_back(newest.version, None)
         return newest
@@ -159,6 +160,7 @@ class Learner:
                     objection = None if teacher else self._objection(record, baseline_model, dev)
             with ledger.transaction():
                 ledger.models.add(record)
+                ledger.notes.set(f"{HOURS_AT}/{record.version}", hours_spent(campaign) or None)
                 ledger.models.hold_back(record.version, objection)
         except BaseException:
             # The next model gets this number.

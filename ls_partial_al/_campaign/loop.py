@@ -125,9 +125,9 @@ class Loop:
         return self.updates.model(teacher) if self.can_update() else self.learner.model(teacher)
 
     def teacher(self) -> ModelRecord | None:
-        """The model that picks the questions, if there is one and its folder is there."""
+        """The model that picks the questions, if there is one with the campaign's labels."""
         record = self._campaign.ledger.models.in_use()
-        return record if record and self.learner.has(record) else None
+        return record if record and self._campaign.can_use(record.version) else None
 
     def _room(self) -> int:
         """The tokens that the short queue lacks."""

@@ -37,9 +37,8 @@ def _restamp_model(campaign: Campaign) -> None:
         learnt = campaign.merger.answers(teacher.last_answer)
         settings = campaign.task.schema, replace(campaign.settings.training, device="")
         if teacher.fingerprint == fingerprint(settings, learnt.train):
-            statement = "UPDATE models SET fingerprint = ? WHERE fingerprint = ?"
             stamp = training_fingerprint(campaign, learnt.checksum)
-            campaign.ledger.database.run(statement, stamp, teacher.fingerprint)
+            campaign.ledger.models.restamp(teacher, stamp)
 
 
 def _restamp_audit(campaign: Campaign) -> None:

@@ -62,6 +62,12 @@ def with_other_authors(campaign: Campaign, corpus: Iterable[Sentence]) -> Iterat
         yield with_rivals([*unlearnt.versions(sentence)[:-1], sentence])
 
 
+def drop_unlearnt(campaign: Campaign, sentences: Iterable[Sentence], texts: Iterable[str]) -> None:
+    """Deletes the records of these sentences, and those about every copy of these texts."""
+    for sentence in (*sentences, *(Sentence(text, ()) for text in texts)):
+        campaign.ledger.notes.set(_note_of(sentence), None)
+
+
 class Unlearnt:
     """Puts those labels back, and counts the ones that no longer fit."""
 

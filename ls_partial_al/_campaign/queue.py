@@ -8,6 +8,7 @@ import regex
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.ending import ending, tokens_left
+from ls_partial_al._campaign.exclusion import ask_again_after_excluded
 from ls_partial_al._campaign.follow_ups import add_pages, ask_again
 from ls_partial_al._campaign.guesses import guesses_in_use
 from ls_partial_al._campaign.hours import hours_spent
@@ -98,6 +99,7 @@ def refill(
 def tend_queue(campaign: Campaign) -> None:
     """The upkeep after new answers, for any front end: asks again, tops up, and counts."""
     ask_again(campaign)
+    ask_again_after_excluded(campaign)
     top_up(campaign)
     campaign.merger.update()
     hours_spent(campaign)
@@ -144,18 +146,26 @@ def _floor(campaign: Campaign) -> int:
     return waiting + 1 if floor <= waiting < _MOST_FLOORS * floor else floor
 
 
-def queue_matches(campaign: Campaign, term: str, limit: int) -> list[Request]:
-    """Queues sentences that hold a term, in full: a model that is blind to a label is no help."""
+def term_pattern(term: str) -> regex.Pattern[str]:
+    """What finds a term: whole words in any case, with * for any letters."""
     # Scripts without spaces have no word borders to respect.
     letter = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
     words = r"\s+".join(regex.escape(word).replace(r"\*", r"\w*") for word in term.split())
     border = rf"(?:(?<!{letter})|(?!{letter}))"
-    pattern = regex.compile(border + words + border, regex.IGNORECASE | regex.V1)
-    pool = campaign.ledger.texts.untaken(selectable_roles(campaign))
-    matches = list(islice((s for s in pool if pattern.search(s.text)), limit))
+    return regex.compile(border + words + border, regex.IGNORECASE | regex.V1)
+
+
+def queue_matches(campaign: Campaign, term: str, limit: int) -> list[Request]:
+    """Queues sentences that hold a term, in full: a model that is blind to a label is no help."""
+    pattern, pool = term_pattern(term), campaign.ledger.texts.untaken(selectable_roles(campaign))
+    return queue_found(campaign, list(islice((s for s in pool if pattern.search(s.text)), limit)))
+
+
+def queue_found(campaign: Campaign, sentences: Sequence[Sentence]) -> list[Request]:
+    """Queues in full those of the sentences that have not been asked, whatever the budget."""
     with campaign.ledger.transaction():
         number = campaign.ledger.rounds.current_number()
-        return _queue(campaign, in_full(campaign, matches, "search"), number)
+        return _queue(campaign, in_full(campaign, sentences, "search"), number)
 
 
 def _dev_tokens_missing(campaign: Campaign) -> int:

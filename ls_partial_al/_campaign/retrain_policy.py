@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.ending import is_finished
 from ls_partial_al._campaign.queue import anything_to_ask
 from ls_partial_al._campaign.signals import is_running
 from ls_partial_al._data.fingerprint import fingerprint
@@ -53,7 +54,7 @@ def model_is_stale(campaign: Campaign, checksum: int | None = None) -> bool:
 def is_due(campaign: Campaign) -> bool:
     """Whether there is a round to open or, with the pool used up, a last training to run."""
     ledger = campaign.ledger
-    if sentences_to_go(campaign):
+    if is_finished(campaign) or sentences_to_go(campaign):
         return False
     if anything_to_ask(campaign):
         # A seed that was drawn in the middle of an import would be of the file's beginning.

@@ -9,6 +9,7 @@ from itertools import islice
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.learner import Learner
 from ls_partial_al._campaign.retrain_policy import model_is_stale
+from ls_partial_al._campaign.steering import UPDATES_FILE
 from ls_partial_al._data.sentence import first_tokens
 from ls_partial_al._learning.checkpoint import Checkpoint
 from ls_partial_al._learning.model import Model
@@ -16,7 +17,6 @@ from ls_partial_al._learning.updates import Updater
 from ls_partial_al._ledger.history import ModelRecord
 from ls_partial_al._progress import Progress
 
-UPDATES_FILE = "updates.safetensors"
 # Notes of the last answer that an update has learnt, and that the next training has to.
 _UPDATED_TO, _RETRAIN_TO = "updated_to-1", "retrain_to-1"
 # In `update_tokens`. Of a large import an update learns a sample, so that it stays short.

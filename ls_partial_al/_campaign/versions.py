@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.ending import is_finished
 from ls_partial_al._campaign.resampling import resampled_f1
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
@@ -38,6 +39,7 @@ def versions(campaign: Campaign) -> list[dict[str, Any]]:
             for name in ("version", "teacher", "round", "dev_score", "dev_tokens", "seconds")
         }
         | {
+            "final": m.is_final,
             "in_use": m == best,
             "asks": m == teacher,
             "held_back": models.why_held_back(m),
@@ -61,6 +63,9 @@ def held_back_notice(campaign: Campaign) -> str | None:
 def roll_back(campaign: Campaign, version: int | None) -> ModelRecord:
     """Goes back to that teacher, or to the one before. The next training is judged against it."""
     models = campaign.ledger.models
+    if is_finished(campaign):
+        cause = "the campaign is finished, and its final model completes the corpus."
+        raise UserError(cause, "Run `finish --undo` first.", place=str(campaign.folder))
     with campaign.ledger.transaction():
         teachers = [model for model in models.all() if model.teacher is None]
         kept = [model for model in teachers if campaign.has_model(model.version)]

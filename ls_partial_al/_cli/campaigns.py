@@ -1,21 +1,18 @@
-"""Commands on a campaign's folder: `init`, `queue` and `export`."""
+"""Commands on a campaign's folder: `init` and `queue`."""
 
 import argparse
-from collections.abc import Iterable
 
 from ls_partial_al._cli import (
+    exporting,
     guessing,
     head_start,
     importing,
-    models,
     options,
     overwriting,
     schemas,
     status,
 )
-from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._errors import UserError, log
-from ls_partial_al._formats import DOCUMENT_FORMATS, write_sentences
+from ls_partial_al._errors import UserError
 
 
 def register(commands: options.Commands) -> None:
@@ -43,18 +40,7 @@ def register(commands: options.Commands) -> None:
     options.add_number(parser, "--limit", 1, "for each term: 10", default=10)
 
     status.register(commands)
-
-    summary = "write the answers, or the corpus"
-    parser = options.add_campaign_command(commands, "export", _export, summary)
-    options.add_output(parser)
-    parser.add_argument(
-        "--fill",
-        choices=("none", "model", "guesses"),
-        default="none",
-        help="none (the default): answers only; model: the whole corpus, completed by the model; "
-        "guesses: with other systems' guesses instead",
-    )
-    models.add_completion(parser)
+    exporting.register(commands)
 
 
 def _init(arguments: argparse.Namespace) -> None:
@@ -87,37 +73,3 @@ def _queue(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> Non
         raise UserError("a search term is empty.", "Give a word or a phrase.")
     for term in arguments.terms:
         print(f"{term}: {len(queue_matches(campaign, term, arguments.limit))} sentences queued.")
-
-
-def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
-    from ls_partial_al._campaign.export import answered_corpus, completed_corpus, guessed_corpus
-    from ls_partial_al._campaign.pass_through import with_other_authors
-    from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
-    from ls_partial_al._progress import Progress
-    from ls_partial_al._reporting.card import Card
-
-    if arguments.ray is not None and arguments.fill != "model":
-        raise UserError("--ray runs a model, but none is asked for.", "Add --fill model.")
-    overwriting.check_export(arguments.folder, arguments.output)
-    warn_of_withdrawals(campaign)
-    sentences: Iterable[Sentence]
-    if arguments.fill == "model":
-        progress = Progress(shown=True)
-        sentences = completed_corpus(campaign, arguments.device, progress, arguments.ray)
-    elif arguments.fill == "guesses":
-        sentences = guessed_corpus(campaign)
-    elif not (sentences := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
-        log.warning("There are no answers yet.")
-    if arguments.to == "label-studio":
-        sentences = with_other_authors(campaign, sentences)
-    sentences = options.for_output(arguments, sentences, arguments.to)
-    # A card has no place beside a pipe or a device.
-    output = arguments.output
-    if not output or (output.exists() and not (output.is_file() or output.is_dir())):
-        write_sentences(sentences, arguments.to, output)
-        return
-    card = Card(
-        campaign, is_completed=arguments.fill == "model", has_guesses=arguments.fill == "guesses"
-    )
-    write_sentences(card.counting(sentences), arguments.to, output)
-    log.info("Its data card is %s.", card.write_beside(output))

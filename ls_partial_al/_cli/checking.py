@@ -2,19 +2,21 @@
 
 import argparse
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ls_partial_al._cli import models, options
+from ls_partial_al._cli.asking import add_yes, ask_first
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import write_sentences
 from ls_partial_al._progress import Progress
 
 if TYPE_CHECKING:
+    from ls_partial_al._reporting.audit import Audit
     from ls_partial_al._reporting.review import Suspect
 
 _PRECISION = 2.0
-_CONTEXT = 60
 _POINTS = options.real_number(lambda n: 0.1 <= n <= 25, "not a number of points from 0.1 to 25")
 
 
@@ -33,7 +35,9 @@ def register(commands: options.Commands) -> None:
     step = parser.add_mutually_exclusive_group()
     options.add_flag(step, "--new", "freeze the corpus again, and draw afresh")
     options.add_flag(step, "--adjudicate", "ask again where auditor and corpus differ")
+    options.add_flag(step, "--cancel", "take its open tasks out of the queue")
     options.add_flag(parser, "--json", "print one JSON object")
+    add_yes(parser)
     models.add_completion(parser)
 
     summary = "list the most disputed answers"
@@ -50,8 +54,12 @@ def register(commands: options.Commands) -> None:
 def _audit(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._reporting.audit import begin_audit, latest_audit
     from ls_partial_al._reporting.findings import auditors_labels, findings, send_for_second_look
+    from ls_partial_al._reporting.wording import duration
 
     audit = None if arguments.new else latest_audit(campaign)
+    if arguments.cancel:
+        _cancel(campaign, audit, arguments)
+        return
     if audit and (arguments.size or arguments.precision):
         cause = f"the size of audit {audit.number} was fixed when it began."
         raise UserError(cause, "Leave the option out to see its result, or add --new.")
@@ -61,22 +69,44 @@ def _audit(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> Non
             raise UserError(cause, f"`ls-partial-al audit {arguments.folder}` says what is next.")
         log.info("%d sentences queued for a second look.", send_for_second_look(campaign, audit))
     if not audit:
-        _check_can_ask(campaign.folder)
+        options.check_can_ask(campaign.folder)
         _warn_if_unfinished(campaign)
         plan = arguments.precision or _PRECISION, arguments.size
-        audit = begin_audit(campaign, *plan, arguments.device, arguments.ray, Progress(shown=True))
+
+        def approve(sentences: int, hours: float) -> None:
+            log.info(
+                "The audit takes %d sentences from blank, about %s.", sentences, duration(hours)
+            )
+            ask_first("Queue them", arguments.yes or not sys.stdin.isatty())
+
+        progress = Progress(shown=True)
+        audit = begin_audit(campaign, *plan, arguments.device, arguments.ray, progress, approve)
     found = findings(campaign, audit)
     if labels := auditors_labels(campaign, audit):
         write_sentences(labels, "jsonl", audit.folder(campaign) / "auditor.jsonl")
     print(json.dumps(found) if arguments.json else _audit_text(found, arguments.folder))
 
 
-def _check_can_ask(folder: Path) -> None:
-    from ls_partial_al._campaign.followed_documents import asks_no_questions
+def _cancel(
+    campaign: options.OpenCampaign, audit: "Audit | None", arguments: argparse.Namespace
+) -> None:
+    from ls_partial_al._reporting.audit import cancel_audit
+    from ls_partial_al._reporting.findings import auditors_labels, findings
 
-    if asks_no_questions(folder):
-        cause = "this campaign has no project for questions."
-        raise UserError(cause, "Run `connect` with --project, which makes one.")
+    found = findings(campaign, audit) if audit else {}
+    if not audit or not (waiting := found["to_annotate"] + found["to_adjudicate"]):
+        raise UserError("no audit has open tasks.", "Leave out --cancel.")
+    if found["answered"] and found["to_annotate"]:
+        ask_first(
+            f"Cancel the audit, of which {found['answered']} sentences are done", arguments.yes
+        )
+        write_sentences(
+            auditors_labels(campaign, audit), "jsonl", audit.folder(campaign) / "auditor.jsonl"
+        )
+    cancel_audit(campaign, audit, is_whole=bool(found["to_annotate"]))
+    what = f"Audit {audit.number}" if found["to_annotate"] else "The second look"
+    done = f"{what} is cancelled. `serve` deletes its {waiting} open task(s)."
+    print(json.dumps({"number": audit.number, "cancelled": waiting}) if arguments.json else done)
 
 
 def _warn_if_unfinished(campaign: options.OpenCampaign) -> None:
@@ -93,17 +123,14 @@ def _warn_if_unfinished(campaign: options.OpenCampaign) -> None:
         )
     if anything_to_ask(campaign):
         log.warning(
-            "The campaign has not ended, so more questions follow the audit's. To end it, set "
-            "budget_tokens = 1 in campaign.toml and restart `serve`."
+            "The campaign has not ended, so more questions follow the audit's. `finish` ends it."
         )
 
 
 def _audit_text(found: dict[str, Any], folder: Path) -> str:
-    from ls_partial_al._reporting.wording import audit_summary, audit_table
+    from ls_partial_al._reporting.wording import audit_summary, audit_table, in_columns
 
-    lines, table = [audit_summary(found)], audit_table(found)
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines += ["   ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    lines = [audit_summary(found), *in_columns(audit_table(found))]
     again = f"ls-partial-al audit {folder}"
     if found["to_annotate"]:
         lines.append(f"With `serve` running, annotate them in Label Studio. Then: {again}")
@@ -122,10 +149,10 @@ def _audit_text(found: dict[str, Any], folder: Path) -> str:
 def _review(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
     from ls_partial_al._reporting.agreement import agreement
     from ls_partial_al._reporting.review import send_back, suspects
-    from ls_partial_al._reporting.wording import agreement_summary
+    from ls_partial_al._reporting.wording import agreement_summary, excerpt
 
     if arguments.send:
-        _check_can_ask(campaign.folder)
+        options.check_can_ask(campaign.folder)
     folds = 0 if arguments.no_model else arguments.folds
     disputed = suspects(campaign, folds, arguments.device, Progress(shown=True))
     listed, alike = disputed[: arguments.limit], agreement(campaign)
@@ -140,7 +167,7 @@ def _review(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
             if suspect.confidence is None
             else f"the model ({suspect.confidence:.0%} sure)"
         )
-        print(f"{number:3}. {_excerpt(suspect)}")
+        print(f"{number:3}. {excerpt(suspect.text, suspect.question.extents)}")
         print(f"     answered: {suspect.answer}; {who}: {suspect.other}")
     print(f"{len(listed)} of {len(disputed)} disputed answers listed.")
     print(agreement_summary(alike) if alike else "No part has two annotators' answers to compare.")
@@ -153,17 +180,3 @@ def _as_json(suspect: "Suspect") -> dict[str, Any]:
         name: value for name, value in vars(suspect).items() if name not in ("question", "uid")
     }
     return fields | {"extents": suspect.question.extents}
-
-
-def _excerpt(suspect: "Suspect") -> str:
-    marks = [
-        (at, mark)
-        for extent in suspect.question.extents
-        for at, mark in zip(extent, "[]", strict=True)
-    ]
-    text = suspect.text
-    for at, mark in sorted(marks, reverse=True):
-        text = text[:at] + mark + text[at:]
-    start, end = max(0, min(marks)[0] - _CONTEXT), max(marks)[0] + _CONTEXT
-    before, after = "…" if start else "", "…" if end < len(text) else ""
-    return before + " ".join(text[start:end].split()) + after

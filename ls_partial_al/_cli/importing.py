@@ -67,7 +67,7 @@ def _import(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
         answers = labels.get(arguments.use, f", {intake.answers} new answers")
         print(
             f"{name}: {intake.added} sentences added{repeats}, "
-            f"{intake.already_there} already there{answers}, {remarks.left_out} left out."
+            f"{intake.already_there} already there{answers}, {remarks.left_out + intake.forgotten} left out."
         )
         if intake.labels_ignored:
             log.warning("%s: only its text was taken. --as answers takes its labels.", name)

@@ -180,6 +180,6 @@ def _serve(arguments: argparse.Namespace) -> None:
 
 
 def _label_config(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
-    from ls_partial_al._labelstudio.screens import make_screen
+    from ls_partial_al._labelstudio.label_configs import config_of
 
-    print(make_screen(campaign.settings.schema).label_config(), end="")
+    print(config_of(campaign), end="")

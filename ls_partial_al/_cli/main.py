@@ -7,7 +7,20 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ls_partial_al._cli import campaigns, checking, files, live, models, simulate, study, upkeep
+from ls_partial_al._cli import (
+    campaigns,
+    checking,
+    ending,
+    files,
+    labels,
+    live,
+    models,
+    searching,
+    simulate,
+    study,
+    team,
+    upkeep,
+)
 from ls_partial_al._errors import Failure, UserError, is_disk_full, log
 from ls_partial_al._process import prepare_process
 from ls_partial_al._version import __version__
@@ -30,7 +43,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (live, campaigns, checking, upkeep, files, models, simulate, study):
+    for module in (
+        live,
+        campaigns,
+        labels,
+        searching,
+        team,
+        ending,
+        checking,
+        upkeep,
+        files,
+        models,
+        simulate,
+        study,
+    ):
         module.register(commands)
     try:
         arguments = parser.parse_args(argv)

@@ -58,6 +58,15 @@ def open_campaign(folder: Path) -> OpenCampaign:
     return Campaign(folder)
 
 
+def check_can_ask(folder: Path) -> None:
+    """Refuses to queue questions in a campaign that only pre-fills the user's own project."""
+    from ls_partial_al._campaign.followed_documents import asks_no_questions
+
+    if asks_no_questions(folder):
+        cause = "this campaign has no project for questions."
+        raise UserError(cause, "Run `connect` with --project, which makes one.")
+
+
 def add_path(parser: Options, name: str, help: str | None = None, **more: Any) -> None:
     """Adds an argument that is a path. The help calls it FILE, unless `metavar` is given."""
     more.setdefault("metavar", "FILE")

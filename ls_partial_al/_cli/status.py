@@ -31,6 +31,7 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
 
     rows = {
         "state": f"{facts['state']}. {facts['reason']}",
+        "progress": status_wording.progress_summary(facts["progress"]),
         "round": facts["round"],
         "open": f"{facts['open_questions']} questions in {facts['open_sentences']} sentences",
         "answers": f"{facts['answers']}, and {facts['skipped']} skipped",
@@ -62,7 +63,7 @@ def _status_text(facts: dict[str, Any], folder: Path) -> str:
         lines.append(wording.audit_summary(facts["audit"]))
     if facts["withdrawn"]:
         lines.append(withdrawn_notice(folder, facts["withdrawn"]))
-    lines += facts["caveats"]
+    lines += [*status_wording.flag_notices(facts["annotators"], folder), *facts["caveats"]]
     if facts["last_error"]:
         lines.append(f"Error: {facts['last_error']}")
     return "\n".join(lines)

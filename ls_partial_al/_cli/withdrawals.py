@@ -2,12 +2,12 @@
 
 import argparse
 import json
-import sys
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ls_partial_al._cli import options
+from ls_partial_al._cli.asking import add_yes, ask_first
 from ls_partial_al._errors import UserError
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def register(commands: options.Commands) -> None:
     options.add_flag(action, "--ask-again", "send the questions of deleted tasks again")
     options.add_flag(action, "--json", "print one JSON list")
     options.add_number(parser, "--task", 1, "only this task's answers", metavar="ID")
-    options.add_flag(parser, "--yes", "do not ask first")
+    add_yes(parser)
 
 
 def _withdrawals(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> None:
@@ -79,7 +79,7 @@ def _decide(
     if not chosen:
         print(f"Nothing has changed: there is no answer to {action}.")
     elif action == "confirm":
-        _ask_first(f"Withdraw {len(chosen)} answer(s)", yes)
+        ask_first(f"Withdraw {len(chosen)} answer(s)", yes)
         confirm(campaign, chosen)
         print(f"{len(chosen)} answer(s) are withdrawn. --undo brings them back.")
     else:
@@ -97,19 +97,9 @@ def _ask_again(campaign: options.OpenCampaign, arguments: argparse.Namespace) ->
     # One that was never delivered gave way to another about the same sentence.
     delivered = campaign.ledger.deliveries.begun()
     if keys := [r.key for r in withdrawn if r.round != AUDIT_ROUND and r.key in delivered]:
-        _ask_first(f"Send {len(keys)} task(s) again", arguments.yes)
+        ask_first(f"Send {len(keys)} task(s) again", arguments.yes)
         ask_again(campaign, keys)
     print(f"{len(keys)} task(s) are queued.")
-
-
-def _ask_first(question: str, yes: bool) -> None:
-    if yes:
-        return
-    if not sys.stdin.isatty():
-        raise UserError(f"{question}? There is no terminal to ask on.", "Add --yes.")
-    print(f"{question}? [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise UserError("nothing has changed.", "Answer y to go ahead.")
 
 
 def _describe(campaign: options.OpenCampaign, withdrawal: "Withdrawal") -> dict[str, Any]:

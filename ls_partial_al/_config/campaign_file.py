@@ -50,6 +50,22 @@ def write_settings(settings: Settings, path: Path) -> None:
     path.write_text(text, encoding="utf-8")
 
 
+def write_schema(schema: Schema, path: Path) -> None:
+    """Changes the labels and link rules in a settings file. All else in it stays, comments too."""
+    import tomlkit
+
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    for key in ("labels", "trigger_labels", "link_labels"):
+        if labels := getattr(schema, key):
+            document[key] = list(labels)
+    if schema.link_rules != read_settings(path).schema.link_rules:
+        document.pop("links", None)
+        document.update(tomlkit.parse("\n".join(map(_rule_section, schema.link_rules))))
+    draft = path.with_name(f".{path.name}")
+    draft.write_text(tomlkit.dumps(document), encoding="utf-8")
+    draft.replace(path)
+
+
 def _rule_section(rule: LinkRule) -> str:
     values = {
         "from": rule.sources,

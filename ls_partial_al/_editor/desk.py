@@ -24,6 +24,7 @@ from ls_partial_al._formats.label_studio.tasks import is_copied_prediction
 from ls_partial_al._labelstudio.connection import KEY_FIELD, Connection
 from ls_partial_al._labelstudio.recovery import request_carried_by
 from ls_partial_al._labelstudio.references import is_reference
+from ls_partial_al._labelstudio.retired_labels import in_todays_names
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._labelstudio.screens.context import context_in
 from ls_partial_al._labelstudio.screens.lines import with_free_lines
@@ -72,7 +73,11 @@ class Desk:
         if not (annotation := own or next(reversed(given), None)):
             return self._item(task, request)
         from_ours = bool(annotation.get("parent_prediction"))
-        edits = self._screen.edits(annotation["result"] or [], request, from_ours)
+        with Ledger(self._folder / LEDGER_FILE) as ledger:
+            result = in_todays_names(
+                annotation["result"] or [], self._schema, ledger.label_changes()
+            )
+        edits = self._screen.edits(result, request, from_ours)
         return self._item(task, request) | {
             "drawing": drawing_of(self._schema, request, edits).to_json(),
             "seconds": (own and own.get("lead_time")) or 0,

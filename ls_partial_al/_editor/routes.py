@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from flask import Blueprint, Response, jsonify, request, send_from_directory
 from flask.typing import ResponseReturnValue
@@ -33,7 +33,17 @@ class _SomeoneElse(Unauthorized):
     """The page is one person's, and the session is another's."""
 
 
-def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
+class Served(Protocol):
+    """A campaign that the server has."""
+
+    folder: Path
+
+    @property
+    def schema(self) -> Schema:
+        """Its schema as of now."""
+
+
+def editor_routes(campaigns: Mapping[str, Served]) -> Blueprint:
     """Makes the routes for some campaigns, given by name. `/annotate` alone is the first."""
     routes = Blueprint("editor", __name__, url_prefix=PATH)
     sessions, calls = Sessions(), threading.BoundedSemaphore(MOST_CALLS)
@@ -42,11 +52,11 @@ def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
     def campaign_named(name: object) -> tuple[Path, Schema]:
         if not isinstance(name, str) or (name or first) not in campaigns:
             raise NotFound("No campaign of that name is served here.")
-        return campaigns[name or first]
+        return campaigns[name or first].folder, campaigns[name or first].schema
 
     def cookie(connection: Connection) -> str:
         # Cookies ignore ports, so each backend of a machine needs a name of its own.
-        return f"pal_{digest(f'{campaigns[first][0].resolve()} {connection.url}').hex()[:12]}"
+        return f"pal_{digest(f'{campaigns[first].folder.resolve()} {connection.url}').hex()[:12]}"
 
     @contextmanager
     def calling() -> Iterator[tuple[Path, Schema, Connection]]:
@@ -164,7 +174,7 @@ def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
 
     @routes.post("/-/api/progress")
     def progress() -> ResponseReturnValue:
-        with calling() as (folder, _, connection):
+        with calling() as (folder, schema, connection):
             annotator = str(account_at(connection).id)
             with Campaign(folder) as campaign:
                 ledger = campaign.ledger
@@ -174,6 +184,7 @@ def editor_routes(campaigns: Mapping[str, tuple[Path, Schema]]) -> Blueprint:
                     "percent": (ledger.notes.get("activity") or {}).get("percent"),
                     "open": ledger.requests.count("open"),
                     "guidelines": digest(_guidelines(folder).markdown).hex(),
+                    "labels": digest(repr(schema)).hex(),
                 }
 
     return routes

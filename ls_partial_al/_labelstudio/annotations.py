@@ -15,9 +15,10 @@ from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.label_studio.tasks import is_copied_prediction
 from ls_partial_al._labelstudio.connection import KEY_FIELD
 from ls_partial_al._labelstudio.references import is_reference
+from ls_partial_al._labelstudio.retired_labels import in_todays_names
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._labelstudio.tasks import request_shown_by
-from ls_partial_al._labelstudio.watcher import blank_answer
+from ls_partial_al._labelstudio.watcher import blank_answer, note_name
 
 
 class AnnotationReader:
@@ -46,7 +47,8 @@ class AnnotationReader:
         sentence = again = None
         if not skipped:
             shown = request or self._adopt(data, had_questions)
-            reading = self._screen.reading(result, shown, from_ours)
+            renamed = in_todays_names(result, campaign.task.schema, campaign.ledger.label_changes())
+            reading = self._screen.reading(renamed, shown, from_ours)
             sentence, again = reading.answer, reading.again
         # Only if set, so that the answers stored before the flag was read still match.
         flag = {"ground_truth": True} if annotation.get("ground_truth") else {}
@@ -54,6 +56,7 @@ class AnnotationReader:
         answer = replace(blank_answer(origin, annotation), sentence=sentence, raw=raw)
         if not campaign.submit(answer, request):
             return
+        note_name(campaign.ledger, annotation)
         if sentence and not request:
             file_as_answered(campaign, sentence)
         if again:

@@ -153,6 +153,11 @@ class Studio:
         with self.calling("change the project"):
             self.api.projects.update(project_id, **fields)
 
+    def delete_task(self, task: int) -> None:
+        """Deletes a task with its annotations, if it is there."""
+        with suppress(Missing), self.calling("delete a task"):
+            self.api.tasks.delete(str(task))
+
     def import_tasks(self, project_id: int, tasks: Sequence[dict[str, Any]]) -> ImportState:
         """Imports tasks, or starts to if Label Studio does it in the background."""
         with self.calling("import tasks"):

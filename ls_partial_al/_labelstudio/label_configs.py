@@ -11,6 +11,7 @@ from ls_partial_al._config.settings import TRIGGER, Schema
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.client import Project, Refused, Studio, quietly
 from ls_partial_al._labelstudio.released_configs import looks_released
+from ls_partial_al._labelstudio.retired_labels import hides_the_retired, with_retired_labels
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._ledger.bodies import digest
 
@@ -19,10 +20,21 @@ _COPIES_FOLDER = "label-configs"
 _NOTE = "label config"
 
 
+def config_of(campaign: Campaign) -> str:
+    """The campaign's labeling interface."""
+    return with_retired_labels(campaign.task.schema, campaign.ledger.label_changes())
+
+
 def fit_config(campaign: Campaign, studio: Studio, project: Project, undo: ExitStack) -> None:
     """Replaces a config that lacks something or is outdated. Any other stays, with its edits."""
     screen, old = make_screen(campaign.settings.schema), project.label_config
-    if not (lack := screen.lack(old)) and screen.is_current(old):
+    schema, changes, new = (
+        campaign.task.schema,
+        campaign.ledger.label_changes(),
+        config_of(campaign),
+    )
+    lack = screen.lack(old)
+    if not lack and screen.is_current(old) and hides_the_retired(old, schema, changes):
         return
     if not screen.is_own(old) and not _is_blank(old):
         raise UserError(
@@ -31,7 +43,7 @@ def fit_config(campaign: Campaign, studio: Studio, project: Project, undo: ExitS
         )
     copy = None if _is_blank(old) or _is_unedited(campaign, old) else _save(campaign.folder, old)
     try:
-        studio.update_project(project.id, label_config=screen.label_config())
+        studio.update_project(project.id, label_config=new)
     except Refused as error:
         if error.status != 400:
             raise
@@ -44,8 +56,9 @@ def fit_config(campaign: Campaign, studio: Studio, project: Project, undo: ExitS
         log.warning("The labeling interface stays outdated: %s\n%s", error.cause, remedy)
         return
     undo.callback(quietly, studio.update_project, project.id, label_config=old)
-    note_config(campaign, screen.label_config())
+    note_config(campaign, new)
     why = f"lacked {lack}" if lack else "was from an older release"
+    why = "had the old labels" if not lack and screen.is_current(old) else why
     if copy and not looks_released(old):
         log.warning(
             "The labeling interface %s, and is replaced. It seems to have been edited, and the new "

@@ -10,6 +10,7 @@ from ls_partial_al._labelstudio.annotations import AnnotationReader
 from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._labelstudio.connection import KEY_FIELD, MODEL_VERSION, Connection
 from ls_partial_al._labelstudio.recovery import is_first_opinion, recover_request
+from ls_partial_al._labelstudio.removals import Forgotten
 from ls_partial_al._labelstudio.tasks import request_shown_by
 from ls_partial_al._labelstudio.watcher import Watcher
 from ls_partial_al._ledger.bodies import digest
@@ -22,6 +23,7 @@ class Reconciler(Watcher):
         super().__init__(campaign, studio, connection.project_id)
         self._connection = connection
         self._reader = AnnotationReader(campaign)
+        self._forgotten = Forgotten(campaign.ledger, studio)
         # By task: why one of its annotations cannot be read.
         self.problems: dict[int, str] = {}
         # By task: the request whose prediction it lacks.
@@ -36,7 +38,9 @@ class Reconciler(Watcher):
     def reconcile(self, task_count: int) -> bool:
         """Reconciles as the watcher does, with the deliveries read afresh."""
         self._delivered = None
-        return super().reconcile(task_count)
+        any_lost = super().reconcile(task_count)
+        self._forgotten.clear()
+        return any_lost
 
     def _catch_up(self, task_count: int) -> bool:
         # A task that went before any pass saw it does not even show in the count.
@@ -48,6 +52,8 @@ class Reconciler(Watcher):
         annotations = {f"{prefix}{each['id']}": each for each in task["annotations"] or ()}
         ours = {p["id"] for p in task["predictions"] or () if p["model_version"] == MODEL_VERSION}
         self._forget(task["id"])
+        if self._forgotten.notice(task):
+            return
         with campaign.ledger.transaction():
             self._check_identity(task)
             recover_request(campaign, task)

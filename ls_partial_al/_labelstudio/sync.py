@@ -1,5 +1,6 @@
 """The worker's traffic with Label Studio: answers in, requests out."""
 
+from contextlib import ExitStack
 from typing import Any
 
 from ls_partial_al._campaign.campaign import Campaign
@@ -15,15 +16,19 @@ from ls_partial_al._labelstudio.connection import (
 )
 from ls_partial_al._labelstudio.importing import Importer
 from ls_partial_al._labelstudio.instructions import publish_guidelines
+from ls_partial_al._labelstudio.label_configs import fit_config
 from ls_partial_al._labelstudio.queue_order import order_queue, place_in_queue
 from ls_partial_al._labelstudio.reconcile import Reconciler
 from ls_partial_al._labelstudio.recovery import as_meta
+from ls_partial_al._labelstudio.removals import delete_recalled
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._labelstudio.screens.context import context_fields
 from ls_partial_al._labelstudio.tasks import prediction
 
 # Small enough that an annotator's submit does not time out behind it on SQLite.
 _IMPORT_CHUNK = 50
+# The note with the revision of the labels that a project has.
+_LABELS_SENT = "labels_sent-1"
 
 
 class Sync:
@@ -48,6 +53,7 @@ class Sync:
             )
         self._claim.hold(project.description)
         self._reconciler.reconcile(project.tasks)
+        project = self._with_changed_labels(project)
         if lack := self._screen.lack(project.label_config):
             raise UserError(
                 f"the labeling interface of project {project.id} lacks {lack}.",
@@ -58,6 +64,7 @@ class Sync:
 
     def send_requests(self, project: Project) -> None:
         """Makes a task of each open request that has none, and mends those that lack something."""
+        self.delete_recalled()
         self._restore_predictions()
         self._overlap()
         order_queue(self.campaign.ledger, self._studio, self.connection)
@@ -67,6 +74,19 @@ class Sync:
         publish_guidelines(self.campaign.folder, self._studio, project, inherited)
         if problems := list(self._reconciler.problems.values()):
             raise UserError(f"{len(problems)} task(s) cannot be read.", "\n".join(problems[:3]))
+
+    def delete_recalled(self) -> None:
+        """Deletes the tasks of the requests that were taken out of the queue."""
+        delete_recalled(self.campaign.ledger, self._studio, self.connection)
+
+    def _with_changed_labels(self, project: Project) -> Project:
+        """Brings the labeling interface up to date, once after each change of labels."""
+        ledger, note = self.campaign.ledger, f"{_LABELS_SENT}/{self.connection.project}"
+        if (revision := ledger.label_changes().revision) == (ledger.notes.get(note) or 0):
+            return project
+        fit_config(self.campaign, self._studio, project, ExitStack())
+        ledger.notes.set(note, revision)
+        return self._studio.project(project.id)
 
     def _tell_of_foreign_tasks(self) -> None:
         notes, notice = self.campaign.ledger.notes, None

@@ -11,6 +11,7 @@ from ls_partial_al._campaign.withdrawals import DECIDED_AT
 from ls_partial_al._data.request import Answer
 from ls_partial_al._labelstudio.client import Studio
 from ls_partial_al._labelstudio.vanished import Vanished
+from ls_partial_al._ledger import Ledger
 
 # A change is stamped a little before others can see it.
 _SLACK = timedelta(seconds=30)
@@ -100,3 +101,10 @@ def blank_answer(origin: str, annotation: Mapping[str, Any]) -> Answer:
         given_at=datetime.fromisoformat(given_at).timestamp(),
         seconds=annotation.get("lead_time"),
     )
+
+
+def note_name(ledger: Ledger, annotation: Mapping[str, Any]) -> None:
+    """Stores what Label Studio calls the annotation's author: their name, email and id."""
+    annotator = str(annotation.get("completed_by"))
+    if name := str(annotation.get("created_username") or "").removesuffix(f", {annotator}").strip():
+        ledger.annotators.set_name(annotator, name)

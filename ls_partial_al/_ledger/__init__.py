@@ -3,11 +3,14 @@
 from pathlib import Path
 from typing import Self
 
+from ls_partial_al._ledger.annotators import Annotators
 from ls_partial_al._ledger.answers import Answers
 from ls_partial_al._ledger.database import Database
 from ls_partial_al._ledger.deliveries import Deliveries
 from ls_partial_al._ledger.documents import Documents
+from ls_partial_al._ledger.erasure import Erasure
 from ls_partial_al._ledger.history import Models, Rounds
+from ls_partial_al._ledger.label_changes import LabelChanges
 from ls_partial_al._ledger.merged import Merged
 from ls_partial_al._ledger.notes import Notes
 from ls_partial_al._ledger.requests import Requests
@@ -32,6 +35,12 @@ class Ledger:
         self.models = Models(database)
         self.deliveries = Deliveries(database)
         self.notes = Notes(database)
+        self.annotators = Annotators(database)
+        self.erasure = Erasure(database)
+
+    def label_changes(self) -> LabelChanges:
+        """The labels that were renamed, merged or removed."""
+        return LabelChanges.stored_in(self.notes)
 
     def __enter__(self) -> Self:
         return self

@@ -2,19 +2,31 @@
 
 import json
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from ls_partial_al._data.request import AUDIT_ROUND, Answer, Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._ledger.bodies import TEXT_ID, digest, dump_sentence, load_request, load_sentence
-from ls_partial_al._ledger.database import Table
+from ls_partial_al._ledger.database import Database, Table
+from ls_partial_al._ledger.label_changes import LabelChanges
+from ls_partial_al._ledger.notes import Notes
 
 # Is the row `a` the last word of its origin?
 _IS_CURRENT = (
     "a.kind != 'retraction' AND NOT EXISTS"
     " (SELECT 1 FROM answers AS later WHERE later.origin = a.origin AND later.id > a.id{limit})"
 )
-_NOW = _IS_CURRENT.format(limit="")
+STANDS = _IS_CURRENT.format(limit="")
+# The note with the annotators whose answers do not count.
+EXCLUDED = "excluded-1"
+COUNTS = (
+    "NOT EXISTS (SELECT 1 FROM notes, json_each(notes.value) AS excluded"
+    f" WHERE name = '{EXCLUDED}' AND excluded.value = a.annotator)"
+)
+# Begins the origin of an answer that relabels a search's match. Like a review, it overrules.
+RELABELLED = "relabelled/"
 # The earlier rows of `a`'s origin, back to its last retraction.
 _HISTORY = (
     "(SELECT json_group_array(json_array(e.id, e.given_at, e.body)) FROM answers AS e"
@@ -62,16 +74,38 @@ class StoredAnswer(NamedTuple):
     is_ground_truth: bool
     # In JSON: the id, time and body of each row that it replaced.
     history: str
+    annotator: str | None
+    changes: LabelChanges
 
     @property
     def sentence(self) -> Sentence:
         """What it says."""
-        return load_sentence(self.body, self.uid)
+        return self.changes.sentence(load_sentence(self.body, self.uid))
 
     @property
     def earlier_versions(self) -> list[tuple[float, Sentence]]:
         """What the annotation said before each of its edits, and since when. The oldest first."""
-        return [(at, load_sentence(body)) for _, at, body in sorted(json.loads(self.history))]
+        versions = sorted(json.loads(self.history))
+        return [(at, self.changes.sentence(load_sentence(body))) for _, at, body in versions]
+
+
+class Work(NamedTuple):
+    """An answer with its request, its author, and its seconds if it was timed."""
+
+    request: Request
+    answer: Sentence
+    seconds: float | None
+    annotator: str | None
+
+
+@contextmanager
+def changing_answers(database: Database) -> Iterator[None]:
+    """Within a transaction, lifts the rule that answers are never changed."""
+    name = "answers_are_never_changed"
+    trigger = database.value("SELECT sql FROM sqlite_master WHERE name = ?", name)
+    database.run(f"DROP TRIGGER {name}")
+    yield
+    database.run(trigger)
 
 
 class Answers(Table):
@@ -82,7 +116,7 @@ class Answers(Table):
         body = answer.sentence and dump_sentence(answer.sentence)
         # What the person gave decides. Our reading of it varies with the campaign's labels.
         column, content = ("raw", answer.raw) if answer.raw else ("body", body)
-        query = f"SELECT 1 FROM answers AS a WHERE origin = ? AND {column} IS ? AND {_NOW}"
+        query = f"SELECT 1 FROM answers AS a WHERE origin = ? AND {column} IS ? AND {STANDS}"
         if self._db.value(query, answer.origin, content):
             return False
         self._db.run(
@@ -105,7 +139,7 @@ class Answers(Table):
         self._db.run(
             "INSERT INTO answers (origin, replaces, kind, text, request_key, given_at, raw)"
             " SELECT origin, id, 'retraction', text, request_key, ?, json_quote(?)"
-            f" FROM answers AS a WHERE origin = ? AND {_NOW}",
+            f" FROM answers AS a WHERE origin = ? AND {STANDS}",
             time.time(),
             why,
             origin,
@@ -122,16 +156,16 @@ class Answers(Table):
 
     def origins(self, prefix: str) -> set[str]:
         """The origins that begin so, and whose answer or skip stands."""
-        query = f"SELECT origin FROM answers AS a WHERE {_UNDER} AND {_NOW}"
+        query = f"SELECT origin FROM answers AS a WHERE {_UNDER} AND {STANDS}"
         return {origin for (origin,) in self._db.run(query, prefix)}
 
     def standing(self, prefix: str) -> list[Row]:
         """The answers and skips that stand, of the origins that begin so."""
-        return sorted(self._rows(f"{_UNDER} AND {_NOW}", prefix))
+        return sorted(self._rows(f"{_UNDER} AND {STANDS}", prefix))
 
     def last_word(self, origin: str) -> Row | None:
         """The origin's answer or skip, if one stands."""
-        return next(iter(self._rows(f"origin = ? AND {_NOW}", origin)), None)
+        return next(iter(self._rows(f"origin = ? AND {STANDS}", origin)), None)
 
     def revised(self, prefix: str) -> list[Row]:
         """All rows of the origins that begin so, or had more than an edit. The oldest first."""
@@ -165,7 +199,11 @@ class Answers(Table):
 
     def sentence_of(self, row: int) -> Sentence:
         """What the answer in that row says."""
-        return load_sentence(self._db.value("SELECT body FROM answers WHERE id = ?", row))
+        body = self._db.value("SELECT body FROM answers WHERE id = ?", row)
+        return self._changes().sentence(load_sentence(body))
+
+    def _changes(self) -> LabelChanges:
+        return LabelChanges.stored_in(Notes(self._db))
 
     def _rows(self, condition: str, *values: object) -> list[Row]:
         rows = self._db.run(
@@ -179,7 +217,7 @@ class Answers(Table):
 
     def kinds_for(self, request_key: str) -> set[str]:
         """Whether the request has an `answer`, a `skip`, or both."""
-        query = f"SELECT kind FROM answers AS a WHERE request_key = ? AND {_NOW}"
+        query = f"SELECT kind FROM answers AS a WHERE request_key = ? AND {STANDS}"
         return {kind for (kind,) in self._db.run(query, request_key)}
 
     def last_id(self) -> int:
@@ -191,48 +229,63 @@ class Answers(Table):
         query = "SELECT text FROM answers WHERE id > ? AND (request_key NOT NULL OR NOT ?)"
         return {text for (text,) in self._db.run(query, after, to_requests)}
 
-    def current(self, last_id: int, text: int | None = None) -> list[StoredAnswer]:
+    def current(
+        self, last_id: int, text: int | None = None, of_all: bool = False
+    ) -> list[StoredAnswer]:
         """The answers that stood when `last_id` was the newest, the oldest first.
 
-        With `text`, only those about the text in that row. An audit's are left out.
+        With `text`, only those about the text in that row. An audit's are left out and,
+        unless `of_all`, those of excluded annotators.
         """
         rows = self._db.run(
             "SELECT a.id, a.body, uid, coalesce(annotator, origin),"
-            " json_extract(r.body, '$.purpose'), request_key, given_at,"
-            f" coalesce(json_extract(a.raw, '$.ground_truth'), 0), {_HISTORY}"
+            f" iif(origin GLOB '{RELABELLED}*', 'review', json_extract(r.body, '$.purpose')),"
+            " request_key, given_at,"
+            f" coalesce(json_extract(a.raw, '$.ground_truth'), 0), {_HISTORY}, annotator"
             " FROM answers AS a LEFT JOIN requests AS r ON r.key = request_key"
             f" WHERE kind = 'answer' AND r.round IS NOT {AUDIT_ROUND} AND a.id <= ?1"
-            f" AND {'a.text = ?2' if text else '?2 IS NULL'}"
+            f" AND {'a.text = ?2' if text else '?2 IS NULL'} AND {'1' if of_all else COUNTS}"
             f" AND {_IS_CURRENT.format(limit=' AND later.id <= ?1')} ORDER BY given_at, a.id",
             last_id,
             text,
         )
-        return [StoredAnswer(*row) for row in rows]
+        changes = self._changes()
+        return [StoredAnswer._make((*row, changes)) for row in rows]
 
     def to_request(self, key: str) -> list[Sentence]:
         """The answers to a request and to those about its slips, the oldest first."""
         query = (
             "SELECT body FROM answers AS a WHERE request_key BETWEEN ?1 AND ?1 || 'z'"
-            f" AND kind = 'answer' AND {_NOW} ORDER BY given_at, id"
+            f" AND kind = 'answer' AND {STANDS} AND {COUNTS} ORDER BY given_at, id"
         )
-        return [load_sentence(body) for (body,) in self._db.run(query, key)]
+        changes = self._changes()
+        return [changes.sentence(load_sentence(body)) for (body,) in self._db.run(query, key)]
 
-    def latest_with_requests(self, limit: int = -1) -> list[tuple[Request, Sentence, float | None]]:
-        """The newest answers that stand, each after its request and before its seconds."""
+    def latest_with_requests(self, limit: int = -1, of_all: bool = False) -> list[Work]:
+        """The newest answers to requests. Unless `of_all`, without excluded annotators'."""
         rows = self._db.run(
-            "SELECT r.body, r.key, r.round, a.body,"
-            " CASE WHEN typeof(seconds) = 'real' AND seconds > 0 AND seconds < 1e9 THEN seconds END"
+            "SELECT r.body, r.key, r.round, a.body, CASE WHEN typeof(seconds) = 'real'"
+            " AND seconds > 0 AND seconds < 1e9 THEN seconds END, annotator"
             " FROM answers AS a CROSS JOIN requests AS r ON r.key = request_key"
-            f" WHERE kind = 'answer' AND {_NOW} ORDER BY a.id DESC LIMIT ?",
+            f" WHERE kind = 'answer' AND {STANDS} AND {'1' if of_all else COUNTS}"
+            " ORDER BY a.id DESC LIMIT ?",
             limit,
         )
-        return [(load_request(*row[:3]), load_sentence(row[3]), row[4]) for row in rows]
+        changes = self._changes()
+        return [
+            Work(
+                changes.request(load_request(*row[:3])),
+                changes.sentence(load_sentence(row[3])),
+                *row[4:],
+            )
+            for row in rows
+        ]
 
     def count_by(self, annotator: str, since: float) -> int:
         """How many of the latest answers that stand are this person's, and given since then."""
         query = (
             "SELECT count(*) FROM answers AS a WHERE id > ? AND kind = 'answer'"
-            f" AND annotator = ? AND given_at >= ? AND {_NOW}"
+            f" AND annotator = ? AND given_at >= ? AND {STANDS}"
         )
         return int(self._db.value(query, self.last_id() - _A_DAYS_ANSWERS, annotator, since))
 
@@ -244,6 +297,6 @@ class Answers(Table):
             " + coalesce(json_array_length(r.body, '$.uncertain'), 0)"
             " FROM answers AS a INDEXED BY timed_answers CROSS JOIN requests AS r"
             " ON r.key = request_key WHERE kind = 'answer' AND a.id > ? AND seconds > 0"
-            f" AND typeof(seconds) = 'real' AND seconds < 1e9 AND {_NOW} ORDER BY a.id",
+            f" AND typeof(seconds) = 'real' AND seconds < 1e9 AND {STANDS} ORDER BY a.id",
             after,
         ).fetchall()

@@ -80,6 +80,11 @@ class Database:
             verdict = str(error)
         return None if verdict == "ok" else " ".join(verdict.split())
 
+    def wipe_free_pages(self) -> None:
+        """Rewrites the file and empties its log, so that nothing deleted can be read from them."""
+        self.run("VACUUM")
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
     def close(self) -> None:
         """Closes the connection."""
         self._connection.close()

@@ -32,6 +32,12 @@ class Deliveries(Table):
             json.dumps(list(request_keys)),
         )
 
+    def remove(self, project: str, request_key: str) -> None:
+        """Notes that the request was as good as never sent."""
+        self._db.run(
+            "DELETE FROM deliveries WHERE (project, request_key) = (?, ?)", project, request_key
+        )
+
     def begun(self) -> set[str]:
         """The keys of the requests that were sent to any project."""
         return {key for (key,) in self._db.run("SELECT request_key FROM deliveries")}

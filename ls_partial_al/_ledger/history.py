@@ -6,6 +6,9 @@ from dataclasses import astuple, dataclass, field
 from ls_partial_al._ledger.database import Table
 from ls_partial_al._ledger.notes import Notes
 
+# The note that the campaign is finished: the requests that were `recalled`, and its final `model`.
+FINISHED = "finished-1"
+
 
 @dataclass(frozen=True)
 class Round:
@@ -21,7 +24,7 @@ class Round:
 
 @dataclass(frozen=True)
 class ModelRecord:
-    """A trained model. `teacher` is the version that a student learnt from."""
+    """A trained model. `teacher` is the version that a student learnt from, or a final model's own."""
 
     version: int
     teacher: int | None
@@ -32,6 +35,11 @@ class ModelRecord:
     baseline_dev_score: float | None
     dev_tokens: int
     seconds: float
+
+    @property
+    def is_final(self) -> bool:
+        """Whether `finish` trained it. It has seen the dev set, and so never picks questions."""
+        return self.teacher == self.version
 
 
 class Rounds(Table):
@@ -66,6 +74,18 @@ class Models(Table):
         """Stores a new model's record."""
         self._db.run("INSERT INTO models VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(record))
 
+    def add_final(self, record: ModelRecord) -> None:
+        """Stores a finished campaign's model, which completes the corpus from now on."""
+        notes = Notes(self._db)
+        with self._db.transaction():
+            self.add(record)
+            notes.set(FINISHED, notes.get(FINISHED) | {"model": record.version})
+
+    def restamp(self, record: ModelRecord, fingerprint: str) -> None:
+        """Gives another fingerprint to a model, and to its student."""
+        statement = "UPDATE models SET fingerprint = ? WHERE fingerprint = ?"
+        self._db.run(statement, fingerprint, record.fingerprint)
+
     def all(self) -> list[ModelRecord]:
         """Every model, in order."""
         return [ModelRecord(*row) for row in self._db.run("SELECT * FROM models ORDER BY version")]
@@ -96,8 +116,15 @@ class Models(Table):
         """The model that was distilled from the teacher, if any."""
         return next((model for model in self.all() if model.teacher == teacher.version), None)
 
+    def final(self) -> ModelRecord | None:
+        """The final model, for as long as the campaign is finished."""
+        version = (Notes(self._db).get(FINISHED) or {}).get("model")
+        return next((m for m in self.all() if m.version == version), None) if version else None
+
     def best(self) -> ModelRecord | None:
-        """The student of the teacher in use, unless there is none or the dev set prefers that."""
+        """The model that completes the corpus: the final one, or the teacher or its student."""
+        if final := self.final():
+            return final
         teacher = self.in_use()
         student = teacher and self.student_of(teacher)
         if student and (student.dev_score or 0) >= (student.baseline_dev_score or 0):

@@ -45,7 +45,7 @@ class Merged(Table):
         """How the text stands now."""
         rows = self._db.run(
             f"SELECT tokens, role = 'dev', EXISTS ({_REQUESTS} AND +state != 'withdrawn'),"
-            f" taken AND NOT EXISTS ({_REQUESTS})"
+            f" taken AND tokens AND NOT EXISTS ({_REQUESTS})"
             " AND EXISTS (SELECT 1 FROM answers WHERE text = ?1) FROM texts WHERE id = ?1",
             text,
         )

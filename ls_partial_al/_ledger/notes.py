@@ -1,6 +1,7 @@
 """The table of small facts that need no table of their own."""
 
 import json
+from collections.abc import Container
 from typing import Any
 
 from ls_partial_al._ledger.database import Table
@@ -21,3 +22,9 @@ class Notes(Table):
             self._db.run("DELETE FROM notes WHERE name = ?", name)
         else:
             self._db.run("REPLACE INTO notes VALUES (?, ?)", name, json.dumps(value))
+
+    def drop_from_lists(self, prefix: str, items: Container[object]) -> None:
+        """Takes the items out of each note whose name begins so."""
+        query = "SELECT name FROM notes WHERE name >= ?1 AND name < ?1 || char(0x10ffff)"
+        for (name,) in self._db.run(query, prefix).fetchall():
+            self.set(name, [item for item in self.get(name) if item not in items] or None)

@@ -3,11 +3,13 @@
 import uuid
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from ls_partial_al._data.request import AUDIT_ROUND, Request
 from ls_partial_al._ledger.bodies import TEXT_ID, digest, dump_request, load_request
 from ls_partial_al._ledger.database import Table
+from ls_partial_al._ledger.label_changes import LabelChanges
+from ls_partial_al._ledger.notes import Notes
 
 State = Literal["open", "answered", "skipped", "withdrawn"]
 _ABOUT = f"text = {TEXT_ID} AND round != {AUDIT_ROUND}"
@@ -108,8 +110,12 @@ class Requests(Table):
             " WHERE NOT taken AND role != 'dev' ORDER BY spares.id LIMIT ?",
             limit,
         )
-        return [load_request(body) for (body,) in rows]
+        return self._loaded(rows)
 
     def _where(self, condition: str, *values: object) -> list[Request]:
         query = f"SELECT body, key, round FROM requests WHERE {condition} ORDER BY id"
-        return [load_request(*row) for row in self._db.run(query, *values)]
+        return self._loaded(self._db.run(query, *values))
+
+    def _loaded(self, rows: Iterable[Any]) -> list[Request]:
+        changes = LabelChanges.stored_in(Notes(self._db))
+        return [changes.request(load_request(*row)) for row in rows]

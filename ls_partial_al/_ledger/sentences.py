@@ -44,6 +44,12 @@ class Sentences(Table):
         )
         return next((load_sentence(*row) for row in rows.fetchall()), None)
 
+    def document_of(self, sentence: Sentence) -> str | None:
+        """The name of the document that a stored sentence is in, if any."""
+        query = f"SELECT name FROM {_COPIES} AND uid = coalesce(?, uid) ORDER BY s.id"
+        name: str | None = self._db.value(query, digest(sentence.text), sentence.uid)
+        return name
+
     def count(self, text: str) -> int:
         """The number of the text's copies."""
         return int(self._db.value(f"SELECT count(*) FROM {_COPIES}", digest(text)))

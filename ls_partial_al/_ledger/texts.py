@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Any, Literal, NamedTuple
 
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._ledger.answers import COUNTS
 from ls_partial_al._ledger.bodies import digest, dump_sentence, load_text
 from ls_partial_al._ledger.database import Table
 
@@ -120,7 +121,7 @@ class Texts(Table):
         self._db.run(
             "UPDATE texts SET taken = 0 WHERE taken = 1 AND role != 'dev' AND tokens"
             " AND id NOT IN (SELECT text FROM requests) AND id IN (SELECT text FROM sentences)"
-            " AND id NOT IN (SELECT text FROM answers WHERE kind = 'answer'"
+            f" AND id NOT IN (SELECT text FROM answers AS a WHERE kind = 'answer' AND {COUNTS}"
             " AND id IN (SELECT max(id) FROM answers GROUP BY origin))"
         )
 

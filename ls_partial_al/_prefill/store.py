@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -55,6 +55,22 @@ class GuessStore:
                 same = "SELECT 1 FROM guesses WHERE (text, source, body) = (?, ?, ?)"
                 if not db.execute(same, row).fetchone():
                     db.execute("REPLACE INTO guesses (text, source, body) VALUES (?, ?, ?)", row)
+
+    def rewrite(self, change: Callable[[Sentence], Sentence]) -> None:
+        """Changes every guess where it stands, so that none counts as new."""
+        with self._opened() as db:
+            for row, body in db.execute("SELECT id, body FROM guesses").fetchall():
+                changed = json.dumps(sentence_to_json(change(sentence_from_json(json.loads(body)))))
+                db.execute("UPDATE guesses SET body = ? WHERE id = ?", [changed, row])
+
+    def erase(self, texts: Iterable[str]) -> None:
+        """Erases the guesses about these texts, and all replies, whose texts are not known."""
+        with self._opened() as db:
+            db.executemany("DELETE FROM guesses WHERE text = ?", [[_key(text)] for text in texts])
+            db.execute("DELETE FROM replies")
+            db.commit()
+            db.execute("VACUUM")
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def about(self, texts: Iterable[str]) -> dict[str, Guess]:
         """The guesses that there are about these texts."""

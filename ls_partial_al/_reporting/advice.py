@@ -23,7 +23,14 @@ def advice(campaign: Campaign, rare_labels: Sequence[str]) -> dict[str, Any]:
     if ended := ending(campaign):
         return said("stop", *ended)
     if not ledger.texts.sizes().untaken and ledger.texts.sizes().texts:
-        return said("stop", "pool", "The pool is empty: every sentence has been asked.")
+        more = f"add text: ls-partial-al import {campaign.folder} FILE"
+        if not campaign.merger.counts()["tokens_asked"] and not ledger.rounds.latest():
+            return said(
+                "go on", "no text", f"All the text came labelled. To be asked anything, {more}"
+            )
+        return said(
+            "stop", "pool", f"The pool is empty: every sentence has been asked. To go on, {more}"
+        )
     # On a small dev set the estimate is the steadier, as it also rests on the answered questions.
     gain, score = _estimated_gain(campaign), "corpus's estimated score"
     if gain is None or campaign.merger.counts()["dev_tokens"] >= _LEAST_DEV_TOKENS:

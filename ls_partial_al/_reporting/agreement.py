@@ -1,19 +1,28 @@
 """How far annotators agree, where several have answered the same parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._ledger.answers import StoredAnswer
+from ls_partial_al._tasks.base import Task
 
 
 def answer_pairs(campaign: Campaign) -> Iterator[tuple[Sentence, Sentence]]:
     """Every two people's answers about one sentence, on the same tokens; the earlier first."""
-    task = campaign.task
+    answers = campaign.ledger.answers
+    return (pair for _, pair in pairs_among(campaign.task, answers.current(answers.last_id())))
+
+
+def pairs_among(
+    task: Task, answers: Iterable[StoredAnswer]
+) -> Iterator[tuple[tuple[str, str], tuple[Sentence, Sentence]]]:
+    """Those pairs among some answers, each after its two authors."""
     by_text: dict[str, dict[tuple[str, str | None], Sentence]] = {}
-    for given in campaign.ledger.answers.current(campaign.ledger.answers.last_id()):
+    for given in answers:
         # These were asked because they differed.
         if given.purpose in ("review", "again"):
             continue
@@ -26,7 +35,10 @@ def answer_pairs(campaign: Campaign) -> Iterator[tuple[Sentence, Sentence]]:
             is_pair = author != coauthor and (uid == other_uid or None in (uid, other_uid))
             if is_pair and (one.tokens == other.tokens or not (one.heads or other.heads)):
                 one = replace(one, uid=uid or other_uid)
-                yield one.sharing_tokens(other.tokens), other.sharing_tokens(one.tokens)
+                yield (
+                    (author, coauthor),
+                    (one.sharing_tokens(other.tokens), other.sharing_tokens(one.tokens)),
+                )
 
 
 def agreement(campaign: Campaign) -> dict[str, Any] | None:

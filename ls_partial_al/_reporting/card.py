@@ -1,6 +1,8 @@
 """The data card: what an exported corpus holds, who made which part, and how good it is."""
 
+import glob
 import html
+import json
 import re
 import time
 from collections import Counter
@@ -35,7 +37,15 @@ def card_path(corpus: Path) -> Path:
 class Card:
     """Counts a corpus while it is exported, and then writes its card."""
 
-    def __init__(self, campaign: Campaign, is_completed: bool, has_guesses: bool = False) -> None:
+    def __init__(
+        self,
+        campaign: Campaign,
+        is_completed: bool,
+        has_guesses: bool = False,
+        split: str | None = None,
+        fully_answered: bool = False,
+    ) -> None:
+        self._split, self._fully_answered, self._splits = split, fully_answered, Counter[str]()
         self._campaign, self._is_completed, self._has_guesses = campaign, is_completed, has_guesses
         # Before the corpus is written: a damaged audit should not cost an hour's work.
         audit = latest_audit(campaign)
@@ -48,7 +58,12 @@ class Card:
         self._labels: Counter[str] = Counter()
         self._by_people: Counter[str] = Counter()
 
-    def counting(self, corpus: Iterable[Sentence]) -> Iterator[Sentence]:
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has counted no sentence."""
+        return not self._sentences
+
+    def counting(self, corpus: Iterable[Sentence], split: str = "") -> Iterator[Sentence]:
         """Passes the sentences on, and counts them."""
         task = self._campaign.task
         for sentence in corpus:
@@ -56,24 +71,56 @@ class Card:
             if kind == "model only" and not self._is_completed:
                 kind = kind if answered_parts(task, sentence) else "unlabelled"
             self._sentences[kind] += 1
+            self._splits[split] += 1
             self._tokens[kind] += len(sentence.tokens)
             self._labels += task.label_counts([sentence])
             self._by_people += task.label_counts([task.answers_only(sentence)])
             yield sentence
 
-    def write_beside(self, corpus: Path) -> Path:
-        """Writes the card beside the corpus, and returns its path."""
-        path, head = card_path(corpus), self._head(corpus.resolve())
+    def write(self, path: Path, corpus: Path, hub_files: Mapping[str, str] | None = None) -> None:
+        """Writes the corpus's card. With its files' names by split, in the form of the Hub."""
         sections = [
-            head,
+            self._for_the_hub(corpus.resolve(), hub_files) if hub_files else [],
+            self._head(corpus.resolve()),
             self._contents(),
+            self._about_splits(),
             self._guesses(),
             self._audit(),
             self._about_model(),
             self._rounds(),
         ]
         write_lines((line for section in sections if section for line in (*section, "")), path)
-        return path
+
+    def _for_the_hub(self, corpus: Path, files: Mapping[str, str]) -> list[str]:
+        """The metadata by which the Hugging Face Hub and `datasets` find the splits."""
+        data_files = [
+            {"split": "validation" if split == "dev" else split, "path": glob.escape(name)}
+            for split, name in files.items()
+        ]
+        metadata = {
+            "pretty_name": corpus.name,
+            "task_categories": ["token-classification"],
+            "language": [self._campaign.settings.training.language or "en"],
+            "configs": [{"config_name": "default", "data_files": data_files}],
+        }
+        # JSON is YAML.
+        return ["---", *(f"{key}: {json.dumps(value)}" for key, value in metadata.items()), "---"]
+
+    def _about_splits(self) -> list[str]:
+        of = "The dev and test splits have" if self._split == "all" else "It has"
+        lines = (
+            [f"{of} only sentences that people answered in full."] if self._fully_answered else []
+        )
+        if self._split:
+            sizes = ", ".join(f"{name or self._split} {n:,}" for name, n in self._splits.items())
+            lines.insert(
+                0, f"The corpus is split by document, 80:10:10. Sentences here: {sizes or 'none'}."
+            )
+        if lines:
+            lines.append(
+                "Most answered sentences were chosen for being hard, and the campaign's models have learnt them in every split."
+            )
+        return ["## Splits", "", " ".join(lines)] if lines else []
 
     def _training_settings(self) -> TrainingSettings | None:
         """As the model's folder records them. campaign.toml may have been edited since."""
@@ -134,7 +181,8 @@ class Card:
             lines.append("Not audited: its error rate is unknown.")
         else:
             lines += [audit_summary(found), "", *_table(audit_table(found))]
-            if not (self._is_completed and found["is_of_current_corpus"]):
+            is_whole = self._split in (None, "all") and not self._fully_answered
+            if not (self._is_completed and is_whole and found["is_of_current_corpus"]):
                 frozen = f"audits/{found['number']}/{CORPUS_FILE}"
                 lines += [
                     "",
@@ -153,10 +201,11 @@ class Card:
             if model.teacher
             else "trained on the answers"
         )
+        about = f"{kind}. Dev score: {score}, on {model.dev_tokens:,} tokens"
+        about = "the final one, which has learnt the dev set too" if model.is_final else about
         return [
             *("## Model", ""),
-            f"Version {model.version}: {_code(settings.encoder)}, {kind}. Dev score: "
-            f"{score}, on {model.dev_tokens:,} tokens. It was trained with these settings.",
+            f"Version {model.version}: {_code(settings.encoder)}, {about}. It was trained with these settings.",
             "",
             *_settings_table(asdict(settings)),
         ]

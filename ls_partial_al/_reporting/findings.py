@@ -11,6 +11,7 @@ from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._data.request import AUDIT_ROUND, Question, Request
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
+from ls_partial_al._reporting.annotators import annotators
 from ls_partial_al._reporting.audit import Audit, Drawn, latest_audit
 from ls_partial_al._reporting.differences import as_opinion, differences, request_about
 from ls_partial_al._reporting.intervals import Stratum, collapsed, counts_of, estimates
@@ -18,6 +19,8 @@ from ls_partial_al._reporting.status import status
 from ls_partial_al._tasks.base import Task, says_anything
 
 _REASON = "The auditor and the corpus differ here."
+# So that `status` takes no longer as the answers grow. `annotators` judges them all.
+_LATEST_JUDGED = 300
 
 
 @dataclass(frozen=True)
@@ -83,9 +86,9 @@ def findings(campaign: Campaign, audit: Audit) -> dict[str, Any]:
 
 
 def status_with_audit(campaign: Campaign) -> dict[str, Any]:
-    """The fields of `status`, with the latest audit's findings."""
+    """The fields of `status`, with the annotators and the latest audit's findings."""
     facts = status(campaign)
-    facts["audit"] = None
+    facts["annotators"], facts["audit"] = annotators(campaign, _LATEST_JUDGED), None
     try:
         if audit := latest_audit(campaign):
             facts["audit"] = findings(campaign, audit)

@@ -3,8 +3,9 @@
 from typing import Any
 
 from ls_partial_al._campaign.campaign import CONNECTION_FILE, Campaign
-from ls_partial_al._campaign.ending import ending
+from ls_partial_al._campaign.ending import ending, is_finished
 from ls_partial_al._campaign.evidence import COST_MODEL, SPOT_CHECKS
+from ls_partial_al._campaign.finishing import outdated_final_notice
 from ls_partial_al._campaign.followed_documents import SOURCE_NOTICE, asks_no_questions
 from ls_partial_al._campaign.guesses import guesses_status
 from ls_partial_al._campaign.hours import hours
@@ -21,6 +22,7 @@ from ls_partial_al._campaign.withdrawals import unconfirmed_notice, withdrawals
 from ls_partial_al._config.settings import SERVE_PORT
 from ls_partial_al._ledger.history import ModelRecord, Round
 from ls_partial_al._reporting.advice import advice, latest_estimate
+from ls_partial_al._reporting.forecast import progress
 from ls_partial_al._runtime.job_errors import DEVICE_NOTICE, lack_of_space, last_error
 
 
@@ -63,7 +65,9 @@ def status(campaign: Campaign) -> dict[str, Any]:
         "label_scores": (teacher and ledger.notes.get(f"label_scores/{teacher.version}")) or {},
         "corpus_estimate": latest_estimate(campaign),
         "advice": advice(campaign, rare),
-        "hours": hours(campaign),
+        "hours": (spent := hours(campaign)),
+        "progress": progress(campaign, spent),
+        "finished": is_finished(campaign),
         "cost_model": ledger.notes.get(COST_MODEL),
         "spot_checks": ledger.notes.get(SPOT_CHECKS) or {"answered": 0, "wrong": 0},
         "guesses": guesses_status(campaign),
@@ -72,7 +76,14 @@ def status(campaign: Campaign) -> dict[str, Any]:
             *([" ".join(vanished)] if vanished else []),
             *merger.caveats(),
             *filter(None, map(ledger.notes.get, ("notice", SOURCE_NOTICE, DEVICE_NOTICE))),
-            *filter(None, (held_back_notice(campaign), lack_of_space(campaign.folder))),
+            *filter(
+                None,
+                (
+                    held_back_notice(campaign),
+                    outdated_final_notice(campaign),
+                    lack_of_space(campaign.folder),
+                ),
+            ),
         ],
         "models": versions(campaign),
         "rounds": [_describe(each, models.get(each.model or 0)) for each in rounds],
@@ -112,6 +123,9 @@ def state_of(campaign: Campaign) -> tuple[str, str]:
     is_plain = asks_no_questions(folder)
     if not is_plain and not ledger.texts.sizes().texts:
         return "empty", f"There is no text. Add some: ls-partial-al import {folder} FILE"
+    is_over = is_finished(campaign) and not campaign.open_requests()
+    if is_over and (final := ledger.models.final()) and campaign.can_use(final.version):
+        return "done", "The campaign is finished, and its final model is trained."
     if not is_running(folder, "worker"):
         return "stopped", f"The backend is not running. Start it: {serve_command(campaign)}"
     activity = ledger.notes.get("activity") or {"job": None}

@@ -1,6 +1,6 @@
 """Findings in words, alike on the terminal, the status page and the data card."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 
@@ -94,3 +94,28 @@ def hours_summary(hours: Mapping[str, Any]) -> str:
         if imported := hours["sentences_imported"]:
             in_full += f", without the {imported:,} sentences that came answered"
     return f"{hours['spent']:,.1f} spent{breaks}. To annotate everything in full: {in_full}"
+
+
+def duration(hours: float) -> str:
+    """A time in minutes or in hours, as people would say it."""
+    if hours < 1:
+        return f"{round(hours * 60)} min"
+    return f"{hours:,.{1 if hours < 20 else 0}f} hours"
+
+
+def excerpt(text: str, extents: Sequence[tuple[int, int]], context: int = 60) -> str:
+    """One line of the text, with the extents in brackets and so many characters around them."""
+    marks = [(at, mark) for extent in extents for at, mark in zip(extent, "[]", strict=True)]
+    for at, mark in sorted(marks, reverse=True):
+        text = text[:at] + mark + text[at:]
+    places = [at for at, _ in marks] or [0, context]
+    start, end = max(0, min(places) - context), max(places) + context
+    before, after = "…" if start else "", "…" if end < len(text) else ""
+    return before + " ".join(text[start:end].split()) + after
+
+
+def in_columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table as lines for a terminal, on which no user's text can act as a control code."""
+    cells = [["".join(c if c.isprintable() else " " for c in cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from typing import Literal
 
 from ls_partial_al._campaign.campaign import Campaign
-from ls_partial_al._campaign.ending import ending
+from ls_partial_al._campaign.ending import ending, is_finished
 from ls_partial_al._campaign.estimate import lacks_estimate, note_estimate
+from ls_partial_al._campaign.final_model import keep_final_model
 from ls_partial_al._campaign.followed_documents import asks_no_questions
 from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._campaign.queue import anything_to_ask
@@ -70,10 +71,16 @@ class Worker:
         situation = self._situation()
         if not insist and situation == self._idle_at:
             return self._prefiller.catch_up()
+        if is_finished(campaign):
+            self._idle_at = None if self._train_final_model() else situation
+            return self._idle_at is None
         self._follow_up()
         if insist or self._is_due():
             with self._holding_device():
                 self._move_on(insist)
+        elif self._has_lost_model():
+            with self._holding_device(), self._reporting("training") as progress:
+                self._loop.retrain(progress)
         elif self._refill_is_due():
             with self._holding_device():
                 self._refill()
@@ -100,13 +107,24 @@ class Worker:
             return False
         return True
 
+    def _train_final_model(self) -> bool:
+        """Trains a finished campaign's model, if it has none that can be used."""
+        campaign, final = self._campaign, self._campaign.ledger.models.final()
+        if (final and campaign.can_use(final.version)) or lack_for_training(campaign, insist=True):
+            return False
+        with self._holding_device(), self._reporting("training") as progress:
+            log.info("Model %d is the final one.", keep_final_model(campaign, progress).version)
+        return True
+
+    def _has_lost_model(self) -> bool:
+        """Whether the model in use has been deleted, or the labels have changed."""
+        is_lost = self._campaign.ledger.models.in_use() and not self._loop.teacher()
+        return bool(is_lost) and not lack_for_training(self._campaign)
+
     def _without_estimate(self) -> ModelRecord | None:
-        best = self._campaign.ledger.models.best()
-        return (
-            best
-            if best and lacks_estimate(self._campaign, best) and self._learner.has(best)
-            else None
-        )
+        campaign, best = self._campaign, self._campaign.ledger.models.best()
+        is_due = best and lacks_estimate(campaign, best) and campaign.can_use(best.version)
+        return best if is_due else None
 
     def _is_due(self) -> bool:
         if asks_no_questions(self._campaign.folder):

@@ -8,9 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ls_partial_al._campaign.campaign import LEDGER_FILE, Campaign
+from ls_partial_al._campaign.campaign import LEDGER_FILE, SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.followed_documents import asks_no_questions
 from ls_partial_al._campaign.signals import Signal
+from ls_partial_al._config.campaign_file import read_settings
+from ls_partial_al._config.settings import Schema
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.client import Refused, Studio, studio_url
 from ls_partial_al._labelstudio.connection import (
@@ -28,7 +30,7 @@ from ls_partial_al._labelstudio.connection import (
 from ls_partial_al._labelstudio.existing_project import predictions
 from ls_partial_al._labelstudio.existing_project.config import read_config, source_config
 from ls_partial_al._labelstudio.existing_project.predictions import Reply
-from ls_partial_al._labelstudio.screens import make_screen
+from ls_partial_al._labelstudio.screens import Screen, make_screen
 from ls_partial_al._labelstudio.tasks import prediction, request_shown_by
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._server.adhoc_predict import guesses_for
@@ -43,20 +45,38 @@ class Backend:
     """Answers Label Studio's calls for one campaign."""
 
     def __init__(self, folder: Path) -> None:
-        with Campaign(folder) as campaign:
-            self.schema = campaign.settings.schema
-        self.folder, self.screen = folder, make_screen(self.schema)
-        self._threads = threading.local()
+        self.folder, self._threads = folder, threading.local()
+        self._revision, self._schema = self._read_schema()
+
+    @property
+    def schema(self) -> Schema:
+        """The campaign's schema, which is read again after a change of labels."""
+        if self._ledger().label_changes().revision != self._revision:
+            self._revision, self._schema = self._read_schema()
+        return self._schema
+
+    @property
+    def screen(self) -> Screen:
+        """The screen for today's labels."""
+        return make_screen(self.schema)
+
+    def _read_schema(self) -> tuple[int, Schema]:
+        # The revision first: the settings file is written before it is raised.
+        with Campaign(self.folder) as campaign:
+            revision = campaign.ledger.label_changes().revision
+        return revision, read_settings(self.folder / SETTINGS_FILE).schema
 
     def predict(self, tasks: Sequence[dict[str, Any]]) -> list[Reply]:
         """Gives each task the prediction that its round stored, so its questions never change."""
         if tasks and (served_config := self._existing_config(tasks[0])):
             config = source_config(served_config, self.schema)
             return predictions.existing_project_predictions(self.folder, config, tasks)
-        ledger, by_text_too = self._ledger(), self.screen.goes_by_text
+        ledger, screen = self._ledger(), self.screen
         served = tasks[:_MOST_TASKS]
-        requests = [request_shown_by(ledger, task.get("data"), by_text_too) for task in served]
-        replies: list[Reply] = [prediction(self.screen, request) for request in requests]
+        requests = [
+            request_shown_by(ledger, task.get("data"), screen.goes_by_text) for task in served
+        ]
+        replies: list[Reply] = [prediction(screen, request) for request in requests]
         unknown = {n: task.get("data") for n, task in enumerate(served) if not requests[n]}
         for n, result in guesses_for(self.folder, ledger, self.schema, unknown).items():
             replies[n] = {"model_version": MODEL_VERSION, "result": result}

@@ -9,6 +9,7 @@ from filelock import Timeout
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.signals import process_lock
+from ls_partial_al._campaign.steering import MADE_WAY
 from ls_partial_al._campaign.withdrawals import warn_of_unconfirmed
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._labelstudio.claim import Claim
@@ -37,7 +38,9 @@ class Supervisor(threading.Thread):
             while worker.poll() is None and not self._stopping.wait(0.2):
                 pass
             stop_child(worker)
-            if not self._stopping.is_set():
+            if worker.returncode == MADE_WAY:
+                log.info("The campaign is being changed. The worker then starts afresh.")
+            elif not self._stopping.is_set():
                 log.warning("The worker ended with status %d; starting another.", worker.returncode)
                 self._stopping.wait(_RESTART_SECONDS)
 

@@ -35,6 +35,7 @@ def status_page(folder: Path, campaigns: Sequence[str]) -> str:
         facts=facts,
         wording=wording,
         status_wording=status_wording,
+        flags=status_wording.flag_notices(facts["annotators"], folder),
         withdrawn=facts["withdrawn"] and withdrawn_notice(folder, facts["withdrawn"]),
         scores={prefix + label: scores for label, scores in facts["label_scores"].items()},
         curve=_chart(list(by_round.items())),

@@ -103,8 +103,7 @@ def create_app(*backends: Backend, gate: Gate | None = None) -> Flask:
         response.status = f"409 {line[:_LONGEST_STATUS_LINE]}"
         return response
 
-    campaigns = {name: (each.folder, each.schema) for name, each in router.by_name.items()}
-    app.register_blueprint(editor_routes(campaigns))
+    app.register_blueprint(editor_routes(router.by_name))
     app.register_error_handler(HTTPException, payloads.as_reply)
     return app
 

@@ -4,11 +4,13 @@ import os
 import sqlite3
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.signals import Signal, process_lock
+from ls_partial_al._campaign.steering import MADE_WAY, is_being_steered
 from ls_partial_al._encoders.gpu_errors import GpuFailure
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._process import prepare_process, stamp_log
@@ -20,6 +22,7 @@ def main(folder: Path, device_lock: DeviceLock | None) -> None:
     """Runs a campaign's worker until it is killed."""
     # One worker a campaign. A spare one, as under several web processes, waits here.
     with process_lock(folder, "worker").acquire(poll_interval=0.5), Campaign(folder) as campaign:
+        threading.Thread(target=_make_way, args=[folder], name="steering", daemon=True).start()
         # A full disk is for the jobs to report.
         with suppress(sqlite3.OperationalError):
             campaign.ledger.notes.set("activity", None)
@@ -43,6 +46,13 @@ def main(folder: Path, device_lock: DeviceLock | None) -> None:
 
         leave_a_core()
         Worker(campaign, Signal(folder, "sync").send, device_lock).run_forever()
+
+
+def _make_way(folder: Path) -> None:
+    """Ends the worker when a command wants to change the campaign. The next one waits for it."""
+    while not is_being_steered(folder):
+        time.sleep(0.3)
+    os._exit(MADE_WAY)
 
 
 if __name__ == "__main__":

@@ -130,7 +130,7 @@ export function descriptionOf({ schema }, label, isLink) {
   return meaning ? `${limits}. ${meaning}` : limits;
 }
 
-/** @typedef {{today: number, state: string, percent: number | null, open: number, guidelines?: string}} Progress */
+/** @typedef {{today: number, state: string, percent: number | null, open: number, guidelines?: string, labels?: string}} Progress */
 
 /** What the campaign is doing, in a few words.
  * @param {Progress} progress */

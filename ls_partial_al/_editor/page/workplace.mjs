@@ -33,6 +33,7 @@ export class Workplace {
   #today = 0;
   #notice = "";
   #hasNewGuidelines = false;
+  #hasNewLabels = false;
   #schema;
   #isWarned = false;
   #isClosed = false;
@@ -121,6 +122,7 @@ export class Workplace {
           this.#hasNewGuidelines = true;
           this.#renewGuidelines();
         }
+        if (this.#progress && this.#progress.labels !== progress.labels) this.#hasNewLabels = true;
         this.#progress = progress;
         this.#drawSurroundings();
       },
@@ -321,6 +323,11 @@ export class Workplace {
     const notices = this.#notice ? [html("p", "", this.#notice)] : [];
     if (this.#hasNewGuidelines)
       notices.push(html("p", "", "The guidelines have changed. F1 shows them."));
+    if (this.#hasNewLabels) {
+      // Not by itself: the labels' keys may change under someone's fingers.
+      const load = button("", "Load the new ones", () => location.reload());
+      notices.push(html("p", "", "The labels have changed. ", load));
+    }
     if (outbox.delay && waiting) {
       const count = waiting > 1 ? `${waiting} answers wait` : "One answer waits";
       notices.push(html("p", "", `${outbox.delay} ${count} in this browser, and will be sent.`));

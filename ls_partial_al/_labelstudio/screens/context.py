@@ -27,3 +27,8 @@ def context_fields(before: str | None, after: str | None) -> dict[str, str]:
 def context_in(data: Mapping[str, object]) -> tuple[str, str]:
     """Finds the neighbours in a task's fields. One that is not there is empty."""
     return str(data.get(_BEFORE) or ""), str(data.get(_AFTER) or "")
+
+
+def without_context(data: Mapping[str, object]) -> dict[str, object]:
+    """A task's fields, with its neighbours blank."""
+    return {**data, _BEFORE: "", _AFTER: ""}

@@ -141,12 +141,17 @@ def sentence_style(types: Mapping[str, str]) -> str:
     by_key = f'{is_open[0]}, .pal:has(.sentence .__active, [class*="highlight-q0-"]:--orange)'
     rules = [f"{selector} {OPEN}" for selector in is_open]
     rules.append(f"{by_key} {{ --by-key: inline; --by-click: none; }}")
-    rules += [
-        f'.pal .sentence [class*="{_guess_mark(value)}-"]:--orange::after '
-        f'{{ content: "{css_text(caption)}?" !important; }}'
-        for value, caption in {OUTSIDE: "none", **types}.items()
-    ]
+    rules += guess_caption_rules({OUTSIDE: "none", **types})
     return stylesheet("spans.css", *rules) + "\n" + caption_rules(captions, ".sentence ")
+
+
+def guess_caption_rules(captions: Mapping[str, str]) -> list[str]:
+    """Writes the CSS that shows, on an open question, the caption of the label that is guessed."""
+    return [
+        f'.pal .sentence [class*="{guess_mark(value)}-"][data-label$=":?"]::after '
+        f'{{ content: "{css_text(caption)}?" !important; }}'
+        for value, caption in captions.items()
+    ]
 
 
 def alert_tags(alerts: Mapping[str, str]) -> str:
@@ -159,10 +164,10 @@ def alert_tags(alerts: Mapping[str, str]) -> str:
 
 def region_id(box: Box) -> str:
     """Names a shown box so that the stylesheet knows it as ours, with its guess and nesting."""
-    guess = _guess_mark(box.guess) if box.guess else ""
+    guess = guess_mark(box.guess) if box.guess else ""
     return OWN_ID + box.id + guess + (NESTED_ID if box.is_nested else "")
 
 
-def _guess_mark(label: str) -> str:
+def guess_mark(label: str) -> str:
     """Stands for a label in a region's id. An older config ignores it, and shows a bare "?"."""
     return f"-is{digest(label).hex()[:6]}"

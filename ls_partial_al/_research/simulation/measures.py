@@ -53,7 +53,7 @@ def selection(campaign: Campaign, opened: Opened, gold: Mapping[str, Sentence]) 
 
 def effort_so_far(campaign: Campaign, profile: Profile, dev: Sequence[Sentence]) -> Row:
     """The modelled time of all the answers and skips, and of the dev set from blank."""
-    answered = [(r, said) for r, said, _ in campaign.ledger.answers.latest_with_requests()]
+    answered = [(r, said) for r, said, *_ in campaign.ledger.answers.latest_with_requests()]
     skipped = campaign.ledger.requests.in_state("skipped")
     return effort(campaign.task, profile, [*answered, *from_blank(campaign.task, dev)], skipped)
 
