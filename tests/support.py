@@ -133,3 +133,9 @@ def eventually(condition, seconds=180):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.2)
     return value
+
+
+def files_holding(folder, word):
+    """The files in a folder whose bytes have the word, in any case."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return [path for path in files if word.lower().encode() in path.read_bytes().lower()]

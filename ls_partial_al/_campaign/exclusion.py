@@ -67,7 +67,7 @@ def _ask_again(campaign: Campaign, annotator: str, after: int) -> int:
 
 
 def _asked_of(campaign: Campaign, annotator: str, after: int) -> Iterator[Request]:
-    """The requests that they answered or skipped. One about their own slip is of no use to others."""
+    """The requests that they answered or skipped, but for those that their own answers raised."""
     ledger = campaign.ledger
     for key in dict.fromkeys(key for _, key in ledger.annotators.answered_by(annotator, after)):
         request = key and ledger.requests.get(key)

@@ -71,7 +71,7 @@ def change_labels(campaign: Campaign, plan: Plan) -> None:
     """Makes the change. The caller is `steering`, and has to open the campaign anew afterwards."""
     ledger, folder = campaign.ledger, campaign.folder
     teacher = ledger.models.latest_teacher()
-    learnt = teacher and campaign.merger.answers(teacher.last_answer).checksum
+    learnt = campaign.merger.answers(teacher.last_answer).checksum if teacher else None
     were_current = not model_is_stale(campaign, learnt), not final_is_stale(campaign)
     changes = replace(plan.changes, revision=plan.changes.revision + 1)
     with ledger.transaction():

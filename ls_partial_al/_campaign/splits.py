@@ -14,7 +14,7 @@ _SPLITS = ("dev", "test", *["train"] * 8)
 
 
 def split_of(campaign: Campaign, sentence: Sentence) -> str:
-    """The sentence's split. It goes by nothing but its document's name or, without one, its text."""
+    """The sentence's split, which goes by its document's name alone or, without one, its text."""
     name = campaign.ledger.sentences.document_of(sentence) or sentence.text
     return _SPLITS[int.from_bytes(digest(f"split/{name}")) % len(_SPLITS)]
 

@@ -9,7 +9,7 @@ from ls_partial_al._progress import Progress
 
 _OUT_OF_REACH = """\
 Not reached: backups; earlier exports, of the corpus or of a model; your own files and your own
-Label Studio project; Label Studio's database files, logs and backups; any language model's server."""
+Label Studio project; Label Studio's database files and logs; any language model's server."""
 
 
 def register(commands: options.Commands) -> None:
@@ -58,9 +58,7 @@ def _finish(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
         if finishing.final_is_stale(campaign):
             _train_final_model(campaign)
     final = campaign.ledger.models.final()
-    print(
-        f"Finished. Model {final and final.version} has learnt every answer, and completes the corpus."
-    )
+    print(f"Finished. Model {final and final.version} has learnt all, and completes the corpus.")
     log.info(
         "Next: `audit %s` measures the corpus, and `export` writes it. --undo goes on asking.",
         folder,

@@ -79,8 +79,8 @@ def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
     )
     write_sentences(card.counting(corpus) if card else corpus, arguments.to, output)
     if card:
-        files = {split or "train": output.name} if arguments.to == "huggingface" else None
-        card.write(card_path(output), output, files)
+        files = {split or "train": output.name}
+        card.write(card_path(output), output, files if arguments.to == "huggingface" else None)
         log.info("Its data card is %s.", card_path(output))
         if split and card.is_empty:
             log.warning("The %s split has no sentence yet.", split)

@@ -65,9 +65,10 @@ def _import(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
         repeats = f" ({intake.repeats} repeat another)" if intake.repeats else ""
         labels = {"pool": "", "guesses": f", {intake.guesses} guessed"}
         answers = labels.get(arguments.use, f", {intake.answers} new answers")
+        left_out = remarks.left_out + intake.forgotten
         print(
             f"{name}: {intake.added} sentences added{repeats}, "
-            f"{intake.already_there} already there{answers}, {remarks.left_out + intake.forgotten} left out."
+            f"{intake.already_there} already there{answers}, {left_out} left out."
         )
         if intake.labels_ignored:
             log.warning("%s: only its text was taken. --as answers takes its labels.", name)

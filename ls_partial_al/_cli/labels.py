@@ -46,7 +46,7 @@ def _labels(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
         raise UserError(f"`{action}` takes {len(_NAMES[action])} name(s).", f"Write: {usage}")
     if action == "add":
         plan, old = labels.plan_adding(campaign, *names), None
-        done = f"{names[0]} is added. Earlier answers say nothing of it: `queue` and `search --ask` find examples."
+        done = f"{names[0]} is added. Earlier answers say nothing of it: see `search --ask`."
         if names[0] in changes.into:
             done = f"{names[0]} is back, with the answers that it had."
     else:

@@ -63,7 +63,8 @@ def _change(campaign: options.OpenCampaign, annotator: str, arguments: argparse.
     table = campaign.ledger.annotators
     answers = f"{len(table.seconds().get(annotator, ())):,} answer(s) of annotator {annotator}"
     if (annotator in table.excluded()) == bool(arguments.exclude):
-        return f"Nothing has changed: the {answers} {'are excluded already' if arguments.exclude else 'count'}."
+        state = "are excluded already" if arguments.exclude else "count"
+        return f"Nothing has changed: the {answers} {state}."
     if not arguments.exclude:
         with steering(campaign):
             include(campaign, annotator)

@@ -45,7 +45,7 @@ class Forgotten:
         if ledger.erasure.had_copy(text) and any(context_in(data)):
             request = ledger.requests.get(str(data.get(KEY_FIELD)))
             now = context_fields(
-                *ledger.sentences.neighbours(text, request and request.sentence.uid)
+                *ledger.sentences.neighbours(text, request.sentence.uid if request else None)
             )
             if context_in(data) != context_in(now):
                 self._to_clear[task["id"]] = without_context(data)

@@ -24,7 +24,7 @@ class Round:
 
 @dataclass(frozen=True)
 class ModelRecord:
-    """A trained model. `teacher` is the version that a student learnt from, or a final model's own."""
+    """A trained model. `teacher` is what a student learnt from, or a final model's own version."""
 
     version: int
     teacher: int | None

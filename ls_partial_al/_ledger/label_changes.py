@@ -1,4 +1,4 @@
-"""Labels that were renamed, merged or removed. Stored rows keep theirs, and are read through this."""
+"""Renamed, merged and removed labels. Stored rows keep theirs, and are read through this."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace

@@ -1,4 +1,4 @@
-"""For each annotator: how much they did, how fast, and how well it agrees with others and models."""
+"""For each annotator: how much they did, how fast, and how it agrees with others and models."""
 
 from collections import Counter
 from statistics import median

@@ -176,7 +176,7 @@ def begin_audit(
 
 
 def cancel_audit(campaign: Campaign, audit: Audit, is_whole: bool) -> None:
-    """Recalls an audit's open tasks. With `is_whole` it gives no result: half a sample may flatter."""
+    """Recalls an audit's open tasks. With `is_whole` it gives no result: a part may flatter."""
     with campaign.ledger.transaction():
         _recall_open_tasks(campaign)
         campaign.ledger.notes.set(f"{_CANCELLED}/{audit.number}", is_whole or None)

@@ -118,7 +118,8 @@ class Card:
             )
         if lines:
             lines.append(
-                "Most answered sentences were chosen for being hard, and the campaign's models have learnt them in every split."
+                "Most answered sentences were chosen for being hard, and the campaign's models "
+                "have learnt them in every split."
             )
         return ["## Splits", "", " ".join(lines)] if lines else []
 
@@ -205,7 +206,8 @@ class Card:
         about = "the final one, which has learnt the dev set too" if model.is_final else about
         return [
             *("## Model", ""),
-            f"Version {model.version}: {_code(settings.encoder)}, {about}. It was trained with these settings.",
+            f"Version {model.version}: {_code(settings.encoder)}, {about}. "
+            "It was trained with these settings.",
             "",
             *_settings_table(asdict(settings)),
         ]

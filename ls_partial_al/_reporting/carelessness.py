@@ -61,7 +61,7 @@ def conduct_of(task: Task, work: Work) -> Conduct:
         changed_a_guess=changed if has_guess and says_anything(task, said) else None,
         confident=len(confident),
         rejected=sum(confident),
-        # Half of what the least margin implies, since a model may be right more often than it thinks.
+        # Half of what the least margin implies, since a model may be better than it thinks.
         all_right=min((1 - (1 - margin) / 4 for margin, _ in margins), default=1.0),
         seconds=work.seconds,
         seconds_to_read=PROFILES["editor"].price(reading(request)),

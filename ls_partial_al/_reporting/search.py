@@ -12,7 +12,7 @@ from ls_partial_al._campaign.labels import known_label
 from ls_partial_al._campaign.queue import queue_found, selectable_roles, term_pattern
 from ls_partial_al._campaign.signals import Signal
 from ls_partial_al._config.settings import LINK, TRIGGER
-from ls_partial_al._data.request import Answer, Candidate, Question, Request
+from ls_partial_al._data.request import Answer, Candidate, Mode, Question, Request
 from ls_partial_al._data.sentence import Extent, Sentence, Span, in_text_order, overlap
 from ls_partial_al._errors import UserError
 from ls_partial_al._ledger.answers import RELABELLED
@@ -141,7 +141,7 @@ def ask_about(campaign: Campaign, matches: Sequence[Match]) -> int:
 def _request(task: Task, answer: Sentence, matches: Sequence[Match]) -> Request:
     if not matches[0].where:
         shown = task.prefills(answer, ())
-        mode = "correct" if task.label_counts([shown]) else "blank"
+        mode: Mode = "correct" if task.label_counts([shown]) else "blank"
         return Request(shown, "review", task.schema.all_labels, mode, reason=_REASON)
     questions: list[Question] = []
     for match in matches:

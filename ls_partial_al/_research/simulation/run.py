@@ -16,7 +16,7 @@ from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.loop import Loop
 from ls_partial_al._campaign.repeats import with_repeats
 from ls_partial_al._campaign.rounds import batch_tokens
-from ls_partial_al._campaign.updates import UPDATES_FILE
+from ls_partial_al._campaign.steering import UPDATES_FILE
 from ls_partial_al._config.campaign_file import write_settings
 from ls_partial_al._config.settings import Schema, Settings, TrainingSettings
 from ls_partial_al._data.request import Request
