@@ -115,13 +115,14 @@ class Import:
     def _checked(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         task, ledger = self._campaign.task, self._campaign.ledger
         changes, any_forgotten = ledger.label_changes(), ledger.erasure.has_any()
+        schema = changes.with_retired(task.schema)
         for sentence in sentences:
             if any_forgotten and is_forgotten(ledger, sentence):
                 self._counts.forgotten += 1
                 continue
             check_lengths(task, [sentence])
             _check_storable(sentence)
-            versions = [with_triggers(version, task.schema) for version in versions_of(sentence)]
+            versions = [with_triggers(version, schema) for version in versions_of(sentence)]
             if self._use != "pool":
                 remedy = f"Correct it, or add it to the labels in {SETTINGS_FILE}."
                 answers = (changes.sentence(task.answers_only(_typed(v))) for v in versions)

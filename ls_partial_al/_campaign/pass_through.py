@@ -4,16 +4,19 @@ That is the labels of other tasks, such as links in `ner`, and who gave which an
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._config.settings import LINK, TRIGGER
 from ls_partial_al._data.codec import sentence_from_json, sentence_to_json
-from ls_partial_al._data.document import FAR_LINKS_KEY, place_of, uid_of
+from ls_partial_al._data.document import DOCUMENT_KEY, FAR_LINKS_KEY, document_id, place_of, uid_of
+from ls_partial_al._data.json_field import without
 from ls_partial_al._data.sentence import Link, Sentence, Span, in_text_order
 from ls_partial_al._errors import log
-from ls_partial_al._formats.documents import far_links
+from ls_partial_al._formats.documents import far_link, far_links
+from ls_partial_al._formats.label_studio.layout import KEPT_KEY
 from ls_partial_al._formats.names import UniqueNames
 from ls_partial_al._formats.other_annotations import (
     authors_of,
@@ -55,17 +58,31 @@ def keep_followed(campaign: Campaign, versions: Sequence[Sentence]) -> None:
     _store(campaign.ledger.notes, marked)
 
 
-def with_other_authors(campaign: Campaign, corpus: Iterable[Sentence]) -> Iterator[Sentence]:
-    """Adds to each sentence the annotations that lost to its own, each as its author gave it."""
-    unlearnt = Unlearnt(campaign)
+def for_label_studio(campaign: Campaign, corpus: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Adds to each sentence the annotations that lost to its own, each as its author gave it.
+
+    A renamed label keeps its control.
+    """
+    unlearnt, changes = Unlearnt(campaign), campaign.ledger.label_changes()
     for sentence in corpus:
-        yield with_rivals([*unlearnt.versions(sentence)[:-1], sentence])
+        extra = dict(sentence.extra)
+        match extra.get(KEPT_KEY):
+            case {"controls": dict(controls), **others}:
+                as_triggers = {changes.name(x, TRIGGER): name for x, name in controls.items()}
+                renamed = {changes.name(label): name for label, name in controls.items()}
+                extra[KEPT_KEY] = {**others, "controls": as_triggers | renamed | controls}
+        yield with_rivals([*unlearnt.versions(sentence)[:-1], replace(sentence, extra=extra)])
 
 
-def drop_unlearnt(campaign: Campaign, sentences: Iterable[Sentence], texts: Iterable[str]) -> None:
-    """Deletes the records of these sentences, and those about every copy of these texts."""
-    for sentence in (*sentences, *(Sentence(text, ()) for text in texts)):
-        campaign.ledger.notes.set(_note_of(sentence), None)
+def drop_unlearnt(
+    campaign: Campaign, sentences: Collection[Sentence], texts: Iterable[str]
+) -> None:
+    """Deletes the records of these sentences and texts, and of their documents before an edit."""
+    notes = campaign.ledger.notes
+    for sentence in sentences:
+        notes.set(_note_of(sentence), None)
+    notes.drop_records(f"{_NOTE}/", "text", texts)
+    notes.drop_records(f"{_NOTE}/", DOCUMENT_KEY, filter(None, set(map(document_id, sentences))))
 
 
 class Unlearnt:
@@ -74,6 +91,8 @@ class Unlearnt:
     def __init__(self, campaign: Campaign) -> None:
         self._ledger, self._task = campaign.ledger, campaign.task.schema.task
         self._has_any = bool(self._ledger.notes.get(_NOTE))
+        self._changes = self._ledger.label_changes()
+        self._excluded = self._ledger.annotators.excluded()
         self._lost = Counter[str]()
 
     def of(self, sentence: Sentence) -> Sentence | None:
@@ -84,9 +103,30 @@ class Unlearnt:
         """Each annotation that came for it and still stands. The one that counts is last."""
         names = (_note_of(sentence), _note_of(replace(sentence, uid=None))) if self._has_any else ()
         record = next(filter(None, (_stored(self._ledger.notes, name) for name in names)), None)
-        if record and record.extra.get(_FOLLOWED):
-            return _by_authors(versions_of(record), lambda x: (sentence.uid, x) in self._standing)
-        return versions_of(record) if record else []
+        if not record:
+            return []
+        versions = versions_of(record)
+        if record.extra.get(_FOLLOWED):
+            versions = _by_authors(versions, lambda name: (sentence.uid, name) in self._standing)
+        elif self._excluded:
+            unsigned = [version for version in versions if not authors_of(version)]
+            versions = _by_authors(versions, lambda name: name not in self._excluded) + unsigned
+        return [self._in_todays_names(version) for version in versions]
+
+    def _in_todays_names(self, version: Sentence) -> Sentence:
+        """A link across sentences keeps its ends' old labels, and finds them by their words."""
+        changes = self._changes
+        if not changes.into:
+            return version
+        across = [
+            {**far, "label": changes.name(link.label, LINK)}
+            for far in far_links(version)
+            if (link := far_link(far)) and not changes.is_removed(link.label, LINK)
+        ]
+        extra = without(version.extra, [FAR_LINKS_KEY]) | (
+            {FAR_LINKS_KEY: across} if across else {}
+        )
+        return changes.sentence(replace(version, extra=extra))
 
     @cached_property
     def _standing(self) -> set[tuple[str | None, str]]:

@@ -170,7 +170,7 @@ def _send_predictions(arguments: argparse.Namespace, campaign: options.OpenCampa
     if sent.left_out:
         log.warning(
             "The campaign lacks the text that %d task(s) have now (first: task %d). "
-            "`serve` and `connect --project` read what is new or changed.",
+            "`serve` and `connect --project` read what is new or changed, unless it is forgotten.",
             *(len(sent.left_out), sent.left_out[0]),
         )
     if counts := "; ".join(f"{label}: {n:,}" for label, n in sent.labels_left_out.items()):

@@ -88,7 +88,7 @@ def _export(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
 
 def _corpus(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> Iterable[Sentence]:
     from ls_partial_al._campaign.export import answered_corpus, completed_corpus, guessed_corpus
-    from ls_partial_al._campaign.pass_through import with_other_authors
+    from ls_partial_al._campaign.pass_through import for_label_studio
     from ls_partial_al._campaign.splits import naming_annotators
     from ls_partial_al._campaign.withdrawals import warn_of_withdrawals
     from ls_partial_al._progress import Progress
@@ -102,7 +102,7 @@ def _corpus(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> It
     elif not (corpus := answered_corpus(campaign, arguments.to in DOCUMENT_FORMATS)):
         log.warning("There are no answers yet.")
     if arguments.to == "label-studio":
-        corpus = with_other_authors(campaign, corpus)
+        corpus = for_label_studio(campaign, corpus)
     return naming_annotators(campaign, corpus) if arguments.annotators else corpus
 
 

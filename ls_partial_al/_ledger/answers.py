@@ -285,7 +285,7 @@ class Answers(Table):
         """How many of the latest answers that stand are this person's, and given since then."""
         query = (
             "SELECT count(*) FROM answers AS a WHERE id > ? AND kind = 'answer'"
-            f" AND annotator = ? AND given_at >= ? AND {STANDS}"
+            f" AND annotator = ? AND given_at >= ? AND origin NOT GLOB 'import/*' AND {STANDS}"
         )
         return int(self._db.value(query, self.last_id() - _A_DAYS_ANSWERS, annotator, since))
 

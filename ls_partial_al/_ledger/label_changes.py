@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
-from ls_partial_al._config.settings import LINK, TRIGGER
+from ls_partial_al._config.settings import LINK, TRIGGER, Schema
 from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._data.sentence import Link, Sentence, Span
 from ls_partial_al._ledger.notes import Notes
@@ -42,6 +42,20 @@ class LabelChanges:
     def is_removed(self, label: str, prefix: str = "") -> bool:
         """Whether the label, or what it became, was removed."""
         return prefix + self.name(label, prefix) in self.into
+
+    def with_retired(self, schema: Schema) -> Schema:
+        """The schema with the retired labels too, which files and other projects go on using."""
+        plain = (name for name in self.into if not name.startswith((TRIGGER, LINK)))
+        triggers, links = (
+            tuple(name.removeprefix(prefix) for name in self.into if name.startswith(prefix))
+            for prefix in (TRIGGER, LINK)
+        )
+        return replace(
+            schema,
+            labels=(*schema.labels, *plain),
+            trigger_labels=schema.trigger_labels + triggers,
+            link_labels=schema.link_labels + links,
+        )
 
     def sentence(self, sentence: Sentence) -> Sentence:
         """The sentence in today's labels. A removed one leaves no mention, link or relation."""

@@ -1,7 +1,7 @@
 """The table of small facts that need no table of their own."""
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import Any
 
 from ls_partial_al._ledger.database import Table
@@ -22,6 +22,16 @@ class Notes(Table):
             self._db.run("DELETE FROM notes WHERE name = ?", name)
         else:
             self._db.run("REPLACE INTO notes VALUES (?, ?)", name, json.dumps(value))
+
+    def drop_records(self, prefix: str, key: str, values: Iterable[str]) -> None:
+        """Removes each note whose name begins so, and that has one of the values under the key."""
+        self._db.run(
+            "DELETE FROM notes WHERE name >= ?1 AND name < ?1 || char(0x10ffff)"
+            " AND CAST(json_extract(value, ?2) AS TEXT) IN (SELECT value FROM json_each(?3))",
+            prefix,
+            f"$.{key}",
+            json.dumps(list(values)),
+        )
 
     def drop_from_lists(self, prefix: str, items: Container[object]) -> None:
         """Takes the items out of each note whose name begins so."""

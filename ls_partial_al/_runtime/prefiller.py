@@ -6,6 +6,7 @@ from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.learner import Learner
 from ls_partial_al._data.codec import sentence_from_json
 from ls_partial_al._data.document import START_KEY
+from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats.documents import split_document
 from ls_partial_al._ledger.history import ModelRecord
@@ -62,11 +63,19 @@ class Prefiller:
             except UserError as error:
                 log.warning("A task gets no pre-fills: %s", error.cause)
             else:
-                prefills.store(key, text, self._prefill(text, best))
+                if not self._holds_forgotten_text(text):
+                    prefills.store(key, text, self._prefill(text, best))
+
+    def _holds_forgotten_text(self, text: str) -> bool:
+        erasure = self._campaign.ledger.erasure
+        return erasure.has_any() and any(erasure.has_text(s.text) for s in self._split(text))
+
+    def _split(self, text: str) -> list[Sentence]:
+        language = self._campaign.settings.training.language
+        return split_document(sentence_from_json({"text": text}), language=language)
 
     def _prefill(self, text: str, record: ModelRecord) -> Prefill:
-        language = self._campaign.settings.training.language
-        sentences = split_document(sentence_from_json({"text": text}), language=language)
+        sentences = self._split(text)
         if most := self._campaign.task.max_words:
             sentences = [sentence for sentence in sentences if len(sentence.tokens) <= most]
         predictions = self._learner.model(record).predict(sentences)

@@ -56,6 +56,11 @@ class Backend:
         return self._schema
 
     @property
+    def schema_with_retired(self) -> Schema:
+        """The schema with the old names of labels too, which a project of the user's own keeps."""
+        return self._ledger().label_changes().with_retired(self.schema)
+
+    @property
     def screen(self) -> Screen:
         """The screen for today's labels."""
         return make_screen(self.schema)
@@ -69,7 +74,7 @@ class Backend:
     def predict(self, tasks: Sequence[dict[str, Any]]) -> list[Reply]:
         """Gives each task the prediction that its round stored, so its questions never change."""
         if tasks and (served_config := self._existing_config(tasks[0])):
-            config = source_config(served_config, self.schema)
+            config = source_config(served_config, self.schema_with_retired)
             return predictions.existing_project_predictions(self.folder, config, tasks)
         ledger, screen = self._ledger(), self.screen
         served = tasks[:_MOST_TASKS]
@@ -127,7 +132,7 @@ class Backend:
             return self._serve_existing_project(source, label_config)
         if known and not known.is_named(project):
             raise self._taken_by(known, project_id)
-        if not known and (config := read_config(label_config, self.schema)):
+        if not known and (config := read_config(label_config, self.schema_with_retired)):
             if source:
                 raise self._taken_by(source, project_id)
             config.check_labels()

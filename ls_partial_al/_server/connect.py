@@ -51,8 +51,8 @@ def connect(folder: Path, studio: Studio, project_id: int | None, backend_url: s
     backend = Backend(folder)
     studio.log_in()
     project = studio.project(project_id) if project_id else _connected_project(folder, studio)
-    theirs = None
-    if project_id and project and (config := read_config(project.label_config, backend.schema)):
+    theirs, schema = None, backend.schema_with_retired
+    if project_id and project and (config := read_config(project.label_config, schema)):
         config.check_labels()
         theirs, project = project, _connected_project(folder, studio)
         if project and project.id == theirs.id:

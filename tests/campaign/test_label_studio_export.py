@@ -84,6 +84,12 @@ def test_a_second_file_adds_its_author_and_the_first_again_changes_nothing(throu
     assert summary(through(RELATIONS, first)) == expected
 
 
+def test_an_excluded_authors_annotation_is_left_out(through, cli, tmp_path):
+    through(RELATIONS, [task(1, (3, ONE), (7, OTHER))])
+    cli("annotators", tmp_path / "c", "--exclude", 7, "--yes")
+    assert summary(through(RELATIONS)) == summary([task(1, (3, ONE))])
+
+
 def test_a_corrected_annotation_keeps_its_author_and_its_arrows(through, tmp_path):
     through(RELATIONS, [task(1, (3, ONE))])
     with Campaign(tmp_path / "c") as campaign:

@@ -11,6 +11,8 @@ from ls_partial_al._campaign.learner import Learner
 from ls_partial_al._config.settings import LinkRule, Schema
 from ls_partial_al._demo.sample import sample_schema, sample_sentences
 from ls_partial_al._labelstudio.connection import save_connection
+from ls_partial_al._labelstudio.existing_project.config import source_config
+from ls_partial_al._labelstudio.existing_project.results import ResultWriter
 from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.status import status
 from ls_partial_al._runtime.prefiller import Prefiller
@@ -219,6 +221,66 @@ def test_a_models_arrows_are_prefilled_and_sent_back_once(following, cli, task):
     assert len(theirs.writes) == 3 and all("predictions" in call for call in theirs.writes)
 
 
+def test_a_project_keeps_its_own_names_through_changes_of_labels(following, cli):
+    campaign, theirs = following(replace(EVENTS, link_labels=("Agent", "Boss", "Person", "For")))
+    roles = [arrow("hired", *x) for x in (("Ada", "Boss"), ("Bo", "Person"), ("Acme", "For"))]
+    task = theirs.add(TEXT, [*ENTITIES, HIRED, *roles, arrow("hired", "Cy", "Person")])
+    save_connection(campaign.folder, theirs.follow(campaign))
+    rows = campaign.ledger.answers.last_id()
+    for change in (
+        "PER Human",
+        "Hire Employ",
+        "Person Employee",
+        "Agent Employer",
+        "Boss Employer",
+    ):
+        cli("labels", campaign.folder, "rename", *change.split(), "--yes")
+    cli("labels", campaign.folder, "remove", "For", "--yes")
+    theirs.connect(cli, campaign.folder)
+    with Campaign(campaign.folder) as campaign:
+        assert campaign.ledger.answers.last_id() == rows
+        [result] = (x["result"] for x in exported(cli, campaign)[0]["annotations"])
+        assert drawn(result) == ["hired Employee Bo", "hired Employee Cy", "hired Employer Ada"]
+        assert labels_in(result) == {"label Human", "label ORG", "triggers Employ"}
+        theirs.update(task, [*ENTITIES, HIRED, arrow("Acme", "hired", "Agent"), *roles[1:2]])
+        theirs.follow(campaign)
+        assert taught(campaign) == ["hired Employee Bo", "hired Employer Acme"]
+        config = source_config(theirs.config, Backend(campaign.folder).schema_with_retired)
+        writer = ResultWriter(config, campaign.ledger)
+    # The second of each is from a pre-fill that was stored before.
+    names = "trigger:Employ", "trigger:Hire", "Human", "PER"
+    spans = [(n, n + 1, "abcd"[n], name, None) for n, name in enumerate(names)]
+    result = writer.result(spans, [(0, 2, "Employer"), (1, 3, "Person"), (0, 3, "For")])
+    assert drawn(result) == ["a Agent c", "b Person d"]
+    assert labels_in(result) == {"label PER", "triggers Hire"}
+
+
+def labels_in(result):
+    return {f"{x['from_name']} {x['value']['labels'][0]}" for x in result if "value" in x}
+
+
+def test_a_forgotten_document_is_neither_followed_nor_prefilled_again(following, cli):
+    campaign, theirs = following(RELATIONS, steps=1, self_training="off")
+    task = theirs.add("Quentin sang. " + TEXT, [])
+    theirs.follow(campaign)
+    task["data"]["text"] = secret = TEXT + " Zebulon wept."
+    theirs.update(task, ENTITIES)
+    theirs.add(TEXT, [*ENTITIES, arrow("Bo", "Acme", "owns")])
+    save_connection(campaign.folder, theirs.follow(campaign))
+    cli("forget", campaign.folder, "--doc", task["id"], "--yes")
+    copy = theirs.add("Di came. Zebulon wept.", [])
+    theirs.follow(campaign)
+    (learner := Learner(campaign)).teacher(Progress())
+    asked = [{"project": ID, "data": {"text": text}} for text in (secret, "Di came.")]
+    for expected in ([False, False], [False, True]):
+        assert list(map(bool, Backend(campaign.folder).predict(asked))) == expected
+        Prefiller(campaign, learner).keep_ahead()
+    assert [each["id"] for each in exported(cli, campaign)] == [101, copy["id"]]
+    assert "Task 102: it repeats sentences" in status(campaign)["caveats"][0]
+    stored = b"".join(path.read_bytes() for path in campaign.folder.rglob("*") if path.is_file())
+    assert b"Acme" in stored and b"Zebulon" not in stored and b"Quentin" not in stored
+
+
 def test_predictions_need_a_project_to_go_to(new_campaign, cli):
     assert "follows no project" in cli("send-predictions", new_campaign([]).folder, expect=2).err
 
@@ -277,4 +339,4 @@ def test_a_project_that_starts_no_campaign_leaves_no_folder(
 def test_a_relation_that_the_campaign_lacks_is_named(following, cli):
     campaign, theirs = following(replace(RELATIONS, link_labels=("owns",)), RELATIONS)
     told = theirs.connect(cli, campaign.folder, expect=2).err
-    assert "link:works_for, link:knows" in told and "`link_labels`" in told
+    assert "link:works_for, link:knows" in told and "labels DIR add link:works_for" in told

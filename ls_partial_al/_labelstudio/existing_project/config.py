@@ -1,12 +1,12 @@
 """An ordinary labeling interface: where its text is, and which labels and relations it offers."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from ls_partial_al._campaign.campaign import SETTINGS_FILE
 from ls_partial_al._campaign.triggers import is_trigger
 from ls_partial_al._config.schema import check_schema
 from ls_partial_al._config.settings import LINK, TRIGGER, Schema
@@ -38,7 +38,7 @@ class ExistingConfig:
     # Whether the field holds the address of the text.
     by_reference: bool
     offers: tuple[Offer, ...]
-    # The campaign's, by which the offers are named.
+    # The campaign's, with its retired labels. The ledger reads an answer in today's names.
     schema: Schema
 
     @property
@@ -87,11 +87,9 @@ class ExistingConfig:
         """Refuses a project that has a label the campaign lacks, or none that can be learnt."""
         offered = self.learnable_labels
         if missing := [label for label in offered if label not in self.schema.all_labels]:
-            settings = dict.fromkeys(f"`{_setting_for(label)}`" for label in missing)
             raise UserError(
                 f"the project has the label(s) {', '.join(missing)}, and the campaign has not.",
-                f"Add them to {' and '.join(settings)} in {SETTINGS_FILE}, "
-                "and restart `serve` if it runs.",
+                f"Add each, as in: ls-partial-al labels DIR add {shlex.quote(missing[0])}",
             )
         if not offered:
             raise UserError(
@@ -157,11 +155,6 @@ def _span_offers(name: str, control: ElementTree.Element, schema: Schema) -> Ite
 
 def _relations(control: ElementTree.Element) -> list[str]:
     return [value for tag in control if (value := _attributes(tag).get("value"))]
-
-
-def _setting_for(label: str) -> str:
-    kinds = {TRIGGER: "trigger_labels", LINK: "link_labels"}
-    return next((name for prefix, name in kinds.items() if label.startswith(prefix)), "labels")
 
 
 def _without(data: dict[str, Any], path: Sequence[str]) -> dict[str, Any]:

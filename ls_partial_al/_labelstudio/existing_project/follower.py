@@ -12,6 +12,7 @@ from ls_partial_al._campaign.followed_documents import (
     set_answers,
     set_text,
 )
+from ls_partial_al._campaign.forgetting import is_forgotten
 from ls_partial_al._campaign.guidelines import INHERITED
 from ls_partial_al._campaign.origins import SOURCE, annotation_of
 from ls_partial_al._campaign.pass_through import keep_followed
@@ -31,7 +32,7 @@ from ls_partial_al._labelstudio.existing_project.tasks import (
     read_document,
     text_of,
 )
-from ls_partial_al._labelstudio.watcher import Watcher
+from ls_partial_al._labelstudio.watcher import Watcher, note_name
 from ls_partial_al._progress import Progress
 from ls_partial_al._runtime.prefills import Prefills, key_of
 
@@ -68,7 +69,8 @@ class Follower(Watcher):
         """Reads the tasks that changed or went."""
         project = followed_project(self._studio, self.source, self._campaign.folder)
         self._campaign.ledger.notes.set(INHERITED, project.instructions or None)
-        config = source_config(project.label_config, self._campaign.settings.schema)
+        schema = self._campaign.ledger.label_changes().with_retired(self._campaign.settings.schema)
+        config = source_config(project.label_config, schema)
         if config != self._config:
             self._config = config
             self.start_over()
@@ -94,6 +96,13 @@ class Follower(Watcher):
             self._drop({number})
             self.problems[number] = f"Task {number}: {error.cause} {error.remedy}"
             return
+        forgotten = self._forgotten(document)
+        if forgotten and len(forgotten) == len(document.sentences):
+            self._drop({number})
+            return
+        if forgotten:
+            problem = "it repeats sentences of a forgotten document, which are left out."
+            document = document.without(forgotten)._replace(problem=problem)
         with self._campaign.ledger.transaction():
             self._store(task, document)
         self.counts[number] = len(document.sentences), len(document.annotations)
@@ -101,9 +110,14 @@ class Follower(Watcher):
         self.problems.pop(number, None)
         if document.problem:
             self.problems[number] = f"Task {number}: {document.problem}"
-        if self._prefills:
+        if self._prefills and not forgotten:
             key = key_of(config.value_in(task["data"]) or "")
             self._prefills.note_task(number, key, text, is_open=not document.annotations)
+
+    def _forgotten(self, document: AnnotatedDocument) -> set[int]:
+        ledger = self._campaign.ledger
+        sentences = document.sentences if ledger.erasure.has_any() else ()
+        return {n for n, sentence in enumerate(sentences) if is_forgotten(ledger, sentence)}
 
     def _store(self, task: dict[str, Any], document: AnnotatedDocument) -> None:
         campaign, vanished, name = self._campaign, self._vanished, self._name(task["id"])
@@ -116,6 +130,7 @@ class Follower(Watcher):
         vanished.compare(name, task, read)
         texts = [sentence.text for sentence in document.sentences]
         for annotation, answers in read.items():
+            note_name(campaign.ledger, given[annotation])
             if vanished.admit(annotation, given[annotation], texts):
                 self._may_release |= set_answers(campaign, annotation, answers)
                 vanished.is_back(annotation, given[annotation], texts)

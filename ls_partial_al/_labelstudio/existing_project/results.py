@@ -8,7 +8,7 @@ from ls_partial_al._config.settings import LINK, TRIGGER
 from ls_partial_al._formats.graphs import UNTYPED
 from ls_partial_al._formats.label_studio.arrows import arrows
 from ls_partial_al._formats.names import UniqueNames
-from ls_partial_al._labelstudio.existing_project.config import ExistingConfig
+from ls_partial_al._labelstudio.existing_project.config import ExistingConfig, Offer
 from ls_partial_al._ledger import Ledger
 from ls_partial_al._runtime.prefills import LinkRow, SpanRow
 
@@ -21,7 +21,17 @@ class ResultWriter:
 
     def __init__(self, config: ExistingConfig, ledger: Ledger) -> None:
         self._text_tag = config.text_tag
-        self._offers = {offer.label: offer for offer in reversed(config.offers)}
+        self._changes = changes = ledger.label_changes()
+
+        def is_merged(offer: Offer) -> bool:
+            return offer.label in changes.into and offer.label not in changes.renamed
+
+        # By today's names. Of two that were merged, the one that stayed.
+        self._offers = {
+            changes.name(offer.label): offer
+            for offer in sorted(reversed(config.offers), key=is_merged, reverse=True)
+            if not changes.is_removed(offer.label)
+        }
         self._points_to_triggers = bool(ledger.notes.get(ARROWS_TO_TRIGGERS))
         self.left_out = Counter[str]()
 
@@ -29,7 +39,7 @@ class ResultWriter:
         """A region for each span, and then the arrows between them."""
         ids, regions = UniqueNames(), {}
         for number, (start, end, text, label, confidence) in enumerate(spans):
-            if not (offer := self._offers.get(label)):
+            if not (offer := self._offer_of(label)):
                 self.left_out[label] += 1
                 continue
             regions[number] = {
@@ -42,7 +52,7 @@ class ResultWriter:
         triggers = {n for n, (*_, label, _) in enumerate(spans) if label.startswith(TRIGGER)}
         drawn = []
         for source, target, label in links:
-            offer, ends = self._offers.get(LINK + label), [source, target]
+            offer, ends = self._offer_of(LINK + label), [source, target]
             if not (offer or label == UNTYPED) or not regions.keys() >= set(ends):
                 self.left_out[LINK + label] += 1
                 continue
@@ -51,3 +61,7 @@ class ResultWriter:
             one, other = (str(regions[end]["id"]) for end in ends)
             drawn.append((one, other, offer.value if offer else label))
         return [*regions.values(), *arrows(drawn)]
+
+    def _offer_of(self, label: str) -> Offer | None:
+        """A stored pre-fill may be from before a label was renamed."""
+        return self._offers.get(self._changes.name(label))

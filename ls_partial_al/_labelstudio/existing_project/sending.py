@@ -52,7 +52,8 @@ class Sender:
             )
         self._campaign, self._studio = campaign, Studio(source.url, source.api_key())
         self.project = followed_project(self._studio, source, campaign.folder)
-        self._config = source_config(self.project.label_config, campaign.settings.schema)
+        schema = campaign.ledger.label_changes().with_retired(campaign.settings.schema)
+        self._config = source_config(self.project.label_config, schema)
         self._writer = ResultWriter(self._config, campaign.ledger)
 
     def send(self, corpus: Iterable[Sentence], progress: Progress) -> Sent:

@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ls_partial_al._campaign.triggers import with_triggers
 from ls_partial_al._config.settings import LINK
@@ -27,6 +27,8 @@ from ls_partial_al._tasks import make_task
 from ls_partial_al._tasks.base import full_label
 from ls_partial_al._tasks.links.graph import edges_of, with_edges
 
+_Item = TypeVar("_Item")
+
 
 class AnnotatedDocument(NamedTuple):
     """A task's sentences, and its annotations as answers."""
@@ -39,6 +41,18 @@ class AnnotatedDocument(NamedTuple):
     arrows: Counter[str]
     # Why an annotation is not among them.
     problem: str | None
+
+    def without(self, numbers: Container[int]) -> "AnnotatedDocument":
+        """The document without the sentences of these numbers."""
+
+        def others(items: Sequence[_Item]) -> list[_Item]:
+            return [item for number, item in enumerate(items) if number not in numbers]
+
+        return self._replace(
+            sentences=others(self.sentences),
+            annotations=[others(answers) for answers in self.annotations],
+            versions=[others(version) for version in self.versions],
+        )
 
 
 def text_of(task: Mapping[str, Any], config: ExistingConfig, studio: Studio) -> str:
