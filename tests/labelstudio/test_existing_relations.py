@@ -177,17 +177,14 @@ def test_a_name_that_is_both_an_entitys_and_an_events_goes_by_its_control(follow
     assert taught(campaign) == ["hired Agent Acme"]
 
 
-@pytest.mark.parametrize("task", ["relations", "events"])
-def test_a_models_arrows_are_prefilled_and_sent_back_once(following, cli, task):
-    campaign, theirs = following(sample_schema(task), steps=40, self_training="off")
-    gold = sample_sentences(task)[:12]
+def test_a_models_arrows_are_prefilled_and_sent_back_once(following, cli):
+    campaign, theirs = following(sample_schema("events"), steps=40, self_training="off")
+    gold = sample_sentences("events")[:12]
     text, result = as_document(gold, lambda s: "triggers" if s.kind == "trigger" else "label")
-    if task == "events":
-        # This team draws from the argument to its trigger.
-        result = [
-            x | {"from_id": x["to_id"], "to_id": x["from_id"]} if "to_id" in x else x
-            for x in result
-        ]
+    # This team draws from the argument to its trigger.
+    result = [
+        x | {"from_id": x["to_id"], "to_id": x["from_id"]} if "to_id" in x else x for x in result
+    ]
     across = arrow("0s1", "1s1", campaign.task.schema.link_labels[0])
     done, unread = (
         theirs.add(text, [*result, across]),

@@ -27,11 +27,10 @@ class ResultWriter:
             return offer.label in changes.into and offer.label not in changes.renamed
 
         # By today's names. Of two that were merged, the one that stayed.
-        self._offers = {
-            changes.name(offer.label): offer
-            for offer in sorted(reversed(config.offers), key=is_merged, reverse=True)
-            if not changes.is_removed(offer.label)
-        }
+        self._offers: dict[str, Offer] = {}
+        for offer in sorted(config.offers, key=is_merged):
+            if not changes.is_removed(offer.label):
+                self._offers.setdefault(changes.name(offer.label), offer)
         self._points_to_triggers = bool(ledger.notes.get(ARROWS_TO_TRIGGERS))
         self.left_out = Counter[str]()
 
