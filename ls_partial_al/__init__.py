@@ -16,6 +16,7 @@ __all__ = [
     "Campaign",
     "IndependentLabels",
     "LinearChainCRF",
+    "NestedSpanCRF",
     "Request",
     "SpanningTreeCRF",
     "Structure",
@@ -34,6 +35,7 @@ _LAZY = {
     "Campaign": "_api.campaign",
     "IndependentLabels": "_structures.pairs",
     "LinearChainCRF": "_structures.linear_chain",
+    "NestedSpanCRF": "_structures.nested_spans",
     "Request": "_api.requests",
     "SpanningTreeCRF": "_structures.spanning_tree",
     "Structure": "_structures.base",
@@ -51,6 +53,7 @@ if TYPE_CHECKING:
     from ls_partial_al._structures.base import Structure
     from ls_partial_al._structures.linear_chain import LinearChainCRF
     from ls_partial_al._structures.losses import distillation_loss, marginal_nll
+    from ls_partial_al._structures.nested_spans import NestedSpanCRF
     from ls_partial_al._structures.pairs import IndependentLabels
     from ls_partial_al._structures.spanning_tree import SpanningTreeCRF
 else:

@@ -132,19 +132,27 @@ def editing(task: Task, profile: Profile, request: Request, answer: Sentence) ->
             # A link moves with its mentions, and goes with them.
             places = [p for p in places if all(any(overlap(e, m) for m in mentions) for e in p)]
             said = {_shown_as(where, places): value for where, value in said.items()}
+        # A wrong guess needs no key if a new one takes its place.
+        new = [where for where in said if stage.item_kind != "mention" or where not in shown]
         for where in places:
             is_left = shown.get(where) == said.get(where)
             # Where all counts as confirmed, a marked guess that is right needs no key.
             if where in asked and not (request.in_full and is_left):
                 actions += profile.answer(stage)
-            elif request.in_full or where in said:
+            elif request.in_full or where in said or _is_grouped(task, where, answer):
                 actions += profile.check(stage)
-                if where in shown and _shown_as(where, said) not in said:
+                if where in shown and where not in said and _shown_as(where, new) not in new:
                     actions += profile.delete()
         for where, value in said.items():
             if shown.get(where) != value:
                 actions += _mending(profile, stage, value, shown.get(where), asked.get(where))
     return actions
+
+
+def _is_grouped(task: Task, where: Where, answer: Sentence) -> bool:
+    """Whether it is a nested mention's box that was answered with those that it overlaps."""
+    is_box = task.schema.nested and len(where) == 1 and answer.spans is not None
+    return is_box and answer.unknown_tokens.isdisjoint(answer.tokens_in(where[0]))
 
 
 def _mending(

@@ -71,6 +71,7 @@ class Campaign:
         labels: Sequence[str],
         trigger_labels: Sequence[str] = (),
         link_labels: Sequence[str] = (),
+        nested: bool = False,
         schema: AnyPath | None = None,
         preset: str | None = None,
         guidelines: AnyPath | None = None,
@@ -78,12 +79,13 @@ class Campaign:
     ) -> Self:
         """Makes a campaign in a new folder, as `init` does.
 
-        `schema` is a TOML file with rules for links, and `guidelines` a Markdown file. Any other
-        keyword is a setting of `campaign.toml`, such as `language`, `encoder` or `steps`.
+        With `nested`, the model finds mentions inside mentions too. `schema` is a TOML file with
+        rules for links, and `guidelines` a Markdown file. Any other keyword is a setting of
+        `campaign.toml`, such as `language`, `encoder` or `steps`.
         """
         lists = map(_label_list, (labels, trigger_labels, link_labels))
         rules = read_rules(as_path(schema)) if schema else ()
-        annotated = with_root(Schema(task, next(lists), next(lists), next(lists), rules))
+        annotated = with_root(Schema(task, next(lists), next(lists), next(lists), rules, nested))
         check_schema(annotated)
         stored.check_vacant(as_path(folder))
         read = guidelines_for(

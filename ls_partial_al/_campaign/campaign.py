@@ -90,10 +90,11 @@ class Campaign:
         return self.model_folder(version).is_dir()
 
     def can_use(self, version: int) -> bool:
-        """Whether a model's folder is there, and it has the campaign's labels."""
+        """Whether a model's folder is there, and it has the campaign's labels and nesting."""
         try:
             card = json.loads((self.model_folder(version) / "model.json").read_bytes())
-            return Schema.from_json(card).all_labels == self.task.schema.all_labels
+            theirs, ours = Schema.from_json(card), self.task.schema
+            return (theirs.all_labels, theirs.nested) == (ours.all_labels, ours.nested)
         except (OSError, ValueError, TypeError):
             # What is wrong with a damaged one is for its loading to say.
             return self.has_model(version)

@@ -106,7 +106,7 @@ def measured_corpus(
         )
     from ls_partial_al._learning.completion import Completer
 
-    _check_unique_links(campaign, record.version)
+    _check_model(campaign, record.version)
     if model_is_stale(campaign):
         log.info("Model %d has not learnt the newest answers; they are kept.", record.version)
     merged, stored = _undisputed(campaign), campaign.ledger.sentences
@@ -152,19 +152,25 @@ def model_in(folder: Path) -> Path:
         return campaign.model_folder(best.version)
 
 
-def _check_unique_links(campaign: Campaign, version: int) -> None:
-    """Refuses a model that was trained before a link was declared unique."""
+def _check_model(campaign: Campaign, version: int) -> None:
+    """Refuses a model that was trained before `nested` or a link's `unique` was set."""
     from ls_partial_al._learning.store import read_card
 
     trained_with, _ = read_card(campaign.model_folder(version))
     obeyed = {rule.label for rule in trained_with.link_rules if rule.unique}
-    for rule in campaign.task.schema.link_rules:
-        if rule.unique and rule.label not in obeyed:
-            raise UserError(
-                f"model {version} was trained before '{rule.label}' was declared unique.",
-                "Run `serve` until the next training is done, or export with --fill none.",
-                place=str(campaign.folder),
-            )
+    schema = campaign.task.schema
+    changes = [
+        f"'{rule.label}' was declared unique"
+        for rule in schema.link_rules
+        if rule.unique and rule.label not in obeyed
+    ]
+    changes += ["`nested` was changed"] if trained_with.nested != schema.nested else []
+    if changes:
+        raise UserError(
+            f"model {version} was trained before {changes[0]}.",
+            "Run `serve` until the next training is done, or export with --fill none.",
+            place=str(campaign.folder),
+        )
 
 
 def _undisputed(campaign: Campaign) -> MergedAnswers:

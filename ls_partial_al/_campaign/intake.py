@@ -35,7 +35,7 @@ from ls_partial_al._formats.other_annotations import (
     with_rivals,
 )
 from ls_partial_al._progress import Progress
-from ls_partial_al._tasks import check_labels, check_lengths
+from ls_partial_al._tasks import check_labels, check_lengths, suggest_nested
 from ls_partial_al._tasks.base import answered_parts, count_caveats, is_complete
 
 Use = Literal["pool", "answers", "dev"]
@@ -156,6 +156,8 @@ class Import:
             campaign.task, map(campaign.ledger.label_changes().sentence, self._sentences)
         ):
             log.warning("%s", caveat)
+        remedy = "Make the campaign with `init --nested`, or set nested = true in campaign.toml."
+        suggest_nested(campaign.task.schema, self._sentences, remedy)
 
     def _answers_in(self, sentence: Sentence) -> list[tuple[Sentence, list[str]]]:
         """Each annotation's labels, and its authors if known. The one that counts comes last."""

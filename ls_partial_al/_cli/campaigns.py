@@ -20,6 +20,7 @@ def register(commands: options.Commands) -> None:
     parser = options.add_command(commands, "init", _init, "make a campaign folder")
     options.add_folder(parser)
     schemas.add_task(parser)
+    schemas.add_nested(parser)
     labels = parser.add_mutually_exclusive_group(required=True)
     labels.add_argument(
         "--labels", type=schemas.label_list, metavar="A,B", help="span types, or a tree's relations"

@@ -51,6 +51,7 @@ def register(commands: options.Commands) -> None:
         help="those of its labels that are types of event",
     )
     schemas.add_rules(new)
+    schemas.add_nested(new)
     options.add_language(new)
     options.add_training(parser)
 
@@ -91,6 +92,7 @@ def _new_campaign(arguments: argparse.Namespace) -> Iterator[options.OpenCampaig
     studio.log_in()
     project = studio.project(arguments.project)
     schema = schema_of_project(project, arguments.task, arguments.trigger_labels or ())
+    schema = replace(schema, nested=bool(arguments.nested))
     if arguments.schema:
         schema = replace(schema, link_rules=read_rules(arguments.schema))
     check_schema(schema)

@@ -3,9 +3,10 @@
 import argparse
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ls_partial_al._cli import options, overwriting, schemas
-from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.sentence import Sentence, inner_spans
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import write_sentences
 
@@ -41,7 +42,9 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 
     gold = options.read_input(arguments, arguments.gold)
     predicted = options.read_input(arguments, arguments.predicted)
-    task = make_task(schemas.schema_from(arguments, [*gold, *predicted]))
+    schema = schemas.schema_from(arguments, [*gold, *predicted])
+    nested = any(inner_spans(sentence.spans or ()) for sentence in (*gold, *predicted))
+    task = make_task(replace(schema, nested=nested and schema.task != "parse"))
     _check_aligned(gold, predicted, arguments)
     for path, sentences, consequence in (
         (arguments.gold, gold, "Predictions on unknown parts are not scored."),
@@ -72,9 +75,10 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     layers = {
         f"all {n}": s
         for n, s in scores.items()
-        if isinstance(s, dict) and "f1" in s and n not in ("labels", "intervals")
+        if isinstance(s, dict) and "f1" in s and n not in ("labels", "intervals", "inner")
     }
     rows = [*scores["labels"].items(), *(layers or {"all labels": scores}).items()]
+    rows += [("inner mentions", scores["inner"])] if "inner" in scores else []
     width = max(len(name) for name, _ in rows)
     print(f"{'':{width}}  precision  recall      F1    gold")
     for name, row in rows:

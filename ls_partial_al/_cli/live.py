@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from ls_partial_al._cli import connecting, options, overwriting, schemas
@@ -31,6 +32,7 @@ def register(commands: options.Commands) -> None:
         help="for --corpus; default: those in the file, else the task's usual ones",
     )
     schemas.add_link_labels(parser)
+    schemas.add_nested(parser)
     options.add_guidelines(parser)
     parser.add_argument(
         "--dir", type=Path, default=Path("ls-partial-al-demo"), help="default: %(default)s"
@@ -94,6 +96,7 @@ def _create_demo_campaign(arguments: argparse.Namespace) -> None:
         raise UserError("the sample corpus has its own labels.", "Use --labels with --corpus.")
     else:
         schema = sample_schema(arguments.task)
+    schema = replace(schema, nested=bool(arguments.nested))
     check_schema(schema)
     check_vacant(arguments.dir)
     overwriting.check_new_campaign(arguments.dir, [arguments.corpus, arguments.schema])

@@ -26,6 +26,7 @@ def register(commands: options.Commands) -> None:
     """Adds `train` and `annotate`."""
     parser = options.add_command(commands, "train", _train, "train a model on a file")
     schemas.add_task(parser)
+    schemas.add_nested(parser)
     options.add_path(parser, "--train", "may be partial", required=True)
     options.add_path(parser, "--dev", required=True)
     options.add_path(parser, "--out", "a folder", required=True, metavar="MODEL")
@@ -66,7 +67,9 @@ def _train(arguments: argparse.Namespace) -> None:
     )
     overwriting.check_model_output(arguments.out, inputs)
     given, given_dev = options.read_splits(arguments, "train", "dev")
-    answers_only = make_task(schema_of(arguments.task, [])).answers_only
+    answers_only = make_task(
+        schema_of(arguments.task, [], nested=bool(arguments.nested))
+    ).answers_only
     sentences, dev = list(map(answers_only, given)), list(map(answers_only, given_dev))
     task = make_task(schemas.schema_from(arguments, sentences))
     for path, labelled in ((arguments.train, sentences), (arguments.dev, dev)):

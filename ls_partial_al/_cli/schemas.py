@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ls_partial_al._cli import options
-from ls_partial_al._config.schema import with_root
+from ls_partial_al._config.schema import check_nesting, with_root
 from ls_partial_al._config.settings import Schema
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._errors import UserError
@@ -22,7 +22,7 @@ def label_list(text: str) -> tuple[str, ...]:
 
 def add_task(parser: argparse.ArgumentParser, required: bool = True) -> None:
     """Adds `--task` and `--schema`."""
-    tasks = "ner (any flat spans), parse, relations or events"
+    tasks = "ner (any spans), parse, relations or events"
     parser.add_argument(
         "--task", required=required, help=tasks if required else f"{tasks}; default: ner"
     )
@@ -38,6 +38,13 @@ def add_rules(parser: options.Options) -> None:
     )
 
 
+def add_nested(parser: options.Options) -> None:
+    """Adds `--nested`."""
+    # None unless it is given, so that an experiment file or a demo that resumes may set it.
+    what = "learn and find mentions inside mentions too"
+    parser.add_argument("--nested", action="store_const", const=True, help=what)
+
+
 def add_link_labels(parser: argparse.ArgumentParser) -> None:
     """Adds the options that name event types, and relations or roles."""
     parser.add_argument("--trigger-labels", type=label_list, metavar="A,B", help="event types")
@@ -47,11 +54,13 @@ def add_link_labels(parser: argparse.ArgumentParser) -> None:
 def schema_from(arguments: argparse.Namespace, corpus: Sequence[Sentence]) -> Schema:
     """Makes the schema of the labels that the options name, and else of the corpus's."""
     from ls_partial_al._config.campaign_file import read_rules
-    from ls_partial_al._tasks import schema_of
+    from ls_partial_al._tasks import schema_of, suggest_nested
 
-    schema = schema_of(
-        arguments.task, corpus, read_rules(arguments.schema) if arguments.schema else ()
-    )
+    rules = read_rules(arguments.schema) if arguments.schema else ()
+    schema = schema_of(arguments.task, corpus, rules, bool(getattr(arguments, "nested", False)))
+    check_nesting(schema)
+    if "nested" in arguments:
+        suggest_nested(schema, corpus, "Add --nested to learn them too.")
     if arguments.schema and not schema.link_rules:
         cause = f"--schema gives rules for links, and the task {arguments.task} has none."
         raise UserError(cause, "Leave it out, or use --task relations or events.")
@@ -66,7 +75,7 @@ def check_unchanged(asked: Mapping[str, Any], campaign: options.OpenCampaign, wh
     settings = campaign.settings
     stored = vars(settings.training) | vars(settings.schema) | {"preset": settings.preset}
     asked = {**asked, "encoder": options.encoder_name(asked["encoder"])}
-    for name in ("task", *LABEL_OPTIONS, *options.TRAINING):
+    for name in ("task", "nested", *LABEL_OPTIONS, *options.TRAINING):
         given, flag = asked.get(name), name.replace("_", "-")
         if given not in (None, stored[name]):
             raise UserError(

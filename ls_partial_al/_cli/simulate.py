@@ -50,7 +50,8 @@ def register(commands: options.Commands) -> None:
     parser.add_argument(
         "experiment", nargs="?", type=Path, help="a TOML file of settings, which options override"
     )
-    parser.add_argument("--task", help="ner (any flat spans), parse, relations or events")
+    parser.add_argument("--task", help="ner (any spans), parse, relations or events")
+    schemas.add_nested(parser)
     options.add_path(parser, "--schema", "TOML: rules for links")
     for split in _SPLITS:
         options.add_path(parser, f"--{split}")

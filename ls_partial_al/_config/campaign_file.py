@@ -108,9 +108,8 @@ class _Reader(TomlFile):
         values = self.values
         self.check_version(FORMAT_VERSION)
         lists = ["labels", "trigger_labels", "link_labels"]
-        check_keys(
-            values, ["format_version", "task", *lists, "preset", "links", "training", "rounds"]
-        )
+        tables = ["links", "training", "rounds"]
+        check_keys(values, ["format_version", "task", *lists, "nested", "preset", *tables])
         for key, example in _NEEDED.items():
             if key not in values:
                 cause = f'the key "{key}" is missing.'
@@ -120,7 +119,8 @@ class _Reader(TomlFile):
         preset = values.get("preset")
         if not isinstance(preset, str) or preset not in PRESETS:
             self.refuse("preset", f"{preset!r} is no preset.", f"Use {', '.join(PRESETS)}.")
-        schema = Schema(str(values.get("task", "")), labels, triggers, links, self.rules())
+        nested = values.get("nested", False)
+        schema = Schema(str(values.get("task", "")), labels, triggers, links, self.rules(), nested)
         check_schema(schema)
         base = preset_settings(schema, preset, sub_words="by-word")
         sections: dict[str, Any] = {}

@@ -34,9 +34,19 @@ def check_task_name(task: str) -> None:
         raise SettingError("task", f"this release has no task '{task}'.", remedy)
 
 
+def check_nesting(schema: Schema) -> None:
+    """Refuses a `nested` that is no boolean, or is set for a task without mentions."""
+    if not isinstance(schema.nested, bool):
+        raise SettingError("nested", f"nested is {schema.nested!r}.", "Give true or false.")
+    if schema.nested and schema.task == "parse":
+        remedy = "Leave out --nested, or nested in campaign.toml; or check the task."
+        raise SettingError("nested", "the task parse has no mentions that could nest.", remedy)
+
+
 def check_layers(schema: Schema) -> None:
     """Checks that the schema has the kinds of label that its task needs, and no others."""
     check_task_name(schema.task)
+    check_nesting(schema)
     if not schema.labels:
         raise SettingError(
             "labels", "there are no labels.", "Name at least one, as in PER,ORG,LOC."

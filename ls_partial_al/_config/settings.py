@@ -66,6 +66,7 @@ class Schema(Fingerprinted):
     trigger_labels: tuple[str, ...] = _added(())
     link_labels: tuple[str, ...] = _added(())
     link_rules: tuple[LinkRule, ...] = _added(())
+    nested: bool = _added(False)  # mentions are learnt and found inside mentions too
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Schema":

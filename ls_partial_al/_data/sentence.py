@@ -34,6 +34,14 @@ class Span:
         """Its start and end."""
         return self.start, self.end
 
+    def is_piece_of(self, whole: "Span") -> bool:
+        """Whether it is that span, or would be if its open sides ran on."""
+        return (
+            whole.label == self.label
+            and (whole.start == self.start or (self.open_start and whole.start < self.start))
+            and (whole.end == self.end or (self.open_end and whole.end > self.end))
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Link:
@@ -166,6 +174,21 @@ def overlap(one: Extent, other: Extent) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
+def lies_in(inner: Extent, outer: Extent) -> bool:
+    """Whether an extent lies in another, and is shorter."""
+    return outer[0] <= inner[0] and inner[1] <= outer[1] and inner != outer
+
+
+def cross(one: Extent, other: Extent) -> bool:
+    """Whether two extents overlap, and each also has text of its own."""
+    return one[0] < other[0] < one[1] < other[1] or other[0] < one[0] < other[1] < one[1]
+
+
+def cannot_nest(one: Extent, other: Extent) -> bool:
+    """Whether two extents cross or are the same, so that only one can be a nested mention."""
+    return one == other or cross(one, other)
+
+
 def in_text_order(spans: Iterable[Span]) -> tuple[Span, ...]:
     """The spans by their start, the longer first."""
     return tuple(sorted(spans, key=lambda span: (span.start, -span.end)))
@@ -173,9 +196,25 @@ def in_text_order(spans: Iterable[Span]) -> tuple[Span, ...]:
 
 def outermost(spans: Iterable[Span]) -> list[Span]:
     """Spans that may overlap made flat, in text order: the longer wins, then the earlier."""
+    return _longest_first(spans, overlap)
+
+
+def without_crossing(spans: Iterable[Span]) -> list[Span]:
+    """Likewise, but spans may nest. Of those that cross or have the same text, one stays."""
+    return _longest_first(spans, cannot_nest)
+
+
+def inner_spans(spans: Sequence[Span]) -> list[Span]:
+    """The spans that lie in another of their kind."""
+    return [
+        s for s in spans if any(s.kind == o.kind and lies_in(s.extent, o.extent) for o in spans)
+    ]
+
+
+def _longest_first(spans: Iterable[Span], clash: Callable[[Extent, Extent], bool]) -> list[Span]:
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
-        if not any(overlap(span.extent, other.extent) for other in kept):
+        if not any(clash(span.extent, other.extent) for other in kept):
             kept.append(span)
     return sorted(kept, key=lambda span: span.start)
 

@@ -5,7 +5,7 @@ from typing import Any
 from ls_partial_al._campaign.guidelines import Guidelines
 from ls_partial_al._config.settings import TRIGGER, Schema
 from ls_partial_al._data.request import Candidate, Question, Request
-from ls_partial_al._data.sentence import Span, overlap
+from ls_partial_al._data.sentence import Span, cannot_nest, overlap
 from ls_partial_al._editor.relations import description_of
 from ls_partial_al._edits.base import OUTSIDE, shows_whole_guess
 from ls_partial_al._edits.links import can_vouch
@@ -37,6 +37,7 @@ def schema_json(schema: Schema, guidelines: Guidelines = _NO_GUIDELINES) -> Json
     prefix = TRIGGER if triggers else ""
     return {
         "task": schema.task,
+        "nested": schema.nested,
         "labels": [*triggers, *schema.labels],
         "descriptions": descriptions_json(schema, guidelines),
         "root": root_relation(schema.labels) if is_tree else None,
@@ -86,6 +87,7 @@ def _asked(request: Request, extents: int) -> list[Question]:
 def _mentions(schema: Schema, request: Request) -> dict[object, Json]:
     """By the span that each shows or, where a question is about no span, by the question."""
     found: dict[object, Json] = {}
+    clash = cannot_nest if schema.nested else overlap
     for span in request.sentence.spans or ():
         status = "earlier" if span.source == "human" and not request.in_full else "guess"
         found[span] = _mention(len(found), *span.extent, full_label(span), status)
@@ -95,7 +97,7 @@ def _mentions(schema: Schema, request: Request) -> dict[object, Json]:
         under = (
             span
             for span in request.sentence.spans or ()
-            if overlap(span.extent, extent) and (span.kind == kind or schema.task == "ner")
+            if clash(span.extent, extent) and (span.kind == kind or schema.task == "ner")
         )
         if not (key := next(under, None)):
             guess = type_of(question, question.guess) if question.guess else None

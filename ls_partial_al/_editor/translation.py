@@ -32,7 +32,7 @@ def edits_of(schema: Schema, request: Request, drawing: Drawing) -> Edits:
     all_right = drawing.is_whole and request.mode != "blank"
     if schema.task == "parse":
         return _tree_edits(request, drawing, all_right)
-    shown = shown_boxes(request, has_links=bool(schema.link_labels))
+    shown = shown_boxes(request, bool(schema.link_labels), schema.nested)
     kept = [
         box
         for box in shown
@@ -62,7 +62,7 @@ def _tree_edits(request: Request, drawing: Drawing, all_right: bool) -> Edits:
 
 
 def _with_links(rules: Rules, request: Request, drawing: Drawing, edits: Edits) -> Edits:
-    sentence, mentions = request.sentence, Mentions(request, edits)
+    sentence, mentions = request.sentence, Mentions(request, edits, rules.nested)
     said: dict[_Pair, list[str]] = {}
     for source, target, label in drawing.links:
         said.setdefault((source.extent, target.extent), []).append(label)

@@ -17,7 +17,7 @@ from ls_partial_al._tasks.links.rules import Rules
 def read_edits(schema: Schema, request: Request, edits: Edits) -> Reading:
     """Reads what an annotator said by their edits. A guess that they left alone is no answer."""
     if schema.task == "ner":
-        return read_spans(request, edits)
+        return read_spans(request, edits, schema.nested)
     if schema.task == "parse":
         return read_tree(request, edits)
     return read_links(Rules(schema), request, edits)

@@ -44,7 +44,7 @@ def can_vouch(request: Request) -> bool:
 def read_links(rules: Rules, request: Request, edits: Edits) -> Reading:
     """Reads the edits of a request for relations or events."""
     edits = replace(edits, all_right=edits.all_right and can_vouch(request))
-    mentions = Mentions(request, edits)
+    mentions = Mentions(request, edits, rules.nested)
     reader, is_unplaced = _LinkReader(rules, mentions), edits.has_unplaced_arrow
     reader.read(link_rows(request), edits)
     for reason, extents in edits.unread:

@@ -17,8 +17,10 @@ from ls_partial_al._tasks.spans.task import covered, known_tokens
 class Mentions:
     """The annotator's own mentions, and the guesses that they let stand."""
 
-    def __init__(self, request: Request, edits: Edits) -> None:
-        answer, self.slips = read_boxes(request, edits, STAGE_OF["entity"], STAGE_OF["trigger"])
+    def __init__(self, request: Request, edits: Edits, nested: bool) -> None:
+        answer, self.slips = read_boxes(
+            request, edits, STAGE_OF["entity"], STAGE_OF["trigger"], nested
+        )
         if answer.spans:
             answer = replace(answer, spans=tuple(map(_from_label, answer.spans)))
         self.shown, self.answer = request.sentence, answer
@@ -57,7 +59,9 @@ class Mentions:
 
     def now(self, end: Span) -> Span | None:
         """Finds what has become of a mention: itself, its correction, or None if it was deleted."""
-        return end if end in self.standing else repaired(end, self._own, self.answer)
+        if end in self.standing:
+            return end
+        return repaired(end, self._own, self.answer, self.shown.spans or ())
 
     def under(self, extent: Extent, kind: Kind) -> list[Span]:
         """Finds the mentions on some words. Of those that nest, the one that fits them best."""

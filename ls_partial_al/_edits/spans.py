@@ -7,24 +7,22 @@ from ls_partial_al._config.settings import TRIGGER
 from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._data.sentence import Extent, Sentence, Span, overlap
 from ls_partial_al._edits.base import GUESS_MARK, OUTSIDE, QUESTION, UNSURE, Box, Edits
+from ls_partial_al._edits.nesting import with_groups_answered
 from ls_partial_al._edits.reading import UNPLACED, Reading, Slip, quoted, with_slips
 from ls_partial_al._tasks.base import full_label
 from ls_partial_al._tasks.links.mentions import STAGE_OF
 from ls_partial_al._tasks.spans.stage import SpanStage
+from ls_partial_al._tasks.spans.task import beside, with_open_inside
 
 
-def shown_boxes(request: Request, has_links: bool = False) -> list[Box]:
+def shown_boxes(request: Request, has_links: bool = False, nested: bool = False) -> list[Box]:
     """Makes the boxes that show a request: its questions on mentions first, then the pre-fills.
 
     A request with links holds every mention, so those under a question are left out.
     """
     questions = [question for question in request.questions if len(question.extents) == 1]
     asked = [question.extents[0] for question in questions]
-    spans = [
-        span
-        for span in request.sentence.spans or ()
-        if not (has_links and any(overlap(span.extent, extent) for extent in asked))
-    ]
+    spans = beside(request.sentence.spans or (), asked if has_links else (), nested)
     boxes = [
         Box(f"q{n}", q.extents[0], QUESTION, guess=type_of(q, q.guess) if q.guess else None)
         for n, q in enumerate(questions)
@@ -44,17 +42,17 @@ def type_of(question: Question, candidate: Candidate) -> str:
     return prefix + candidate.label if candidate.label else OUTSIDE
 
 
-def read_spans(request: Request, edits: Edits) -> Reading:
+def read_spans(request: Request, edits: Edits, nested: bool) -> Reading:
     """Reads the edits of a request for entities."""
-    answer, slips = read_boxes(request, edits, SpanStage.name, SpanStage.name)
+    answer, slips = read_boxes(request, edits, SpanStage.name, SpanStage.name, nested)
     asked = [question.extents[0] for slip in slips for question in slip.questions]
-    others = (s for s in answer.spans or () if not any(overlap(s.extent, e) for e in asked))
+    others = beside(answer.spans or (), asked, nested)
     shown = replace(answer, spans=tuple(others)) if answer.spans else answer
     return with_slips(answer, request, shown, slips)
 
 
 def read_boxes(
-    request: Request, edits: Edits, entity_stage: str, trigger_stage: str
+    request: Request, edits: Edits, entity_stage: str, trigger_stage: str, nested: bool
 ) -> tuple[Sentence, list[Slip]]:
     """Reads the mentions, with their labels as the boxes have them. The stages ask about slips."""
     sentence, sent = request.sentence.unlabelled(), edits.shown
@@ -62,7 +60,8 @@ def read_boxes(
     if edits.has_unplaced_box:
         # It may have been one of ours, so none is taken as deleted and nothing as vouched for.
         kept = [box for box in sent if box.id in {each.id for each in boxes}]
-        return _answer(sentence, kept, boxes, in_full=False), [UNPLACED]
+        boxes = with_groups_answered(kept, boxes) if nested else boxes
+        return _answer(sentence, kept, boxes, False, nested), [UNPLACED]
     drawn = [box for box in edits.boxes if box.id not in {each.id for each in sent}]
     slips = [
         Slip(
@@ -71,9 +70,11 @@ def read_boxes(
         )
         for extent, is_trigger in _marked_twice(sentence.text, drawn)
     ]
+    if nested:
+        boxes = with_groups_answered(sent, boxes)
     if request.in_full:
         sent, boxes = _guesses_as_questions(sent, boxes, edits.all_right)
-    return _answer(sentence, sent, boxes, request.in_full or edits.all_right), slips
+    return _answer(sentence, sent, boxes, request.in_full or edits.all_right, nested), slips
 
 
 def _guesses_as_questions(
@@ -92,7 +93,7 @@ def _guesses_as_questions(
 
 
 def _answer(
-    sentence: Sentence, sent: Sequence[Box], returned: Sequence[Box], in_full: bool
+    sentence: Sentence, sent: Sequence[Box], returned: Sequence[Box], in_full: bool, nested: bool
 ) -> Sentence:
     """Compares the boxes that came back with those sent. `in_full` vouches for all that stands."""
     # By place and label, not by id: a copy of a guess is still the guess.
@@ -104,7 +105,7 @@ def _answer(
     own_ids = {box.id for box in sent}
     ours = [box for box in returned if box.id in own_ids]
     drawn = [box for box in returned if box.id not in own_ids]
-    replaced = [box for box in ours if _is_replaced(box, ours, drawn)]
+    replaced = [box for box in ours if not nested and _is_replaced(box, ours, drawn)]
 
     # Whoever marks the very same text again has most likely changed their mind.
     latest = {_place(box, sentence.text): box for box in drawn}.values()
@@ -132,6 +133,8 @@ def _answer(
         for box in entities
         if (covered := sentence.tokens_in(box.extent))
     }
+    if nested:
+        spans = {with_open_inside(span, [box.extent for box in open_boxes]) for span in spans}
     everything = set(range(len(sentence.tokens)))
     ruled_on = everything if in_full else tokens(settled) - tokens(untouched)
     known = ruled_on - tokens(open_boxes) | denied | tokens(entities)

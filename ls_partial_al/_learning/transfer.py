@@ -26,6 +26,12 @@ def starting_model(task: Task, settings: TrainingSettings) -> Model:
     if schema.task != task.schema.task:
         cause = f"this model is for the task {schema.task}, not {task.schema.task}."
         raise UserError(cause, "Start from a model of the same task.", place=str(folder))
+    if schema.nested != task.schema.nested:
+        cause = f"this model is for {'nested' if schema.nested else 'flat'} mentions."
+        remedy = (
+            "Add --nested." if schema.nested else "Start from one that was trained with --nested."
+        )
+        raise UserError(cause, remedy, place=str(folder))
     source = load_model(folder, "cpu")
     inherited = "encoder", "sub_words", "layers", "shared_layers"
     settings = replace(settings, **{name: getattr(theirs, name) for name in inherited})

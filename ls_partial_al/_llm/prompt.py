@@ -22,6 +22,10 @@ def instructions(schema: Schema, guidelines: str) -> str:
         "each time that it occurs. Leave a list empty if there is nothing for it.",
         f"`entities` have a `text` and a `label`, which is one of: {', '.join(schema.labels)}.",
     ]
+    if schema.nested:
+        lines.append(
+            "Mentions may lie inside others. List those too, each after the one around it."
+        )
     if triggers := ", ".join(schema.trigger_labels):
         lines.append(f"`triggers` are the words that name events, with a `label` of: {triggers}.")
     if schema.link_labels:

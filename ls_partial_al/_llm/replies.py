@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from ls_partial_al._config.settings import Schema
-from ls_partial_al._data.sentence import Extent, Link, Sentence, Span, overlap
+from ls_partial_al._data.sentence import Extent, Link, Sentence, Span, cannot_nest, overlap
 from ls_partial_al._prefill.fitting import squeezed
 from ls_partial_al._tasks.links.rules import Kind, Rules
 
@@ -29,7 +29,7 @@ def read_reply(
     for kind in rules.types:
         found: list[Extent] = []
         for quote, label in _items(fields.get(_LISTS[kind]), ("text", "label"), left_out):
-            if extent := _place_of(quote, sentence, found, left_out):
+            if extent := _place_of(quote, sentence, found, schema.nested, left_out):
                 found.append(extent)
                 spans.append(Span(*extent, label, id=f"s{len(spans)}", kind=kind))
     if not schema.link_labels:
@@ -60,11 +60,12 @@ def _items(listed: Any, keys: tuple[str, ...], left_out: Counter[str]) -> Iterat
 
 
 def _place_of(
-    quote: str, sentence: Sentence, earlier: list[Extent], left_out: Counter[str]
+    quote: str, sentence: Sentence, earlier: list[Extent], nested: bool, left_out: Counter[str]
 ) -> Extent | None:
     """A quote's place on free words: in its own case and after the last mention, if possible."""
     places = list(_occurrences(quote, sentence))
-    if not (free := [p for p in places if not any(overlap(p, other) for other in earlier)]):
+    clash = cannot_nest if nested else overlap
+    if not (free := [p for p in places if not any(clash(p, other) for other in earlier)]):
         left_out[
             "mentions that overlap another" if places else "quotes that are not in the text"
         ] += 1

@@ -12,6 +12,7 @@ from ls_partial_al._data.sentence import (
     Span,
     in_text_order,
     outermost,
+    without_crossing,
 )
 from ls_partial_al._tasks.base import Task, is_complete
 from ls_partial_al._tasks.links.graph import Edge, Pair, edges_of, with_edges
@@ -85,14 +86,15 @@ class Fitter:
                 unread.append(span.extent)
             elif tokens := _tokens_under(span.extent, theirs, ours):
                 moved[span] = Span(*ours.extent_of(tokens), label, kind=span.kind)
-        flat = [s for k in rules.types for s in outermost(s for s in moved.values() if s.kind == k)]
-        self.left_out += Counter({"mentions that overlap another": len(moved) - len(flat)})
-        guess = replace(ours, spans=in_text_order(flat))
+        fitting = without_crossing if rules.nested else outermost
+        kept = [s for k in rules.types for s in fitting(s for s in moved.values() if s.kind == k)]
+        self.left_out += Counter({"mentions that overlap another": len(moved) - len(kept)})
+        guess = replace(ours, spans=in_text_order(kept))
         unknown = (_tokens_under(extent, theirs, ours) for extent in unread)
         guess = replace(guess, unknown_tokens=guess.tokens_outside_spans() & set().union(*unknown))
         if not rules.labels or theirs.links is None:
             return guess
-        ends = {old: new for old, new in moved.items() if new in flat}
+        ends = {old: new for old, new in moved.items() if new in kept}
         return with_edges(guess, self._edges(rules, theirs, ends), theirs.links_complete)
 
     def _edges(self, rules: Rules, theirs: Sentence, ends: Mapping[Span, Span]) -> list[Edge]:

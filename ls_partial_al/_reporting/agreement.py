@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._ledger.answers import StoredAnswer
@@ -47,9 +49,11 @@ def agreement(campaign: Campaign) -> dict[str, Any] | None:
     for one, other in answer_pairs(campaign):
         for stage in task.stages:
             mine, theirs = stage.allowed(one, one), stage.allowed(one, other)
-            both = ~mine.all(1) & ~theirs.all(1)
-            parts += int(both.sum())
-            alike += int((mine & theirs)[both].any(1).sum())
+            both = np.asarray(~mine.all(1) & ~theirs.all(1))
+            differs = both & ~(mine & theirs).any(1)
+            counted = stage.deciding_parts(both.astype(float) + differs)
+            parts += int(both[counted].sum())
+            alike += int((both & ~differs)[counted].sum())
             texts.update([one.text] * bool(both.any()))
         # Each one's labels, as far as the other's answer can confirm or refute them.
         for scores in (task.score([one], [other]), task.score([other], [one])):

@@ -43,12 +43,11 @@ def choose_questions(
 
     by_row = [margins(prediction.marginals[stage.name]) for prediction in batch]
     uncertainties = {
-        (row, part): float(uncertainty)
+        (row, part): float(own[part])
         for row, prediction in enumerate(batch)
         for marginals in [prediction.marginals[stage.name]]
-        for part, uncertainty in enumerate(
-            uncertainty_of(prediction, stage.name, settings.acquisition)
-        )
+        for own in [uncertainty_of(prediction, stage.name, settings.acquisition)]
+        for part in stage.deciding_parts(own).tolist()
         # One possible value means that an earlier answer has settled the part.
         if (marginals[part] > 0).sum() > 1 and (not among or part in among[row])
     }

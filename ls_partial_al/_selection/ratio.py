@@ -16,14 +16,23 @@ SAFE_MARGIN = 0.5
 _MIN_DEV_PARTS = 100
 
 
+def judged_parts(stage: Stage, prediction: Prediction, truth: Sentence | None) -> NDArray[np.intp]:
+    """The parts of which an error rate is a share. With `truth`, only those that it decides."""
+    parts = stage.deciding_parts(1 - margins(prediction.marginals[stage.name]))
+    if truth is None:
+        return parts
+    return np.asarray(parts[stage.allowed(prediction.sentence, truth)[parts].sum(1) == 1])
+
+
 def outcomes(
     stage: Stage, predictions: Sequence[Prediction], gold: Sequence[Sentence]
 ) -> tuple[PerPart, NDArray[np.bool_]]:
     """For each part whose gold value is known: its margin, and whether its top value is right."""
-    all_margins, all_right = [np.empty(0)], [np.empty(0, dtype=bool)]
+    all_margins: list[PerPart] = [np.empty(0)]
+    all_right = [np.empty(0, dtype=bool)]
     for prediction, truth in zip(predictions, gold, strict=True):
         allowed = stage.allowed(prediction.sentence, truth)
-        known = allowed.sum(1) == 1
+        known = judged_parts(stage, prediction, truth)
         all_margins.append(margins(prediction.marginals[stage.name])[known])
         all_right.append((prediction.ranked(stage.name)[0][:, 0] == allowed.argmax(1))[known])
     return np.concatenate(all_margins), np.concatenate(all_right)
@@ -48,18 +57,17 @@ class ErrorEstimator:
             self._regression = LogisticRegression(C=1.0).fit(log_feature(1 - dev_margins), safe)
 
     def error_rate(self, predictions: Sequence[Prediction]) -> float:
-        return self._error_rate([p.marginals[self._stage.name] for p in predictions])
+        return self._error_rate([self._judged(p, None) for p in predictions])
 
     def error_rate_where_known(
         self, predictions: Sequence[Prediction], gold: Sequence[Sentence]
     ) -> float:
         """Of the parts that `outcomes` judges, which leaves out the pairs of a wrong mention."""
-        return self._error_rate(
-            [
-                p.marginals[self._stage.name][self._stage.allowed(p.sentence, truth).sum(1) == 1]
-                for p, truth in zip(predictions, gold, strict=True)
-            ]
-        )
+        pairs = zip(predictions, gold, strict=True)
+        return self._error_rate([self._judged(*pair) for pair in pairs])
+
+    def _judged(self, prediction: Prediction, truth: Sentence | None) -> Marginals:
+        return prediction.marginals[self._stage.name][judged_parts(self._stage, prediction, truth)]
 
     def _error_rate(self, by_sentence: Sequence[Marginals]) -> float:
         each = [marginals for marginals in by_sentence if len(marginals)]

@@ -163,10 +163,11 @@ class Returns:
             worth *= self._link_weight if stage.level else 1 - self._link_weight
         names = {}
         if stage.item_kind == "mention":
-            stops = [*units.starts[1:], len(sentence.tokens)]
-            for unit in np.flatnonzero(wrong >= _DOUBTFUL_NAME).tolist():
-                tokens = range(units.starts[unit], stops[unit])
-                names[unit] = _name(sentence, sentence.extent_of(tokens))
+            doubtful = np.flatnonzero(wrong >= _DOUBTFUL_NAME).tolist()
+            for unit, extent in zip(
+                doubtful, stage.unit_extents(prediction, doubtful), strict=True
+            ):
+                names[unit] = _name(sentence, extent)
         return _Forecast(stage, units, wrong, worth, seconds, names)
 
 

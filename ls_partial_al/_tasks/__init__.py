@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 
 from ls_partial_al._config.schema import check_task_name
 from ls_partial_al._config.settings import LinkRule, Schema
-from ls_partial_al._data.sentence import Sentence
-from ls_partial_al._errors import UserError
+from ls_partial_al._data.sentence import Sentence, inner_spans
+from ls_partial_al._errors import UserError, log
 from ls_partial_al._tasks.base import Task
 from ls_partial_al._tasks.links.task import LinkTask
 from ls_partial_al._tasks.spans.task import SpanTask
@@ -20,6 +20,8 @@ TASKS: dict[str, Callable[[Schema], Task]] = {
     "relations": LinkTask,
     "events": LinkTask,
 }
+# So many inner mentions, and this share of all, are a corpus's design and not its slips.
+_MANY, _SHARE = 10, 0.05
 
 
 def make_task(schema: Schema) -> Task:
@@ -29,10 +31,13 @@ def make_task(schema: Schema) -> Task:
 
 
 def schema_of(
-    task_name: str, sentences: Iterable[Sentence], rules: tuple[LinkRule, ...] = ()
+    task_name: str,
+    sentences: Iterable[Sentence],
+    rules: tuple[LinkRule, ...] = (),
+    nested: bool = False,
 ) -> Schema:
     """A schema with the labels that a corpus uses, the commonest first."""
-    task = make_task(Schema(task_name, (), link_rules=rules))
+    task = make_task(Schema(task_name, (), link_rules=rules, nested=nested))
     counts = task.label_counts(sentences)
     return task.schema_with(sorted(counts, key=lambda label: (-counts[label], label)))
 
@@ -45,6 +50,19 @@ def check_labels(task: Task, sentences: Iterable[Sentence], remedy: str) -> None
             if label not in known:
                 cause = f"the label '{label}' is not one of {', '.join(known)}."
                 raise UserError(cause, remedy, place=sentence.place)
+
+
+def suggest_nested(schema: Schema, sentences: Iterable[Sentence], remedy: str) -> None:
+    """Warns if many of the mentions lie inside others, and the schema is flat."""
+    if schema.nested or schema.task == "parse":
+        return
+    each = [sentence.spans for sentence in sentences if sentence.spans]
+    inner, mentions = sum(len(inner_spans(spans)) for spans in each), sum(map(len, each))
+    if inner >= max(_MANY, _SHARE * mentions):
+        log.warning(
+            "%d of the %d mentions lie inside another, where a flat model never finds them. %s",
+            *(inner, mentions, remedy),
+        )
 
 
 def check_lengths(task: Task, sentences: Iterable[Sentence]) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
@@ -110,6 +110,16 @@ class Stage(Protocol):
         """The first part of each run of parts that one question would cover."""
         return np.arange(len(prediction.marginals[self.name]))
 
+    def unit_extents(self, prediction: Prediction, units: Sequence[int]) -> list[Extent]:
+        """The text of each of these units, if the stage's parts lie on words."""
+        sentence, starts = prediction.sentence, self.units(prediction)
+        stops = [*starts[1:], len(sentence.tokens)]
+        return [sentence.extent_of(range(starts[unit], stops[unit])) for unit in units]
+
+    def deciding_parts(self, uncertainties: PerPart) -> NDArray[np.intp]:
+        """The parts that may be asked about, and of which the ratio is a share."""
+        return np.arange(len(uncertainties))
+
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         """How to ask about a part. With `whole_unit`, about all that a person sees as one."""
 
@@ -146,7 +156,7 @@ class Task(Protocol):
 
     def schema_with(self, labels: Sequence[str]) -> Schema:
         """The task's schema, with these labels, named as `label_counts` names them."""
-        return Schema(self.schema.task, tuple(labels))
+        return replace(self.schema, labels=tuple(labels), link_rules=())
 
     def caveats(self, sentence: Sentence) -> Mapping[str, int]:
         """Each kind of label that training cannot use, in words, and its cases in the sentence.

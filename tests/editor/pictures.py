@@ -35,6 +35,13 @@ def request_in(mode, task, guess, rng):
     possible = list(_questions(task, guess, rng))
     is_crowded = mode == "more questions than rows"
     asked = rng.sample(possible, min(len(possible), rng.randint(1, 4) + 6 * is_crowded))
+    if task.schema.nested:
+        collide = task.stages[0].collide
+        asked = [
+            q
+            for n, q in enumerate(asked)
+            if len(q.extents) > 1 or not any(collide(q, other) for other in asked[:n])
+        ]
     if mode == "questions" and rng.random() < 0.3:
         # As in a review, and in the tasks of older releases.
         asked = [replace(question, guess=None) for question in asked]

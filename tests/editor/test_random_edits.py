@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from ls_partial_al._editor.translation import drawing_of, edits_of
 from ls_partial_al._labelstudio.screens import make_screen
 from ls_partial_al._tasks import TASKS, make_task
 from tests.editor.pictures import MODES, node, request_in, said_by, shown_by
+from tests.nesting import nested_sample
 
 SENTENCES = int(os.environ.get("SENTENCES", "60"))
 
@@ -29,6 +31,8 @@ def on_the_page(jobs):
 
 
 def schema_for(name):
+    if name.startswith("nested "):
+        return replace(sample_schema(name.removeprefix("nested ")), nested=True)
     if name != "free relations":
         return sample_schema(name)
     # Any two mentions can be linked, which makes many more links.
@@ -39,12 +43,19 @@ def schema_for(name):
     )
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("name", [*TASKS, "free relations"])
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [
+        *product([*TASKS, "free relations"], MODES),
+        *product(["nested ner", "nested events"], ["questions", "correct"]),
+    ],
+)
 def test_what_is_stored_is_what_was_drawn_and_reopens_so(name, mode):
     schema, rng = schema_for(name), random.Random(int(os.environ.get("SEED", "0")))
     task, screen = make_task(schema), make_screen(schema)
-    guesses = rng.choices(sample_sentences(schema.task), k=SENTENCES)
+    guesses = rng.choices(
+        (nested_sample if schema.nested else sample_sentences)(schema.task), k=SENTENCES
+    )
     requests = [request_in(mode, task, guess, rng) for guess in guesses]
     jobs = [
         {"schema": schema_json(schema), "item": request_json(schema, request)}

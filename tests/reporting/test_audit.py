@@ -18,7 +18,7 @@ def audit(cli, campaign, *options):
     return json.loads(cli("audit", campaign.folder, "--json", *options).out)
 
 
-@pytest.mark.parametrize("task", ["ner", "parse", "relations", "events"])
+@pytest.mark.parametrize("task", ["ner", "parse", "relations", "events", "nested ner"])
 def test_a_second_look_turns_a_careless_auditors_agreement_into_the_true_score(
     campaign_of, cli, task
 ):

@@ -15,7 +15,7 @@ def review(cli, campaign, *options):
     return json.loads(cli("review", campaign.folder, "--json", *options).out)
 
 
-@pytest.mark.parametrize("task", ["ner", "parse", "relations", "events"])
+@pytest.mark.parametrize("task", ["ner", "parse", "relations", "events", "nested ner"])
 def test_where_annotators_differ_is_listed_asked_and_settled(campaign_of, cli, task):
     campaign, gold = campaign_of(task, asks=False)
     schema, gold = campaign.task.schema, gold[:30]
@@ -42,7 +42,7 @@ def test_where_annotators_differ_is_listed_asked_and_settled(campaign_of, cli, t
     clashes = campaign.merger.clashes()
     answer_from_gold(campaign, gold)
     assert score() > before and len(campaign.merger.clashes()) < len(clashes) / 2
-    assert task not in ("ner", "parse") or score() == 100
+    assert task not in ("ner", "parse", "nested ner") or score() == 100
 
 
 def test_a_model_that_never_saw_an_answer_finds_the_wrong_ones(new_campaign, gold, cli):

@@ -13,6 +13,7 @@ import torch
 
 from ls_partial_al._structures.assignment import PADDING, Assignment
 from ls_partial_al._structures.linear_chain import LinearChainCRF
+from ls_partial_al._structures.nested_spans import NestedSpanCRF
 from ls_partial_al._structures.order import RELATIONS, EventGraph, Order
 from ls_partial_al._structures.pairs import IndependentLabels
 from ls_partial_al._structures.spanning_tree import SpanningTreeCRF
@@ -110,6 +111,31 @@ def assignment(parts, labels, seed, scale):
     return Example(structure, [scores], parts, labels + 1, score)
 
 
+def nested_spans(lengths, labels, seed, scale, max_width=None):
+    def spans(length):
+        every = [(a, b) for b in range(length + 1) for a in reversed(range(b))]
+        return [(a, b) for a, b in every if b - a <= (max_width or length)]
+
+    table = spans(max(lengths))
+    (scores,) = random_scores(seed, scale, (len(lengths), len(table), labels + 1))
+
+    def score(row, values):
+        chosen = [span for span, value in zip(table, values, strict=False) if value]
+        if any(a < c < b < d for a, b in chosen for c, d in chosen):
+            return None
+        return scores[row, range(len(values)), values].sum()
+
+    structure = NestedSpanCRF(scores, lengths, max_width)
+    return Example(structure, [scores], [len(spans(n)) for n in lengths], labels + 1, score)
+
+
+def few_nested_spans(parts, labels, seed, scale):
+    """Spans outnumber tokens, so short rows are narrowed until brute force is quick."""
+    if max(parts) == 4:
+        return nested_spans(parts, 1, seed, scale, max_width=2)
+    return nested_spans(parts, labels if len(parts) == 1 else 1, seed, scale, 5)
+
+
 def is_transitive(pairs, values):
     """All that follows from the relations, by chains of any length, leaves each as it is."""
     no_later = set()
@@ -143,6 +169,7 @@ CASES = {
     "tree with a root relation": partial(tree, root_relation=1),
     "pairs": pairs,
     "assignment": assignment,
+    "nested spans": few_nested_spans,
 }
 # With a best structure, but no sums.
 WITHOUT_SUMS = {"order": order}

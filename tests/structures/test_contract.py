@@ -131,7 +131,8 @@ def test_distillation(build, shape):
 @for_each_case
 def test_long_sentences_with_extreme_scores_stay_finite_and_valid(build):
     example = build([150, 3], 5, 0, 50.0)
-    assert_close(example.structure.marginals()[0].sum(1), torch.ones(150, dtype=torch.float64))
+    totals = example.structure.marginals()[0].sum(1)
+    assert_close(totals, torch.ones(example.parts[0], dtype=torch.float64))
     assert example.score(0, example.structure.argmax()[0].tolist()) is not None
     example.structure.log_partition().sum().backward()
     assert all(parameter.grad.isfinite().all() for parameter in example.parameters)

@@ -8,6 +8,7 @@ from ls_partial_al import (
     Assignment,
     IndependentLabels,
     LinearChainCRF,
+    NestedSpanCRF,
     SpanningTreeCRF,
     UserError,
     distillation_loss,
@@ -22,6 +23,7 @@ BUILDERS = {
     "chain": lambda scores: LinearChainCRF(scores, SQUARE, [3, 2]),
     "tree": lambda scores: SpanningTreeCRF(scores.unsqueeze(3), [3, 2]),
     "independent": lambda scores: IndependentLabels(scores, [3, 2]),
+    "nested": lambda scores: NestedSpanCRF(scores, [2, 1]),
     "assignment": lambda scores: Assignment(scores, GROUPS.clone(), torch.arange(4) > 0),
 }
 for_each_structure = pytest.mark.parametrize("build", BUILDERS.values(), ids=BUILDERS)
@@ -88,6 +90,10 @@ def test_a_wrong_allowed_is_refused(build, allowed, message):
         (lambda: SpanningTreeCRF(SCORES[:, :, :3, None]), r"here \[any, 3, 4, any\]"),
         (lambda: SpanningTreeCRF(SCORES[..., None], root_relation=1), "no relation 1"),
         (lambda: IndependentLabels(SCORES, YES[:, :, 0]), "`lengths` has the shape"),
+        (lambda: NestedSpanCRF(SCORES[:, :2]), "a row for each of `NestedSpanCRF.spans"),
+        (lambda: NestedSpanCRF(SCORES[:, :, :1]), "one for each label"),
+        (lambda: NestedSpanCRF(SCORES, [3, 2]), "a length is 3"),
+        (lambda: NestedSpanCRF(SCORES, max_width=0), "`max_width` is 0"),
         (lambda: Assignment(SCORES, GROUPS[0], YES[0, 0]), "`groups` has the shape"),
         (lambda: Assignment(SCORES, GROUPS, torch.arange(4)), "`unique` is torch.int64"),
         (

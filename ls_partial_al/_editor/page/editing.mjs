@@ -240,8 +240,9 @@ function answered(context, sheet, selection, { labels, head }) {
  * @param {Context} context @param {Sheet} sheet @param {{start: number, end: number}} stretch
  * @param {string} label @param {Mention} [old] */
 function labelled(context, sheet, stretch, label, old) {
+  const { start, end } = stretch;
   const isAsShown = old?.isShown && old.label === label && isSame(old, stretch);
-  const mention = putMention(sheet, { start: stretch.start, end: stretch.end }, label, old);
+  const mention = putMention(context.schema, sheet, { start, end }, label, old);
   fitLinks(context.schema, sheet, mention);
   if (!isAsShown && !sheet.isWhole) {
     bringQuestions(context.schema, sheet, mention);

@@ -70,7 +70,7 @@ export function putLink(schema, sheet, from, to, labels) {
   }
   for (const end of [source, target]) {
     const label = shownLabel(end);
-    if (end.status !== "answer" && label) putMention(sheet, end, label, end);
+    if (end.status !== "answer" && label) putMention(schema, sheet, end, label, end);
   }
   if (!back) return;
   // A symmetric link is one link, whichever way it was drawn.

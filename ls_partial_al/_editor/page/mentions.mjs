@@ -1,5 +1,5 @@
 // Edits of mentions. Each changes the sheet that it is given.
-/** @import { Context, Extent, Mention, Sheet } from "./types.mjs" */
+/** @import { Context, Extent, Mention, Schema, Sheet } from "./types.mjs" */
 import { Refusal, TRIGGER } from "./types.mjs";
 
 /** @typedef {{start: number, end: number}} Stretch */
@@ -62,15 +62,17 @@ export function remove(sheet, gone, mark) {
  * Gives a stretch a label, as a new mention or in place of `old`. Returns the mention.
  *
  * It replaces the guesses of its kind that it newly touches, and the rest of their words become
- * "none". Answers may nest, but not cross.
- * @param {Sheet} sheet @param {Stretch} stretch @param {string} label @param {Mention} [old]
+ * "none". Answers may nest, but not cross. In a nested schema, so may an answer and a guess.
+ * @param {Schema} schema @param {Sheet} sheet @param {Stretch} stretch @param {string} label
+ * @param {Mention} [old]
  */
-export function putMention(sheet, stretch, label, old) {
+export function putMention(schema, sheet, stretch, label, old) {
   const isTrigger = label.startsWith(TRIGGER);
   const replaced = sheet.mentions.filter((other) => {
     if (other === old || other.isTrigger !== isTrigger || !overlap(other, stretch)) return false;
     const nests = holds(other, stretch) !== holds(stretch, other);
-    return !nests || (other.status !== "answer" && !(old && overlap(other, old)));
+    const mayNest = schema.nested || other.status === "answer" || (old && overlap(other, old));
+    return !(nests && mayNest);
   });
   // The links of a guess go to the mention that takes its place.
   const heir = old ?? replaced.find((other) => other.label) ?? replaced[0];

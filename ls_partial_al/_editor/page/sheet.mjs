@@ -77,7 +77,7 @@ export function acceptAll(context, sheet) {
   for (const arc of sheet.arcs) arc.status = arc.head !== null ? "answer" : arc.status;
   for (const mention of [...sheet.mentions]) {
     if (!sheet.mentions.includes(mention) || mention.status === "answer") continue;
-    if (mention.label) putMention(sheet, mention, mention.label, mention);
+    if (mention.label) putMention(context.schema, sheet, mention, mention.label, mention);
     else remove(sheet, mention, "known");
   }
   for (const mention of sheet.mentions) fitLinks(context.schema, sheet, mention);
@@ -153,7 +153,8 @@ export function withDrawing(context, drawing) {
     const isTrigger = label.startsWith(TRIGGER);
     const free = touched.filter((m) => m.status !== "answer" && m.isTrigger === isTrigger);
     const shown =
-      free.find((m) => isSame(m, { start, end })) ?? free.find((m) => overlap(m, { start, end }));
+      free.find((m) => isSame(m, { start, end })) ??
+      free.find((m) => overlap(m, { start, end }) && !marks.some((mark) => isSame(m, mark)));
     const said = { start, end, label, isTrigger, status: /** @type {const} */ ("answer") };
     if (shown) Object.assign(shown, said);
     else

@@ -97,6 +97,7 @@
 /**
  * @typedef {object} Schema
  * @property {"ner" | "parse" | "relations" | "events"} task
+ * @property {boolean} nested Whether mentions are expected inside mentions.
  * @property {string[]} labels Types of mention, or a tree's relations.
  * @property {Record<string, string>} descriptions
  * @property {string | null} root

@@ -34,7 +34,8 @@ export function taskLine(context, sheet) {
   }
   if (mode === "blank" && (open || context.schema.task !== "parse")) {
     const left = open ? ` ${open} open.` : "";
-    return [`${FROM_BLANK[context.schema.task]}${left} Enter sends.`, "whole"];
+    const nesting = context.schema.nested ? " Mark mentions inside mentions too." : "";
+    return [`${FROM_BLANK[context.schema.task]}${nesting}${left} Enter sends.`, "whole"];
   }
   if (open)
     return [
@@ -60,10 +61,11 @@ export function selectionLine(context, { sheet, selection }) {
         "← → move · Shift+← → or a drag takes more words",
       ];
     case "mention": {
+      const inside = context.schema.nested ? " · ↓ or a drag selects words inside it" : "";
       const link = hasLinks ? " · ↑ or a drag from its label starts a link" : "";
       return [
         `What is ${quoted(textOf(context, mentionOf(sheet, selection.id)))}?`,
-        `Shift+← → moves its end, Ctrl+← → its start, or drag a knob${link}`,
+        `Shift+← → moves its end, Ctrl+← → its start, or drag a knob${inside}${link}`,
       ];
     }
     case "link": {

@@ -53,15 +53,17 @@ def caption_rules(captions: Mapping[str, str], within: str = "") -> str:
     )
 
 
-def stylesheet(name: str, *rules: str) -> str:
+def stylesheet(name: str, *rules: str, unused: Sequence[str] = ()) -> str:
     """Joins one of the package's CSS files and more rules, as the content of a Style tag.
 
-    Browsers lack `@custom-selector`, so those are written out. Comments are left out.
+    Browsers lack `@custom-selector`, so those are written out. Those in `unused` match nothing.
+    Comments are left out.
     """
     css = "\n".join([(files(__package__) / name).read_text(encoding="utf-8").rstrip(), *rules])
     css = re.sub(r"(?ms)^ */\*.*?\*/\n", "", css)
     while found := re.search(r"@custom-selector (\S+) ([^;]+);\n", css):
-        css = css.replace(found[0], "").replace(found[1], found[2])
+        meaning = ":not(*)" if found[1] in unused else found[2]
+        css = css.replace(found[0], "").replace(found[1], meaning)
     return indent(css.strip(), "    ")
 
 

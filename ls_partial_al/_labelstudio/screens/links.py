@@ -20,7 +20,12 @@ from ls_partial_al._labelstudio.screens.lines import (
     own_relations,
     tag,
 )
-from ls_partial_al._labelstudio.screens.span_config import BORDERS_HINT, BY_CLICK, BY_KEY
+from ls_partial_al._labelstudio.screens.span_config import (
+    BORDERS_HINT,
+    BY_CLICK,
+    BY_KEY,
+    NESTED_HINT,
+)
 from ls_partial_al._labelstudio.screens.spans import SpanScreen, missing_types
 from ls_partial_al._tasks.base import full_label
 from ls_partial_al._tasks.links.graph import edges_of
@@ -84,7 +89,9 @@ class LinkScreen(SpanScreen):
 
     def label_config(self) -> str:
         """Makes the config with a text for the mentions, and rows for their links."""
-        return row_config.link_config(self._types, self._rules.labels, self._wording.source)
+        return row_config.link_config(
+            self._types, self._rules.labels, self._wording.source, self._rules.nested
+        )
 
     def is_own(self, label_config: str) -> bool:
         """Whether a config has both our rows and our controls for mentions."""
@@ -127,11 +134,16 @@ class LinkScreen(SpanScreen):
         return [*super().written(edits, request), *rows.choices_written(edits.choices), *marks]
 
     def _banner(self, request: Request) -> str:
+        nesting = [NESTED_HINT] if self._rules.nested else []
         if request.mode == "correct":
-            return rows.banner(request, rows.CORRECT_TITLE, _CORRECT_HINTS, can_vouch=True)
+            return rows.banner(
+                request, rows.CORRECT_TITLE, [*_CORRECT_HINTS, *nesting], can_vouch=True
+            )
         if request.in_full:
-            return rows.banner(request, self._wording.in_full, _IN_FULL_HINTS, can_vouch=False)
-        jobs, hints = [], [_MENTION_HINT]
+            return rows.banner(
+                request, self._wording.in_full, [*_IN_FULL_HINTS, *nesting], can_vouch=False
+            )
+        jobs, hints = [], [_MENTION_HINT, *nesting]
         if len(request.questions) > len(link_rows(request)):
             jobs.append(tag("span", {"class": "by-key"}, BY_KEY))
             jobs.append(tag("span", {"class": "by-click", "style": "display:none"}, BY_CLICK))

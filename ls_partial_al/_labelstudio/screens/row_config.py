@@ -84,7 +84,7 @@ def tree_config(relations: Sequence[str]) -> str:
     return _config("tree", relations, keys, marks, all_right, around, [stylesheet("trees.css")])
 
 
-def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> str:
+def link_config(types: Mapping[str, str], links: Sequence[str], source: str, nested: bool) -> str:
     """Makes the label config for mentions with links.
 
     `types` gives the caption of each mention's label; `source` names where a link starts.
@@ -107,7 +107,7 @@ def link_config(types: Mapping[str, str], links: Sequence[str], source: str) -> 
     )
 
     keyless = _without_keys(".mentions", len(type_keys), len(types))
-    style = [sentence_style(types), f"    {keyless}"]
+    style = [sentence_style(types, nested), f"    {keyless}"]
     marks = [
         (lines.FROM, source, FROM_KEY, "#f59e0b"),
         (NO_LINK, "no link", _NO_LINK_KEY, "#dc2626"),

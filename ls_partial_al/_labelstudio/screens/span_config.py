@@ -35,6 +35,13 @@ OPEN = "{ --while-open: block; --when-done: none; --open-edge: #d97706; --open-f
 BY_KEY = "Label each orange box: Alt+dot (.) selects the next, then press a label's key."
 BY_CLICK = "Label each orange box: click the next one, then press a label's key."
 BORDERS_HINT = "Wrong borders: label the box, then drag one of its round handles."
+_FLAT_HINT = "A mark replaces any box that it touches."
+NESTED_HINT = (
+    "Mark mentions inside mentions too. Editing one box confirms the grey ones in and around it, "
+    "so remove those that are wrong."
+)
+# Gives the captions of nested boxes room, and tells a config for nested mentions.
+NESTED_RULE = ".pal .sentence .htx-highlight:has(.htx-highlight) { padding: 5px 2px; }"
 ALERTS = {
     "if-selected": "A label's key now changes the selected mark, and Backspace removes it. Esc goes on.",
     "if-replaced": "This box has been replaced, and takes no label. Alt+dot (.) selects the next.",
@@ -58,7 +65,7 @@ _TEMPLATE = """\
       <View className="note"><Header size="5" value="${reason}"/></View>
       <View className="hint">
         <Header size="5" value="{borders} Missing entity: Esc, a label's key, then mark the text."/>
-        <Header size="5" value="Grey is the model's guess. You may leave it, or correct it like a box. A mark replaces any box that it touches."/>
+        <Header size="5" value="Grey is the model's guess. You may leave it, or correct it like a box. {overlaps}"/>
       </View>
     </View>
   </View>
@@ -71,7 +78,7 @@ _TEMPLATE = """\
       <View className="note"><Header size="5" value="${reason}"/></View>
       <View className="hint">
         <Header size="5" value="Press a label's key, then mark the text."/>
-        <Header size="5" value="What you leave unmarked counts as not an entity."/>
+        <Header size="5" value="What you leave unmarked counts as not an entity.{nested_hint}"/>
         <View className="if-guessed">
           <Header size="5" value="A guess counts only once you confirm it. To change one, click it and press a label's key, or Backspace."/>
         </View>
@@ -104,17 +111,19 @@ _TEMPLATE = """\
 """
 
 
-def span_config(labels: Sequence[str]) -> str:
+def span_config(labels: Sequence[str], nested: bool = False) -> str:
     """Makes the label config for entities."""
     sheets = stylesheet("banner.css"), stylesheet("span_screen.css", context.STYLE)
     shown = (label_tag(label, key_for(n, _KEYS), colour(n)) for n, label in enumerate(labels))
     return _TEMPLATE.format(
         revision=REVISION,
-        style="\n".join([*sheets, sentence_style({label: label for label in labels})]),
+        style="\n".join([*sheets, sentence_style({label: label for label in labels}, nested)]),
         alerts=alert_tags(ALERTS),
         by_key=BY_KEY,
         by_click=BY_CLICK,
         borders=BORDERS_HINT,
+        overlaps=NESTED_HINT if nested else _FLAT_HINT,
+        nested_hint=f" {NESTED_HINT}" if nested else "",
         reason=REASON_FIELD,
         no_key=NO_KEY,
         context=context,
@@ -127,14 +136,17 @@ def span_config(labels: Sequence[str]) -> str:
     )
 
 
-def sentence_style(types: Mapping[str, str]) -> str:
-    """Writes the CSS of a sentence with regions. `types` gives each label's caption."""
+def sentence_style(types: Mapping[str, str], nested: bool) -> str:
+    """Writes the CSS of a sentence with regions. `types` gives each label's caption.
+
+    Among `nested` mentions no box is hidden for lying in another or around it.
+    """
     captions = {QUESTION: "?", OUTSIDE: "none", UNSURE: "can't tell", **types}
     captions |= {GUESS_MARK + value: caption for value, caption in types.items()}
     boxes = [f'[class*="highlight-{OWN_ID}q{n}-"]' for n in range(_BOXES_WATCHED)]
     # One :has() cannot stand inside another, so each box needs a selector of its own.
     is_open = [
-        f".pal:has({box}:--orange:not(:--covered)):not(:has({box} :--drawn))" for box in boxes
+        f".pal:has({box}:--orange:not(:--covered)):not(:has({box} :--replacing))" for box in boxes
     ]
     is_open.append(f".pal:has(:--orange:not({', '.join(boxes)}))")
     # With nothing selected, Alt+. starts over at the first box, whatever its answer.
@@ -142,7 +154,9 @@ def sentence_style(types: Mapping[str, str]) -> str:
     rules = [f"{selector} {OPEN}" for selector in is_open]
     rules.append(f"{by_key} {{ --by-key: inline; --by-click: none; }}")
     rules += guess_caption_rules({OUTSIDE: "none", **types})
-    return stylesheet("spans.css", *rules) + "\n" + caption_rules(captions, ".sentence ")
+    rules += [NESTED_RULE] if nested else []
+    sheet = stylesheet("spans.css", *rules, unused=(":--replacing", ":--covered") if nested else ())
+    return sheet + "\n" + caption_rules(captions, ".sentence ")
 
 
 def guess_caption_rules(captions: Mapping[str, str]) -> list[str]:

@@ -33,11 +33,16 @@ class SpanScreen(Screen):
 
     def label_config(self) -> str:
         """Makes the config with one text, and a key for each label."""
-        return config.span_config(self._schema.labels)
+        return config.span_config(self._schema.labels, self._schema.nested)
 
     def is_own(self, label_config: str) -> bool:
         """Whether a config has the hidden control that tells a screen with questions."""
         return config.WITH_QUESTIONS[1] in offered(label_config, config.WITH_QUESTIONS[0])
+
+    def is_current(self, label_config: str) -> bool:
+        """Whether a config is this release's, and shows nested boxes as they are read."""
+        is_nested = config.NESTED_RULE in label_config
+        return super().is_current(label_config) and is_nested == self._schema.nested
 
     def missing_labels(self, label_config: str) -> list[str]:
         """Lists the types of entity that a config does not offer."""
@@ -80,7 +85,7 @@ class SpanScreen(Screen):
     def _sent(self, request: Request, returned: Sequence[Box] = ()) -> list[Box]:
         """The boxes that a task showed. The ids in `returned` tell which release sent it."""
         has_links = self._schema.task != "ner"
-        boxes = shown_boxes(request, has_links)
+        boxes = shown_boxes(request, has_links, self._schema.nested)
         if request.in_full:
             sent = [Box(guess_id(box.extent), box.extent, box.label) for box in boxes]
             return sent + _guesses_among([b for b in returned if b.id not in {s.id for s in sent}])

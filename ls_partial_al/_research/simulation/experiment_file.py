@@ -21,6 +21,7 @@ class Shared:
 
     title: str = ""
     task: TaskName = "ner"
+    nested: bool = False
     train: str = ""
     dev: str = ""
     test: str = ""

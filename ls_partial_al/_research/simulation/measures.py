@@ -13,7 +13,7 @@ from ls_partial_al._data.request import Request
 from ls_partial_al._data.sentence import Sentence, count_tokens
 from ls_partial_al._effort import Actions, Profile, editing, reading
 from ls_partial_al._research.simulation.plan import Row
-from ls_partial_al._selection.ratio import SAFE_MARGIN, outcomes
+from ls_partial_al._selection.ratio import SAFE_MARGIN, judged_parts, outcomes
 from ls_partial_al._tasks.base import Task
 
 NO_SELECTION: Row = dict.fromkeys(
@@ -32,10 +32,11 @@ def selection(campaign: Campaign, opened: Opened, gold: Mapping[str, Sentence]) 
     stage, truths = task.stages[-1], [gold[decoded.text] for decoded in chosen]
     margins, right = outcomes(stage, opened.predictions, truths)
     by_sentence = []
-    for decoded, truth in zip(chosen, truths, strict=True):
+    for prediction, truth in zip(opened.predictions, truths, strict=True):
+        decoded = prediction.sentence
         request = _without_pages(campaign.ledger.requests.all_for(decoded.text))[0]
         answered = stage.allowed(decoded, task.reveal(truth, request)[0]).sum(1) == 1
-        by_sentence.append(answered[stage.allowed(decoded, truth).sum(1) == 1])
+        by_sentence.append(answered[judged_parts(stage, prediction, truth)])
     asked = np.concatenate(by_sentence)
     predicted = opened.estimators[stage.name].error_rate_where_known(opened.predictions, truths)
     return {

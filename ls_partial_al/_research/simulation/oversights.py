@@ -42,13 +42,14 @@ def _mentions_left(
 
     right, shown = plain(gold), plain(guess)
     wrong = [span for span in shown if span not in right]
+    lacking = [span for span in right if span not in shown]
     # One error is a wrong guess with the mentions that it stands in the way of, or a missed one.
     errors = [
-        (span, [r for r in right if r.kind == span.kind and overlap(r.extent, span.extent)])
+        (span, [r for r in lacking if r.kind == span.kind and overlap(r.extent, span.extent)])
         for span in wrong
     ]
     hidden = [span for _, own in errors for span in own]
-    missed = [(None, [span]) for span in right if span not in shown and span not in hidden]
+    missed = [(None, [span]) for span in lacking if span not in hidden]
     for guessed, own in [*errors, *missed]:
         extents = [span.extent for span in filter(None, (guessed, *own))]
         is_marked = any(len(m) == 1 and overlap(m[0], e) for m in marked for e in extents)

@@ -102,7 +102,7 @@ def train_source(folder: Path, corpus: Corpus, job: Job, progress: Progress) -> 
 
 def source_settings(corpus: Corpus, job: Job) -> tuple[Schema, TrainingSettings]:
     """The schema and settings of the model to transfer from, which all seeds share."""
-    schema = schema_of(job.settings.schema.task, corpus.source)
+    schema = schema_of(job.settings.schema.task, corpus.source, nested=job.settings.schema.nested)
     return schema, replace(job.settings.training, seed=0, self_training="off")
 
 

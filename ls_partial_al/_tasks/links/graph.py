@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count, permutations
 from typing import NamedTuple
 
-from ls_partial_al._data.sentence import Extent, Link, Sentence, Span, in_text_order
+from ls_partial_al._data.sentence import Extent, Link, Sentence, Span, cannot_nest, in_text_order
 from ls_partial_al._tasks.spans.task import known_tokens
 
 # A mention's extent and kind. Its type may be corrected, and it is still the same mention.
@@ -94,9 +94,16 @@ def _with_ids(spans: Sequence[Span]) -> tuple[Span, ...]:
     return tuple(named.values())
 
 
-def repaired(end: Span, mentions: Iterable[Span], sentence: Sentence) -> Span | None:
-    """The mention of its kind with the best Jaccard overlap of tokens, if any overlaps."""
+def repaired(
+    end: Span, mentions: Iterable[Span], sentence: Sentence, beside: Iterable[Span] = ()
+) -> Span | None:
+    """The mention of its kind with the best Jaccard overlap of tokens, if any overlaps.
+
+    `beside` are those that stood with it. One that was inside or around it is not its correction.
+    """
     own = set(sentence.tokens_in(end.extent))
+    others = {place_of(span) for span in beside if not cannot_nest(span.extent, end.extent)}
+    mentions = (mention for mention in mentions if place_of(mention) not in others)
 
     def fit(mention: Span) -> tuple[float, bool]:
         other = set(sentence.tokens_in(mention.extent))
@@ -106,8 +113,11 @@ def repaired(end: Span, mentions: Iterable[Span], sentence: Sentence) -> Span | 
     return best if best and fit(best)[0] else None
 
 
-def with_ends(answer: Sentence, edges: Iterable[Edge]) -> Sentence:
-    """Adds the edges. An end that the answer lacks is added too, unconfirmed, if it may be one."""
+def with_ends(answer: Sentence, edges: Iterable[Edge], beside: Sequence[Span] = ()) -> Sentence:
+    """Adds the edges. An end that the answer lacks is added too, unconfirmed, if it may be one.
+
+    `beside` are the mentions that stood with the ends, as `repaired` takes them.
+    """
     edges, spans = list(edges), list(answer.spans or ())
     unknown = frozenset(range(len(answer.tokens))) - known_tokens(answer)
 
@@ -115,7 +125,7 @@ def with_ends(answer: Sentence, edges: Iterable[Edge]) -> Sentence:
         confirmed = [span for span in spans if span.source == "human"]
         if end in confirmed:
             return end
-        if mention := repaired(end, confirmed, answer):
+        if mention := repaired(end, confirmed, answer, beside):
             return mention
         return (
             replace(end, source="model") if unknown >= set(answer.tokens_in(end.extent)) else None

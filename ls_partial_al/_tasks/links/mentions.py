@@ -1,4 +1,4 @@
-"""One kind of mention as a chain of tags. Entities and triggers may overlap each other."""
+"""One kind of mention as a stage. Entities and triggers may overlap each other."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,9 @@ from ls_partial_al._data.sentence import Sentence, Span, in_text_order
 from ls_partial_al._tasks.base import Allowed, Items, Marginals, Prediction
 from ls_partial_al._tasks.links.graph import Edge, edges_of, repaired, with_edges
 from ls_partial_al._tasks.links.rules import Kind
-from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
+from ls_partial_al._tasks.spans.base import MentionFinder
+from ls_partial_al._tasks.spans.nested_stage import NestedStage
+from ls_partial_al._tasks.spans.stage import SpanStage
 from ls_partial_al._tasks.spans.task import covered, known_tokens
 
 STAGE_OF: dict[Kind, str] = {"entity": "entities", "trigger": "triggers"}
@@ -34,26 +36,26 @@ def layer(sentence: Sentence, kind: Kind) -> Sentence:
     )
 
 
-class MentionStage(SpanStage):
-    """The span stage for one kind of mention: entities, or triggers."""
+class OneKind(MentionFinder):
+    """A mixin that limits the stage after it to one kind of mention: entities, or triggers."""
 
     def __init__(self, kind: Kind, labels: Sequence[str], is_last: bool) -> None:
         super().__init__(labels)
         self.name, self._kind, self._is_last = STAGE_OF[kind], kind, is_last
 
     def allowed(self, decoded: Sentence, known: Sentence) -> Allowed:
-        """The tags that agree with the answers on this kind of mention, [token, tag]."""
-        allowed = super().allowed(decoded, layer(known, self._kind))
+        """The values that agree with the answers on this kind of mention."""
+        allowed = super().allowed(decoded, layer(known, self._kind))  # type: ignore[safe-super]
         # Whoever links a guess says that something is there, if not what.
         linked = {end for link in known.links or () for end in (link.from_id, link.to_id)}
-        guesses = [s for s in known.spans or () if s.id in linked and s.kind == self._kind]
-        guesses = [span for span in guesses if known.is_unconfirmed(span)]
-        allowed[sorted(covered(known, guesses) & known.unknown_tokens), OUTSIDE] = False
+        for span in known.spans or ():
+            if span.id in linked and span.kind == self._kind and known.is_unconfirmed(span):
+                self.require_mention(allowed, known, span.extent)
         return allowed
 
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
         """Adds the decoded mentions, and moves links to an end whose borders have changed."""
-        own = super().fill(layer(sentence, self._kind), values, marginals).spans or ()
+        own = super().fill(layer(sentence, self._kind), values, marginals).spans or ()  # type: ignore[safe-super]
         spans = [replace(span, kind=self._kind) for span in own]
         spans += [span for span in sentence.spans or () if span.kind != self._kind]
         unknown = frozenset(range(len(sentence.tokens))) - known_tokens(sentence)
@@ -83,4 +85,12 @@ class MentionStage(SpanStage):
     def question(self, prediction: Prediction, part: int, whole_unit: bool) -> Question:
         """A question on a token, or on the mention of this kind around it."""
         own = replace(prediction, sentence=layer(prediction.sentence, self._kind))
-        return super().question(own, part, whole_unit)
+        return super().question(own, part, whole_unit)  # type: ignore[safe-super]
+
+
+class MentionStage(OneKind, SpanStage):
+    """One kind of mention as a chain of tags."""
+
+
+class NestedMentionStage(OneKind, NestedStage):
+    """One kind of mention as spans that may nest."""

@@ -5,7 +5,7 @@ from ls_partial_al._data.sentence import Sentence, Span
 from ls_partial_al._tasks.base import Cost
 from ls_partial_al._tasks.links.graph import edges_of, pair_of, place_of, repaired, with_edges
 from ls_partial_al._tasks.links.rules import Rules
-from ls_partial_al._tasks.spans.task import covered, known_tokens, partly_known
+from ls_partial_al._tasks.spans.task import covered, known_tokens, partly_known, with_whole_mentions
 
 
 def ends_of(question: Question, shown: Sentence, rules: Rules) -> tuple[Span, Span]:
@@ -25,16 +25,23 @@ def reveal_links(rules: Rules, gold: Sentence, request: Request) -> tuple[Senten
 
     on_words = [q.extents[0] for q in request.asked if len(q.extents) == 1]
     on_pairs = [ends_of(q, request.sentence, rules) for q in request.asked if len(q.extents) > 1]
-    repairs = {end: repaired(end, mentions, gold) for ends in on_pairs for end in ends}
+    shown = request.sentence.spans or ()
+    repairs = {end: repaired(end, mentions, gold, shown) for ends in on_pairs for end in ends}
     changed = [
         mention
         for end, mention in repairs.items()
         if mention and (mention.extent, mention.label) != (end.extent, end.label)
     ]
-    tokens = _with_whole_mentions(gold, {n for extent in on_words for n in gold.tokens_in(extent)})
+    # Nested boxes that overlap are answered together.
+    grouped = shown if rules.nested else ()
+    tokens = with_whole_mentions(
+        gold, {n for extent in on_words for n in gold.tokens_in(extent)}, grouped
+    )
     cost = Cost(len(on_pairs) + len(changed), len(on_pairs) + len(tokens | covered(gold, changed)))
 
-    tokens = _with_whole_mentions(gold, tokens | covered(gold, filter(None, repairs.values())))
+    tokens = with_whole_mentions(
+        gold, tokens | covered(gold, filter(None, repairs.values())), grouped
+    )
     touched = [span for span in mentions if tokens >= covered(gold, [span])]
     # A pair with an end that is no mention has no gold label, and goes unanswered.
     asked = {
@@ -49,10 +56,3 @@ def reveal_links(rules: Rules, gold: Sentence, request: Request) -> tuple[Senten
         or (edge.link and edge.link.label in rules.symmetric and edge.pair[::-1] in asked)
     ]
     return with_edges(partly_known(gold, touched, tokens & known_tokens(gold)), edges), cost
-
-
-def _with_whole_mentions(gold: Sentence, tokens: set[int]) -> set[int]:
-    """The tokens, grown by every mention that lies on one of them."""
-    touched = [span for span in gold.spans or () if not tokens.isdisjoint(covered(gold, [span]))]
-    grown = tokens | covered(gold, touched)
-    return tokens if grown == tokens else _with_whole_mentions(gold, grown)

@@ -21,7 +21,7 @@ class Rules:
             self.types["trigger"] = schema.trigger_labels
         # Every type of mention, with its kind.
         self.typed = [(kind, label) for kind, labels in self.types.items() for label in labels]
-        self._rules = schema.all_rules
+        self._rules, self.nested = schema.all_rules, schema.nested
         self.symmetric = {rule.label for rule in schema.link_rules if rule.symmetric}
         self.unique = {rule.label for rule in schema.link_rules if rule.unique}
 

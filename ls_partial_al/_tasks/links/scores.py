@@ -11,7 +11,7 @@ from ls_partial_al._tasks.links.graph import Edge, edges_of
 from ls_partial_al._tasks.links.mentions import STAGE_OF, layer
 from ls_partial_al._tasks.links.rules import Rules
 from ls_partial_al._tasks.measures import Tally, ink
-from ls_partial_al._tasks.spans.scores import tally_spans
+from ls_partial_al._tasks.spans.scores import nesting_scores, tally_spans
 
 # What has to match besides the label, from the source's and the target's place and type.
 _Match = Callable[[Extent, str, Extent, str], Hashable]
@@ -36,12 +36,18 @@ def score_links(
         sides = _links(rules, truth, truth), _links(rules, guess, truth)
         for name, match in matches.items():
             tallies[name].add(*([(label, match(*ends)) for label, ends in side] for side in sides))
+    layers = {
+        kind: [[layer(s, kind) for s in side] for side in (gold, predicted)] for kind in rules.types
+    }
     mentions = {
-        STAGE_OF[kind]: tally_spans(*((layer(s, kind) for s in side) for side in (gold, predicted)))
-        for kind in rules.types
+        STAGE_OF[kind]: tally_spans(one, other, rules.nested)
+        for kind, (one, other) in layers.items()
     }
     headline = next(iter(tallies.values())).headline()
-    return headline | {name: tally.overall() for name, tally in (mentions | tallies).items()}
+    overall = {name: tally.overall() for name, tally in (mentions | tallies).items()}
+    return (
+        headline | overall | nesting_scores(layers["entity"][0], layers["entity"][1], rules.nested)
+    )
 
 
 def _links(

@@ -1,6 +1,6 @@
 """Links over the mentions that were found. A part is an ordered pair's label; 0 is no link."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -20,9 +20,9 @@ from ls_partial_al._tasks.base import (
     Stage,
 )
 from ls_partial_al._tasks.links.graph import Edge, edges_of, pair_of, place_of, with_edges
-from ls_partial_al._tasks.links.mentions import STAGE_OF
-from ls_partial_al._tasks.links.rules import Rules
+from ls_partial_al._tasks.links.rules import Kind, Rules
 from ls_partial_al._tasks.links.unique import dispute_of, unique_links
+from ls_partial_al._tasks.spans.base import MentionFinder
 from ls_partial_al._tasks.spans.task import known_tokens
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ class LinkStage(Stage):
     item_kind = "link"
     level = 1
 
-    def __init__(self, rules: Rules) -> None:
-        self._rules, self.labels = rules, rules.labels
+    def __init__(self, rules: Rules, mentions: Mapping[Kind, MentionFinder]) -> None:
+        self._rules, self.labels, self._mentions = rules, rules.labels, mentions
         self._values = {label: n for n, label in enumerate(rules.labels, 1)}
 
     def head(self, width: int) -> "nn.Module":
@@ -142,9 +142,14 @@ class LinkStage(Stage):
         return float(np.mean(list(worst.values())))
 
     def supports(self, decoded: Sentence) -> list[list[PartOf]]:
-        """For each pair, the tokens of its two mentions."""
+        """For each pair, the parts of its two mentions."""
         return [
-            [(STAGE_OF[end.kind], token) for end in ends for token in decoded.tokens_in(end.extent)]
+            [
+                (stage.name, part)
+                for end in ends
+                for stage in [self._mentions[end.kind]]
+                for part in stage.parts_of(decoded, end.extent)
+            ]
             for ends in self._rules.pairs(decoded)
         ]
 

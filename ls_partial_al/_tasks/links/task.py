@@ -19,12 +19,13 @@ from ls_partial_al._tasks.links.graph import (
     with_edges,
     with_ends,
 )
-from ls_partial_al._tasks.links.mentions import MentionStage
+from ls_partial_al._tasks.links.mentions import MentionStage, NestedMentionStage
 from ls_partial_al._tasks.links.reveal import reveal_links
 from ls_partial_al._tasks.links.rules import Rules
 from ls_partial_al._tasks.links.scores import score_links
 from ls_partial_al._tasks.links.stage import LinkStage
 from ls_partial_al._tasks.links.unique import dispute_of
+from ls_partial_al._tasks.spans.nested_stage import nested_caveats
 from ls_partial_al._tasks.spans.task import SpanTask
 
 
@@ -34,11 +35,12 @@ class LinkTask(Task):
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._rules, self._spans = Rules(schema), SpanTask(schema)
-        self._stages: list[Stage] = [
-            MentionStage(kind, labels, is_last=kind == self._rules.source_kind)
+        finder = NestedMentionStage if schema.nested else MentionStage
+        mentions = {
+            kind: finder(kind, labels, is_last=kind == self._rules.source_kind)
             for kind, labels in self._rules.types.items()
-        ]
-        self._stages.append(LinkStage(self._rules))
+        }
+        self._stages: list[Stage] = [*mentions.values(), LinkStage(self._rules, mentions)]
 
     @property
     def stages(self) -> list[Stage]:
@@ -64,9 +66,11 @@ class LinkTask(Task):
     def caveats(self, sentence: Sentence) -> dict[str, int]:
         rules, spans = self._rules, sentence.spans or ()
         links = [rules.turned(edge) for edge in self._edges(sentence) if edge.link]
-        return {
+        flat = {
             "have mentions that overlap, {} in all. All are kept with their links; the model "
-            "learns to find the outer one": self._overlapping(sentence),
+            "learns to find the outer one": self._overlapping(sentence)
+        }
+        return (nested_caveats(sentence) if rules.nested else flat) | {
             "have a pair with several links. All are kept; training uses the first": sum(
                 len(labels) > 1 for labels in self._labels(links).values()
             ),
@@ -118,7 +122,8 @@ class LinkTask(Task):
         moved = with_ends(mentions, said)
         places = {place_of(span) for span in moved.spans or ()}
         firm = [edge for edge in said if edge.link or places >= set(edge.pair)]
-        old, new = (edges_of(with_ends(mentions, edges)) for edges in (self._edges(older), firm))
+        old = edges_of(with_ends(mentions, self._edges(older), older.spans or ()))
+        new = edges_of(with_ends(mentions, firm))
         clash |= sum(bool(edge.link) for edge in old) < len(older.links or ())
         old_labels, new_labels = self._labels(old), self._labels(new)
         clash |= any(old_labels.get(pair, labels) != labels for pair, labels in new_labels.items())

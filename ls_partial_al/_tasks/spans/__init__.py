@@ -1,1 +1,1 @@
-"""Flat spans: entities, chunks."""
+"""Spans, flat or nested: entities, chunks."""

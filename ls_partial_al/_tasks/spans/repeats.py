@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._data.sentence import Sentence, cross, lies_in
 from ls_partial_al._tasks.base import Prediction
-from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
+from ls_partial_al._tasks.spans.base import OUTSIDE
+from ls_partial_al._tasks.spans.nested_stage import NestedStage
+from ls_partial_al._tasks.spans.stage import SpanStage
 
 _Name = tuple[str, ...]
 _LONGEST = 6
@@ -22,32 +24,10 @@ _UNCERTAINTY_LEFT, _MOST_ANSWERS = 0.3, 3
 
 
 class Repeats:
-    """The names on whose label the answers agree."""
+    """Passes names on in a chain of tags."""
 
     def __init__(self, stage: SpanStage, answers: Sequence[Sentence]) -> None:
-        self._stage = stage
-        marked = [
-            {
-                s.tokens_in(span.extent): span.label
-                for span in s.spans or ()
-                if span.source == "human"
-            }
-            for s in answers
-        ]
-        names = {_name(s, tokens) for s, own in zip(answers, marked, strict=True) for tokens in own}
-        votes: dict[_Name, Counter[str | None]] = defaultdict(Counter)
-        for answer, own in zip(answers, marked, strict=True):
-            for name, tokens in _found(answer, names) if answer.spans is not None else ():
-                is_inside = any(_is_inside(tokens, other) for other in own)
-                if answer.unknown_tokens.isdisjoint(tokens) and not is_inside:
-                    votes[name][own.get(tokens)] += 1
-        # Each name's first tag, and its number of answers.
-        self._names = {
-            name: (stage.begin[label], count)
-            for name, own in votes.items()
-            for label, count in own.most_common(1)
-            if label and label in stage.begin and count >= _AGREEMENT * own.total()
-        }
+        self._stage, self._names = stage, _agreed_names(answers, stage.labels)
 
     def __call__(self, known: Sentence, prediction: Prediction) -> Prediction:
         """The model's prediction for `known`, with the names that it finds plausible there."""
@@ -58,7 +38,8 @@ class Repeats:
         guessed = stage.allowed(guess, guess).argmax(1)
         tags = guessed.copy()
         for name, tokens in found:
-            begin, answers = self._names[name]
+            label, left = self._names[name]
+            begin = stage.begin[label]
             own = [begin] + [begin + 1] * (len(tokens) - 1)
             around = _with_mentions(tags, tokens)
             new = np.full(len(around), OUTSIDE)
@@ -72,13 +53,63 @@ class Repeats:
                 or not marginals[around, new].all()
             ):
                 continue
-            left = _UNCERTAINTY_LEFT ** min(answers, _MOST_ANSWERS)
             marginals[around] *= left
             marginals[around, new] += 1 - left
             tags[around] = new
         if (tags != guessed).any():
             guess = stage.fill(known, tags.tolist(), marginals)
         return replace(prediction, sentence=guess, marginals={stage.name: marginals})
+
+
+class NestedRepeats:
+    """Passes names on among nested mentions, where no guess is around them or in their way."""
+
+    def __init__(self, stage: NestedStage, answers: Sequence[Sentence]) -> None:
+        self._stage, self._names = stage, _agreed_names(answers, stage.labels)
+
+    def __call__(self, known: Sentence, prediction: Prediction) -> Prediction:
+        """The model's prediction for `known`, with the names that it finds plausible there."""
+        stage, guess = self._stage, prediction.sentence
+        if not (found := list(_found(guess, self._names))):
+            return prediction
+        marginals = prediction.marginals[stage.name].copy()
+        guessed = stage.allowed(guess, guess).argmax(1)
+        values, taken = guessed.copy(), [span.extent for span in guess.spans or ()]
+        for name, tokens in reversed(found):
+            (label, left), extent = self._names[name], guess.extent_of(tokens)
+            [part], value = stage.parts_of(guess, extent), stage.labels.index(label) + 1
+            is_in_the_way = any(cross(extent, other) or lies_in(extent, other) for other in taken)
+            if marginals[part, value] >= _PLAUSIBLE and not is_in_the_way:
+                marginals[part] *= left
+                marginals[part, value] += 1 - left
+                values[part] = value
+                taken.append(extent)
+        if (values != guessed).any():
+            guess = stage.fill(known, values.tolist(), marginals)
+        return replace(prediction, sentence=guess, marginals={stage.name: marginals})
+
+
+def _agreed_names(
+    answers: Sequence[Sentence], labels: Sequence[str]
+) -> dict[_Name, tuple[str, float]]:
+    """The names on whose label the answers agree: that label, and the uncertainty that is left."""
+    marked = [
+        {s.tokens_in(span.extent): span.label for span in s.spans or () if span.source == "human"}
+        for s in answers
+    ]
+    names = {_name(s, tokens) for s, own in zip(answers, marked, strict=True) for tokens in own}
+    votes: dict[_Name, Counter[str | None]] = defaultdict(Counter)
+    for answer, own in zip(answers, marked, strict=True):
+        for name, tokens in _found(answer, names) if answer.spans is not None else ():
+            is_inside = any(_is_inside(tokens, other) for other in own)
+            if answer.unknown_tokens.isdisjoint(tokens) and not is_inside:
+                votes[name][own.get(tokens)] += 1
+    return {
+        name: (label, _UNCERTAINTY_LEFT ** min(count, _MOST_ANSWERS))
+        for name, own in votes.items()
+        for label, count in own.most_common(1)
+        if label and label in labels and count >= _AGREEMENT * own.total()
+    }
 
 
 def _name(sentence: Sentence, tokens: range) -> _Name:

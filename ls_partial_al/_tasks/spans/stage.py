@@ -8,26 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_partial_al._data.request import Candidate, Question
-from ls_partial_al._data.sentence import Sentence, Span, in_text_order, outermost, overlap
-from ls_partial_al._tasks.base import Allowed, Items, LabelAxes, Marginals, Prediction, Stage
+from ls_partial_al._data.sentence import Extent, Sentence, Span, outermost, overlap
+from ls_partial_al._tasks.base import Allowed, LabelAxes, Marginals, Prediction
+from ls_partial_al._tasks.spans.base import CANDIDATES, OUTSIDE, MentionFinder, completed
 
 if TYPE_CHECKING:
     from torch import nn
 
-# Tag 0 is O; then each label has its B and, one higher, its I.
-OUTSIDE = 0
-_CANDIDATES = 3
 
+class SpanStage(MentionFinder):
+    """Tags each token. Tag 0 is O; then each label has its B and, one higher, its I."""
 
-class SpanStage(Stage):
-    """Tags each token with O, or with the B or I of a label."""
-
-    name = "spans"
-    item_kind = "mention"
     needs_lengths_only = True
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self.labels = labels
+        super().__init__(labels)
         self.begin = {label: 2 * n + 1 for n, label in enumerate(labels)}
         self._tags = 2 * len(labels) + 1
 
@@ -81,6 +76,14 @@ class SpanStage(Stage):
                 allowed[after, self.begin[span.label] + 1] = False
         return allowed
 
+    def require_mention(self, allowed: Allowed, known: Sentence, extent: Extent) -> None:
+        """Bars O on the unknown tokens there."""
+        allowed[sorted(known.unknown_tokens.intersection(known.tokens_in(extent))), OUTSIDE] = False
+
+    def parts_of(self, sentence: Sentence, extent: Extent) -> Sequence[int]:
+        """The tokens of this text."""
+        return sentence.tokens_in(extent)
+
     def fill(self, sentence: Sentence, values: Sequence[int], marginals: Marginals) -> Sentence:
         """Adds the spans of the decoded tags, marked as the model's, and closes open ones."""
         given = sentence.spans or ()
@@ -99,21 +102,7 @@ class SpanStage(Stage):
             # An open span that ran on keeps its id, which links may point to.
             span_id = next((span.id for span in flat if overlap(span.extent, extent)), None)
             spans.append(Span(*extent, label, "model", confidence, span_id))
-
-        unknown = range(len(values)) if sentence.spans is None else sentence.unknown_tokens
-        return replace(
-            sentence,
-            spans=in_text_order(spans),
-            unknown_tokens=frozenset(),
-            model_tokens=frozenset(
-                n for n in (*unknown, *sentence.model_tokens) if values[n] == OUTSIDE
-            ),
-            labels_seen=None,
-        )
-
-    def items(self, sentence: Sentence) -> Items:
-        """The mentions."""
-        return {(span.extent,): Candidate(span.label) for span in sentence.spans or ()}
+        return completed(sentence, spans, [tag == OUTSIDE for tag in values])
 
     def refutes(self, answer: Sentence, question: Question) -> bool | None:
         """Whether the mentions on the question's words are others than its guess."""
@@ -144,17 +133,13 @@ class SpanStage(Stage):
         if whole_unit:
             extent = guess.extent if guess else likeliest
         by_tag = marginals[sentence.tokens_in(extent)].sum(0)
-        ranked = np.argsort(-(by_tag[1::2] + by_tag[2::2]), kind="stable")[:_CANDIDATES]
+        ranked = np.argsort(-(by_tag[1::2] + by_tag[2::2]), kind="stable")[:CANDIDATES]
         candidates = tuple(Candidate(self.labels[label]) for label in ranked)
         question = Question(self.name, (extent,), candidates=candidates)
         # A piece of a longer guess is not guessed to be a mention.
         if guess and guess.extent != extent:
             return question
         return replace(question, guess=Candidate(guess.label if guess else None))
-
-    def collide(self, one: Question, other: Question) -> bool:
-        """Whether both questions are on words, and these overlap."""
-        return len(other.extents) == 1 and overlap(one.extents[0], other.extents[0])
 
     def _learnable(self, spans: Sequence[Span]) -> list[Span]:
         return outermost(span for span in spans if span.label in self.begin)

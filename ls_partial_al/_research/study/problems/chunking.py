@@ -11,7 +11,8 @@ from ls_partial_al._errors import UserError
 from ls_partial_al._research.study.examples import UNKNOWN, Examples, Values, agreeing, f1, numbered
 from ls_partial_al._structures.linear_chain import LinearChainCRF
 from ls_partial_al._tasks.base import Allowed
-from ls_partial_al._tasks.spans.stage import OUTSIDE, SpanStage
+from ls_partial_al._tasks.spans.base import OUTSIDE
+from ls_partial_al._tasks.spans.stage import SpanStage
 
 
 class Chunking:
