@@ -1,19 +1,22 @@
 """Passes the label that people gave a name on to its repeats, as the model's guess."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ls_partial_al._data.sentence import Sentence, cross, lies_in
-from ls_partial_al._tasks.base import Prediction
-from ls_partial_al._tasks.spans.base import OUTSIDE
+from ls_partial_al._tasks.base import Marginals, Prediction
+from ls_partial_al._tasks.spans.base import OUTSIDE, MentionFinder
 from ls_partial_al._tasks.spans.nested_stage import NestedStage
 from ls_partial_al._tasks.spans.stage import SpanStage
 
 _Name = tuple[str, ...]
+_Found = Sequence[tuple[_Name, range]]
 _LONGEST = 6
 # The share of a name's answers that must agree on its label.
 _AGREEMENT = 0.9
@@ -21,12 +24,13 @@ _AGREEMENT = 0.9
 _PLAUSIBLE = 0.05
 # What is left of the model's uncertainty about a name, for each of the first answers on it.
 _UNCERTAINTY_LEFT, _MOST_ANSWERS = 0.3, 3
+_Stage = TypeVar("_Stage", bound=MentionFinder)
 
 
-class Repeats:
-    """Passes names on in a chain of tags."""
+class _Repeats(ABC, Generic[_Stage]):
+    """The names on whose label the answers agree."""
 
-    def __init__(self, stage: SpanStage, answers: Sequence[Sentence]) -> None:
+    def __init__(self, stage: _Stage, answers: Sequence[Sentence]) -> None:
         self._stage, self._names = stage, _agreed_names(answers, stage.labels)
 
     def __call__(self, known: Sentence, prediction: Prediction) -> Prediction:
@@ -36,10 +40,28 @@ class Repeats:
             return prediction
         marginals = prediction.marginals[stage.name].copy()
         guessed = stage.allowed(guess, guess).argmax(1)
-        tags = guessed.copy()
+        values = guessed.copy()
+        self._pass_on(guess, found, values, marginals)
+        if (values != guessed).any():
+            guess = stage.fill(known, values.tolist(), marginals)
+        return replace(prediction, sentence=guess, marginals={stage.name: marginals})
+
+    @abstractmethod
+    def _pass_on(
+        self, guess: Sentence, found: _Found, values: NDArray[np.intp], marginals: Marginals
+    ) -> None:
+        """Writes the names that were found into the guess's values and marginals."""
+
+
+class Repeats(_Repeats[SpanStage]):
+    """Passes names on in a chain of tags."""
+
+    def _pass_on(
+        self, guess: Sentence, found: _Found, tags: NDArray[np.intp], marginals: Marginals
+    ) -> None:
         for name, tokens in found:
             label, left = self._names[name]
-            begin = stage.begin[label]
+            begin = self._stage.begin[label]
             own = [begin] + [begin + 1] * (len(tokens) - 1)
             around = _with_mentions(tags, tokens)
             new = np.full(len(around), OUTSIDE)
@@ -56,25 +78,15 @@ class Repeats:
             marginals[around] *= left
             marginals[around, new] += 1 - left
             tags[around] = new
-        if (tags != guessed).any():
-            guess = stage.fill(known, tags.tolist(), marginals)
-        return replace(prediction, sentence=guess, marginals={stage.name: marginals})
 
 
-class NestedRepeats:
+class NestedRepeats(_Repeats[NestedStage]):
     """Passes names on among nested mentions, where no guess is around them or in their way."""
 
-    def __init__(self, stage: NestedStage, answers: Sequence[Sentence]) -> None:
-        self._stage, self._names = stage, _agreed_names(answers, stage.labels)
-
-    def __call__(self, known: Sentence, prediction: Prediction) -> Prediction:
-        """The model's prediction for `known`, with the names that it finds plausible there."""
-        stage, guess = self._stage, prediction.sentence
-        if not (found := list(_found(guess, self._names))):
-            return prediction
-        marginals = prediction.marginals[stage.name].copy()
-        guessed = stage.allowed(guess, guess).argmax(1)
-        values, taken = guessed.copy(), [span.extent for span in guess.spans or ()]
+    def _pass_on(
+        self, guess: Sentence, found: _Found, values: NDArray[np.intp], marginals: Marginals
+    ) -> None:
+        stage, taken = self._stage, [span.extent for span in guess.spans or ()]
         for name, tokens in reversed(found):
             (label, left), extent = self._names[name], guess.extent_of(tokens)
             [part], value = stage.parts_of(guess, extent), stage.labels.index(label) + 1
@@ -84,9 +96,6 @@ class NestedRepeats:
                 marginals[part, value] += 1 - left
                 values[part] = value
                 taken.append(extent)
-        if (values != guessed).any():
-            guess = stage.fill(known, values.tolist(), marginals)
-        return replace(prediction, sentence=guess, marginals={stage.name: marginals})
 
 
 def _agreed_names(
