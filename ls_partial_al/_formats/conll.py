@@ -16,6 +16,7 @@ from ls_partial_al._formats.conll_layout import (
     Row,
     Rows,
     find_layout,
+    no_words,
     rows_of,
     without_gaps,
 )
@@ -107,7 +108,8 @@ def read_rows(rows: Rows, file: TextFile, reading: Reading) -> Iterator[Sentence
     if not survey.sentences:
         cause = f"the file holds only comments, headings or {DOCSTART} lines."
         raise no_sentences(cause, file.name)
-    _check_words(survey, file)
+    if 2 * len(survey.empty_words) > survey.endings.total():
+        raise no_words(file.place(survey.empty_words[0]))
     widths = {width for width, _ in survey.endings}
     if len(widths) > 1 and min(widths) > 1 and all(map(_has_only_tags, rows())):
         rows = _with_width(rows, max(widths))
@@ -163,15 +165,6 @@ def _blocks(rows: Iterable[Row], file: TextFile, reading: Reading) -> Iterator[_
         elif row.line.strip():
             block.comments.append(row)
     yield block
-
-
-def _check_words(survey: _Survey, file: TextFile) -> None:
-    if 2 * len(survey.empty_words) > survey.endings.total():
-        raise UserError(
-            "the column of the words is empty, here and on most other lines.",
-            "Fill in the words. Some corpora come without them, as their text is licensed.",
-            place=file.place(survey.empty_words[0]),
-        )
 
 
 def _has_only_tags(row: Row) -> bool:
@@ -324,7 +317,7 @@ def write(sentences: Iterable[Sentence], warnings: ConversionWarnings) -> Iterat
             warnings["closed span ends that read back as open"] += looks_open and not span.open_end
         yield from _docstart_lines(sentence.extra.get(_DOCSTARTS_BEFORE), middle_width + depth)
         columns = sentence.columns or [()] * len(tags)
-        layers = [[]] * (depth - len(inner)) + inner[::-1]
+        layers = [list[Span]()] * (depth - len(inner)) + inner[::-1]
         by_token = zip(*(_layer_tags(sentence, layer) for layer in layers), tags, strict=True)
         for word, middle, own in zip(sentence.words, columns, by_token, strict=True):
             cells = [word, *_padded(middle, middle_width, "_"), *map(str, own)]

@@ -20,7 +20,8 @@ CONLLU_WORD = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){5}\t(?:\d+|_)\t")
 _SAMPLE_ROWS = 2000
 _MOST_TITLE_ROWS = 20
 _KEY_AND_VALUE = re.compile(r"#+ *\w[\w. ]{0,40}=[^\t]*")
-_NUMBER = re.compile(r"[0-9]{1,9}")
+# Data frames and spreadsheets write 12 as 12.0 or 1.2E+01.
+_NUMBER = re.compile(r"\d{1,9}(?:\.0+|(?:\.\d+)?E\+0\d)?")
 # CoNLL-U's line for a word that the next lines take apart.
 _RANGE = re.compile(r"[0-9]{1,9}-[0-9]{1,9}")
 
@@ -52,9 +53,15 @@ def without_gaps(cells: list[str]) -> list[str]:
 
 
 def rows_of(file: TextFile) -> Iterator[Row]:
-    """A row for each line, or for each word if a line is a sentence of `word|tag` items."""
-    mark = inline_mark(file.beginning[:_SAMPLE_ROWS])
+    """A row for each line, or for each word if a line holds a whole tagged sentence."""
+    sample = file.beginning[:_SAMPLE_ROWS]
+    mark = inline_mark(sample)
+    has_runs = end_in_tag_runs(sample)
     for number, line in enumerate(file.lines(), 1):
+        if has_runs:
+            words, _, tags = line.partition("\t")
+            yield from word_by_word(words, tags, number, file)
+            continue
         if not mark:
             yield Row(number, line, split_cells(line) if line.strip() else [])
             continue
@@ -62,6 +69,28 @@ def rows_of(file: TextFile) -> Iterator[Row]:
         for item in line.split():
             yield Row(number, item, item.rsplit(separator, count))
         yield Row(number, "", [])
+
+
+def are_tag_runs(cells: Sequence[str]) -> bool:
+    """Whether most cells hold the tags of a whole sentence, with spaces between."""
+    runs = (cell.split(" ") for cell in cells if "\t" not in cell)
+    return 2 * sum(len(run) > 1 and all(map(_is_known, run)) for run in runs) > len(cells)
+
+
+def end_in_tag_runs(lines: Sequence[str]) -> bool:
+    """Whether most lines are a sentence, a tab, and all its tags."""
+    return are_tag_runs([line.rstrip().partition("\t")[2] for line in lines[:100]])
+
+
+def word_by_word(words: str, tags: str, line_number: int, file: TextFile) -> Iterator[Row]:
+    """The rows of a sentence whose words and tags each stand in one cell."""
+    if len(words.split()) != len(tags.split()):
+        cause = f"this sentence has {len(words.split())} words, but {len(tags.split())} tags."
+        remedy = "Give each word one tag, with spaces between the words and between the tags."
+        raise UserError(cause, remedy, place=file.place(line_number))
+    for word, tag in zip(words.split(), tags.split(), strict=True):
+        yield Row(line_number, f"{word} {tag}", [word, tag])
+    yield Row(line_number, "", [])
 
 
 def inline_mark(lines: Sequence[str]) -> tuple[str, int] | None:
@@ -102,8 +131,9 @@ class Numbering:
 
     def __init__(self, column: int, sample: Sequence[str]) -> None:
         self.column = column
-        steps = [int(b) - int(a) for a, b in pairwise(filter(_NUMBER.fullmatch, sample))]
+        steps = [float(b) - float(a) for a, b in pairwise(filter(_NUMBER.fullmatch, sample))]
         self.counts_tokens = bool(steps) and 2 * steps.count(1) > len(sample) - 1
+        self.restarts = self.counts_tokens and min(steps) < 0
         repeats = sum(after in (before, "") for before, after in pairwise(sample))
         self.names_sentences = 2 * repeats >= len(sample) - 1 and not self.counts_tokens
 
@@ -112,13 +142,17 @@ class Numbering:
         if not self.counts_tokens:
             return value != before
         are_numbers = _NUMBER.fullmatch(before) and _NUMBER.fullmatch(value)
-        return bool(are_numbers) and int(value) <= int(before)
+        return bool(are_numbers) and float(value) <= float(before)
 
 
 def with_breaks(rows: Iterable[Row], numberings: Sequence[Numbering]) -> Iterator[Row]:
     """The rows, with an empty one wherever a numbering shows that a sentence begins."""
     latest: dict[int, str] = {}
+    # Where tokens are counted from the start of each sentence, a blank line adds nothing.
+    skips_blanks = any(each.restarts for each in numberings)
     for row in rows:
+        if skips_blanks and not (row.cells or row.line.strip()):
+            continue
         for each in numberings:
             if value := "".join(row.cells[each.column : each.column + 1]):
                 if each.begins(latest.get(each.column, value), value):
@@ -208,9 +242,22 @@ def find_layout(rows: Rows, file: TextFile) -> Layout:
             break
         layout.numberings.append(numbering)
     count = len(layout.numberings)
+    if count and len(tag_columns_of([cells[count:] for cells in table])) == layout.width - count:
+        raise no_words(file.place(body[len(heading)].line_number))
     names = heading[-1].cells[count:] if heading and len(heading[-1].cells) == layout.width else []
-    layout.order = _order([cells[count:] for cells in table], names, is_numbered=count > 0)
+    layout.order = _order(
+        [cells[count:] for cells in table], names, is_foreign=bool(count or names)
+    )
     return layout
+
+
+def no_words(place: str) -> UserError:
+    """The error for a file that has tags, but not the words that they are about."""
+    return UserError(
+        "the column of the words is empty, here and on most other lines.",
+        "Fill in the words. Some corpora come without them, as their text is licensed.",
+        place=place,
+    )
 
 
 def _heading(sample: Sequence[Row], body: Sequence[Row]) -> list[Row]:
@@ -225,7 +272,7 @@ def _heading(sample: Sequence[Row], body: Sequence[Row]) -> list[Row]:
     for n, (line_number, line, cells) in enumerate(first, 1):
         names = [plain(cell) for cell in cells]
         has_word = any(WORD_NAME.fullmatch(name) or name == "text" for name in names)
-        are_names = has_word and any(map(TAG_NAME.fullmatch, names))
+        are_names = has_word and (len(cells) > 2 or any(map(TAG_NAME.fullmatch, names)))
         is_odd = len(without_gaps(cells)) != width
         stands_apart = line_number + 1 in blank_lines and (is_odd or has_prefixes)
         if are_names or stands_apart or (is_odd and len(line.split()) > 2):
@@ -233,13 +280,13 @@ def _heading(sample: Sequence[Row], body: Sequence[Row]) -> list[Row]:
     return first[:count]
 
 
-def _order(table: Sequence[Sequence[str]], names: Sequence[str], is_numbered: bool) -> list[int]:
+def _order(table: Sequence[Sequence[str]], names: Sequence[str], is_foreign: bool) -> list[int]:
     """The columns with the word first and the tags last. Empty if that is how they stand."""
     columns = list(range(len(table[0]))) if table else []
     tags = tag_columns_of(table)
     last_cells = {cells[-1] for cells in table}
-    # Our own unlabelled output ends in _, which a numbered file has for an empty column.
-    ends_in_tags = "O" in last_cells or ("_" in last_cells and not is_numbered)
+    # Our own unlabelled output ends in _, which a file with numbers or names has for an empty cell.
+    ends_in_tags = "O" in last_cells or ("_" in last_cells and not is_foreign)
     if ends_in_tags or any(n in tags for n in columns[-1:]):
         tags = []
     others = [n for n in columns if n not in tags]

@@ -17,6 +17,7 @@ from ls_partial_al._formats.ace import is_named_like_a_document
 from ls_partial_al._formats.conll_layout import (
     CONLLU_WORD,
     DOCSTART,
+    end_in_tag_runs,
     has_tag_column,
     inline_mark,
     split_cells,
@@ -42,7 +43,7 @@ _SAMPLE_LINES = 1000
 _MOST_TITLE_LINES = 20
 _JSON_OBJECT = re.compile(r"""\s*\{\s*(?:["'“].*:|"\w|\w+\s*:|\}\s*$)""")
 _BRAT_SPAN = re.compile(r"T\d+\t\S+ \d+ \d+")
-_TAG_AFTER_COMMA = re.compile(r'[,;|]"?(?:O|[BI]-[^\s,;]+)\s*$')
+_TAG_AFTER_COMMA = re.compile(r'(?:[,;|]"?|\t")(?:O|[BI]-[^\s,;]+)"?\s*$')
 # Prose may end in "e-mail", "U-turn" or "I-95", but hardly in one of these.
 _PLAIN_TAG = re.compile(r"[O_]|[BI]-\D.*|[ESLU]-[A-Z_]{2,}|[A-Z]{2,}[-_][BI]|[BI]_[A-Z]{2,}")
 _SAMPLE_RECORDS = 50
@@ -164,7 +165,7 @@ def _format_of(record: dict[str, Any], in_array: bool, text_field: str | None) -
         return "oneie"
     if "entities" in record or "relations" in record:
         return "spert"
-    if any(map(names_labels, record)):
+    if "spans" in record or any(map(names_labels, record)):
         return None
     if "sent_id" in record or "wnd_id" in record:
         return "oneie"
@@ -193,9 +194,8 @@ def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
 
 
 def _is_pubtator(sample: Sequence[str]) -> bool:
-    """Whether a title comes early, and most lines are about an article that has one."""
-    passages = [match for line in sample if (match := PUBTATOR_PASSAGE.match(line))]
-    ids = {match[1].strip() for match in passages if match[2] == "t"}
+    """Whether a title or abstract comes early, and most lines begin with the id of one."""
+    ids = {match[1].strip() for line in sample if (match := PUBTATOR_PASSAGE.match(line))}
     return any(map(PUBTATOR_PASSAGE.match, sample[:_MOST_TITLE_LINES])) and _most(
         sample, lambda line: re.split(r"[|\t]", line, maxsplit=1)[0].strip() in ids
     )
@@ -214,7 +214,11 @@ def _is_conllu(sample: Sequence[str], suffix: str) -> bool:
 def _is_tagged(sample: Sequence[str]) -> bool:
     rows = [split_cells(line) for line in sample if not line.startswith("#")]
     rows = rows or [split_cells(line) for line in sample]
-    if any(cells[0] == DOCSTART for cells in rows) or inline_mark(sample):
+    if (
+        any(cells[0] == DOCSTART for cells in rows)
+        or inline_mark(sample)
+        or end_in_tag_runs(sample)
+    ):
         return True
     tags = [cells[-1] for cells in rows if len(cells) > 1 and parse_tag(cells[-1])]
     if 2 * len(tags) >= len(rows):

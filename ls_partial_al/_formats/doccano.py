@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
+import regex
+
 from ls_partial_al._data.codec import sentence_from_json, with_labels
 from ls_partial_al._data.json_field import Field, without, without_nulls
 from ls_partial_al._data.sentence import Extent, Sentence
@@ -22,6 +24,7 @@ from ls_partial_al._formats.reading import Reading, Remarks
 
 # Its releases and kinds of project differ in these names.
 SPAN_KEYS = ("entities", "label", "labels", "annotations")
+_INSIDE_A_WORD = regex.compile(r"(?<=\w)\w")
 _TEXT_KEYS = ("text", "data")
 _TAKEN = ("id", "text", "relations", *SPAN_KEYS)
 
@@ -68,7 +71,12 @@ def _document(record: Field, key: str | None, reading: Reading) -> Sentence:
         reading.remarks.add(remark, record.place)
     spans = _in_code_points([_span(item) for item in given.items()], bare, reading.remarks)
     links = record.optional("relations", lambda field: list(map(_link, field.items())))
-    return with_labels(bare, {"spans": spans, "links": links})
+    document = with_labels(bare, {"spans": spans, "links": links})
+    for edge in (edge for span in document.spans or () for edge in span.extent):
+        if _INSIDE_A_WORD.match(bare.text, edge) and len(bare.tokens_in((edge - 1, edge + 1))) == 1:
+            remark = "span edges inside a word (check that the text is as it was annotated)"
+            reading.remarks.add(remark, record.place)
+    return document
 
 
 def _span(item: Field) -> dict[str, Any]:

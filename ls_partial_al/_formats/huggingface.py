@@ -35,7 +35,7 @@ COLUMNS: Mapping[str, str | list[str]] = {
     "details": "string",
     "format_version": "int64",
 }
-_WORD_KEYS = ("tokens", "words", "token")
+_WORD_KEYS = ("tokens", "words", "token", "sentence")
 _TAG_KEYS = ("ner_tags", "ner_tag", "ner_labels", "ner", "bio_tags", "tags", "labels", "label")
 # The label that PyTorch's losses pass over, and that of `datasets` for a hidden test set.
 _NO_TAG = (None, -100, -1)

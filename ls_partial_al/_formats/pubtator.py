@@ -50,6 +50,7 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     """Reads each article, and splits it into sentences. A file with no mention is unlabelled."""
     is_labelled = any(_is_mention(cells) for each in _articles(file) for _, cells in each.lines)
     for article in _articles(file):
+        _trim_title(article)
         document = _document(article, is_labelled, reading)
         if not document.tokens:
             reading.remarks.leave_out("articles with no text", article.place)
@@ -95,6 +96,21 @@ def _articles(file: TextFile) -> Iterator[_Article]:
 def _is_mention(cells: Sequence[str]) -> bool:
     """A relation has its type where a mention has its start."""
     return not any(map(str.isalpha, cells[0]))
+
+
+def _trim_title(article: _Article) -> None:
+    """Drops the spaces after the title if the offsets do not count them."""
+    text = f"{article.title} {article.abstract or ''}"
+    for _, (start, end, quoted, *_) in article.lines:
+        if (
+            _OFFSET.fullmatch(start)
+            and _OFFSET.fullmatch(end)
+            and text[int(start) : int(end)] != quoted
+        ):
+            trimmed = f"{article.title.rstrip()} {article.abstract or ''}"
+            if trimmed[int(start) : int(end)] == quoted:
+                article.title = article.title.rstrip()
+            return
 
 
 def _document(article: _Article, is_labelled: bool, reading: Reading) -> Sentence:

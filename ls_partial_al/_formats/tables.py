@@ -14,7 +14,7 @@ from ls_partial_al._data.document import START_KEY
 from ls_partial_al._data.json_field import Field, without
 from ls_partial_al._data.sentence import Sentence
 from ls_partial_al._data.tokenizer import is_spacing
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import UserError, log
 from ls_partial_al._formats import fields, jsonl, label_studio
 from ls_partial_al._formats.conversion_warnings import (
     RIVALS_LOST,
@@ -73,6 +73,12 @@ def read(file: TextFile, reading: Reading) -> Iterator[Sentence]:
     if not is_ours and "spans" not in names and _is_from_label_studio(table):
         rows = lambda: _reduced_rows(table, names, text)  # noqa: E731
         return label_studio.read_rows(rows, file, replace(reading, text_field=text))
+    if "spans" not in names and {"start", "end"} <= set(map(fields.plain, names)):
+        log.warning(
+            '%s: if "start" and "end" give a span a row, those are not read. Give each text one '
+            'row, with a column "spans" that holds them as jsonl does.',
+            file.name,
+        )
     sentences = _sentences(table, names, text, reading)
     return jsonl.with_warnings(sentences, only_lists_are_labels=True)
 

@@ -12,8 +12,10 @@ from ls_partial_al._formats.conll_layout import (
     WORD_NAME,
     Numbering,
     Row,
+    are_tag_runs,
     tag_columns_of,
     with_breaks,
+    word_by_word,
 )
 from ls_partial_al._formats.reading import Reading
 from ls_partial_al._formats.table_rows import Table, are_tags
@@ -35,6 +37,12 @@ def read_tokens(table: Table, reading: Reading) -> Iterator[Sentence] | None:
     if not (table.header_line or reading.text_field):
         return conll.read_any_layout(lambda: _plain_rows(table), table.file, reading)
     sample = [row.cells for row in islice(_plain_rows(table, ""), _SAMPLE_ROWS) if row.cells]
+    if runs := _text_and_tag_runs(table, sample, reading.text_field):
+        if len(table.names) > len(runs):
+            reading.remarks.add(
+                "columns besides the words and their tags left out", table.file.name
+            )
+        return conll.read_rows(lambda: _sentence_rows(table, *runs), table.file, reading)
     if not (columns := _word_and_tag(table, sample, reading.text_field)):
         return None
     numberings = _numberings(table, sample, columns)
@@ -49,6 +57,25 @@ def _plain_rows(table: Table, empty: str = "_") -> Iterator[Row]:
             yield Row(line_number, table.delimiter.join(given), cells)
         else:
             yield Row(line_number, "", [])
+
+
+def _text_and_tag_runs(
+    table: Table, sample: Sequence[list[str]], text_field: str | None
+) -> tuple[int, int] | None:
+    """The columns of the sentences and of their tags, if a cell holds all of a sentence's."""
+    columns = range(len(table.names))
+    tags = [n for n in columns if are_tag_runs([cells[n] for cells in sample])]
+    texts = [table.names.index(name) for name in fields.text_fields(table.names, text_field)]
+    text = texts[0] if len(texts) == 1 else table.column(WORD_NAME)
+    return (text, tags[-1]) if tags and text is not None else None
+
+
+def _sentence_rows(table: Table, text: int, tags: int) -> Iterator[Row]:
+    for line_number, cells in table.rows():
+        unknown = " _" * len(cells[text].split())
+        yield from word_by_word(
+            cells[text], cells[tags].strip() or unknown, line_number, table.file
+        )
 
 
 def _word_and_tag(
@@ -108,10 +135,10 @@ def _numberings(table: Table, sample: Sequence[list[str]], taken: Sequence[int])
 
 def _rows(table: Table, word: int, tag: int, numberings: Sequence[Numbering]) -> Iterator[Row]:
     """The rows as CoNLL's. A blank one ends a sentence, unless a column numbers the sentences."""
-    has_numbers = table.column(_SENTENCE_NAME) is not None
-    taken = {word, tag, *(numbering.column for numbering in numberings)}
+    sentence = table.column(_SENTENCE_NAME)
+    taken = {word, tag, sentence, *(each.column for each in numberings if each.counts_tokens)}
     between = [n for n in range(len(table.names)) if n not in taken]
-    rows = (row for row in _plain_rows(table, "") if row.cells or not has_numbers)
+    rows = (row for row in _plain_rows(table, "") if row.cells or sentence is None)
     for row in with_breaks(rows, numberings):
         if not (cells := row.cells):
             yield row

@@ -11,6 +11,7 @@ SENTENCES = [
     [("Bergen", "B-LOC"), ("cheered", "O"), (".", "O")],
 ]
 RIGHT = ["#5 [Ida Lund|PER] won .", "[Bergen|LOC] cheered ."]
+RUNS = ["\t".join(map(" ".join, zip(*rows, strict=True))) for rows in SENTENCES]
 
 
 def laid_out(line, between="\n", top="", before="", end="\n"):
@@ -48,6 +49,12 @@ LAYOUTS = {
     "table whose ids restart": laid_out("{n},{word},X,{tag}", "", "id,text,upos,ner\n"),
     "table whose id is the sentence's": laid_out("{s};{word};{tag}", "", "id;word;tag\n"),
     "table of documents": laid_out("d{s},1,{word},{tag}", "", "doc,sentence,word,tag\n"),
+    "table with ids such as 1.0": laid_out("{n}.0,{word},{tag}", "", "id,word,tag\n"),
+    "table with stray empty rows": laid_out("{n},{word},{tag}\n,,", "", "id,word,tag\n"),
+    "quotes and tabs": laid_out('"{word}"\t"{tag}"'),
+    "named columns that end in _": laid_out("{word}\t{tag}\t_", top="TOKEN\tNE-LIT\tMISC\n"),
+    "a cell of tags": "\n".join(RUNS),
+    "table with a cell of tags": "\n".join(["sentence,tags", *RUNS]).replace("\t", ","),
     "table with no header": laid_out("{n},{word},{tag}", ""),
     "table with tags of any name": laid_out("{word},{tag}", top="text,gold\n"),
     "CoNLL-U Plus": laid_out("{n}\t{tag}\t{word}", top="# global.columns = ID X:NE FORM\n"),
@@ -85,7 +92,9 @@ def test_the_whole_file_settles_what_a_tag_means(read, chunks, tags, found):
     assert chunks(read(content, format="conll")) == found
 
 
-@pytest.mark.parametrize("content", ["word,tag\n,B-PER\n,O\n", "\tB-PER\n\tO\n\tO\n"])
+@pytest.mark.parametrize(
+    "content", ["word,tag\n,B-PER\n,O\n", "\tB-PER\n\tO\n\tO\n", "1\t\tB-PER\tO\n2\t\tO\tO\n"]
+)
 def test_tags_without_words_are_refused(saved, refusal, content):
     assert "the column of the words is empty" in refusal(saved(content))
 
@@ -129,3 +138,7 @@ def test_of_two_spans_on_the_same_words_the_outer_columns_stays_first(read, writ
     sentences = read("Bergen B-ORG B-LOC\nbeat O O\nBrann B-ORG O\n")
     for each in (sentences, read(written(sentences, "conll"))):
         assert [label for _, label in chunks(each)] == ["ORG", "LOC", "ORG"]
+
+
+def test_a_cell_of_tags_must_have_one_for_each_word(saved, refusal):
+    assert "line 2: this sentence has 3 words, but 2" in refusal(saved("a b\tO O\nc d e\tO O\n"))

@@ -95,3 +95,8 @@ def test_unlabelled_sentence_stays_so_beside_a_labelled_one(written, read, forma
     records = {"text": "Go on"}, {"text": TEXT, "spans": SPANS}
     first, second = read(written(list(map(sentence_from_json, records)), format))
     assert (first.spans, markup(second)) == (None, RIGHT)
+
+
+def test_doccanos_offsets_that_cut_a_word_are_pointed_out(lines, caplog):
+    lines({"text": TEXT, "label": TRIPLES}, {"text": f" {TEXT}", "label": TRIPLES})
+    assert "as it was annotated): 2 (first in line 2)" in caplog.text

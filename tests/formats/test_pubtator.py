@@ -43,3 +43,7 @@ def test_file_with_no_mention_is_unlabelled(read):
 )
 def test_fault_is_named_with_its_line(saved, refusal, old, new, message):
     assert message in refusal(saved(ARTICLES.replace(old, new)))
+
+
+def test_spaces_at_the_ends_of_lines_do_not_shift_the_mentions(read, chunks):
+    assert chunks(read(ARTICLES.replace("\n", " \n"))) == chunks(read(ARTICLES))

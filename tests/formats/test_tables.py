@@ -121,3 +121,8 @@ def test_unclear_text_column_is_settled_by_the_flag(saved, read, refusal):
 def test_broken_row_is_named(saved, refusal, row, cause):
     message = refusal(saved(f'id,text,spans\n1,"a\nb",[]\n{row}\n', "a.csv"))
     assert "line 4: " in message and cause in message
+
+
+def test_a_span_a_row_is_pointed_out(read, caplog):
+    assert read("text,start,end,label\nIda won,0,3,PER\n", "a.csv")[0].spans is None
+    assert 'a column "spans"' in caplog.text
