@@ -13,6 +13,7 @@ OUTSIDE_THE_CORE = {
     "_labelstudio",
     "_llm",
     "_server",
+    "_shipping",
     "ml_backend",
 }
 ALLOWED = {

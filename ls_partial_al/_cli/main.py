@@ -16,6 +16,7 @@ from ls_partial_al._cli import (
     live,
     models,
     searching,
+    shipping,
     simulate,
     study,
     team,
@@ -54,6 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         upkeep,
         files,
         models,
+        shipping,
         simulate,
         study,
     ):

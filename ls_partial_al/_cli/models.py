@@ -98,7 +98,9 @@ def _train(arguments: argparse.Namespace) -> None:
     if arguments.self_train:
         unanswered = [s for s in sentences if not answered_parts(task, s)]
         model = train_student(model, settings, answered, unanswered, run)
-    save_model(model, arguments.out)
+    reading = {name: getattr(arguments, name) for name in ("encoding", "documents", "text_field")}
+    source = {"path": str(arguments.train.resolve()), "format": arguments.source_format, **reading}
+    save_model(model, arguments.out, trained_on=source)
     shutil.rmtree(arguments.out / CHECKPOINTS, ignore_errors=True)
     print(f"dev score: {model.score(dev, run.progress):.2f}")
 

@@ -32,7 +32,11 @@ _OF_AN_ENCODER = re.compile(
 _OWNERS = (
     ("campaign", ("campaign.toml", "ledger.sqlite"), _OF_A_CAMPAIGN),
     ("model", ("heads.safetensors",), _OF_A_MODEL),
-    ("encoder", ("model.safetensors", "pytorch_model.bin"), _OF_AN_ENCODER),
+    (
+        "encoder",
+        ("model.safetensors", "model.headless.safetensors", "pytorch_model.bin"),
+        _OF_AN_ENCODER,
+    ),
 )
 # What a campaign deletes or replaces as it runs.
 _REPLACED_BY_A_CAMPAIGN = re.compile(r"checkpoints/.*|(models|audits)/\d+/.*|models/guesses/.*")

@@ -42,6 +42,12 @@ _TOKEN = regex.compile(
 )
 
 
+def oniguruma_pattern() -> str:
+    """The pattern of a token, in the dialect of Hugging Face's `tokenizers`."""
+    # There {m,n}+ is a repeat of a repeat. No match depends on those being possessive.
+    return "(?x)" + re.sub(r"(\{\d+,\d*\})\+", r"\1", _TOKEN.pattern).replace("]--[", "]&&[^")
+
+
 def tokenize(text: str) -> tuple[Extent, ...]:
     """The text's tokens. They hold all but its spacing, and cut no grapheme cluster."""
     tokens: list[Extent] = []

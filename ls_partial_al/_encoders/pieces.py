@@ -73,6 +73,16 @@ class Pieces:
         """Joins runs of sub-words into one sequence, between the special tokens."""
         return [*self.opening, *chain.from_iterable(runs), *self.closing]
 
+    def rules(self, most: int) -> dict[str, object]:
+        """What another program needs, besides the tokenizer, to split as `split` does."""
+        return {
+            "opening_ids": self.opening,
+            "closing_ids": self.closing,
+            "space_ids": sorted(self._spaces - {None}),
+            "unknown_id": self._nothing[0],
+            "sub_words_a_word": min(most, _MAX_PIECES_A_WORD),
+        }
+
     def _in_context(self, sentences: Sequence[Sentence]) -> list[Split]:
         if len(self._sentences) > _MAX_SENTENCES_REMEMBERED:
             self._sentences = {}

@@ -13,6 +13,10 @@ from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTo
 from ls_partial_al._encoders.devices import seeded
 from ls_partial_al._errors import UserError
 
+# The variant in the name of a stored encoder's weights. Under the usual name, transformers would
+# take the folder for a finished model, and give it a random head.
+HEADLESS = "headless"
+
 
 @contextmanager
 def quietly() -> Iterator[None]:
@@ -59,7 +63,8 @@ def load_transformer(name: str, layers: int) -> Any:
         config.use_cache = False
         encodes_text = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
         auto = AutoModelForTextEncoding if encodes_text else AutoModel
-        model = load_weights(auto, name, config=config, dtype="float32")
+        variant = HEADLESS if any(Path(name).glob(f"model.*{HEADLESS}*")) else None
+        model = load_weights(auto, name, config=config, dtype="float32", variant=variant)
         if model.main_input_name != "input_ids":
             raise ValueError("it does not read text")
         return model

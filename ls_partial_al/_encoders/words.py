@@ -16,7 +16,7 @@ from ls_partial_al._encoders.devices import has_fast_bfloat16, has_only_float16
 from ls_partial_al._encoders.int8 import has_int8, in_int8
 from ls_partial_al._encoders.packing import Layout, lay_out
 from ls_partial_al._encoders.pieces import pieces_of
-from ls_partial_al._encoders.pretrained import load_transformer, quietly
+from ls_partial_al._encoders.pretrained import HEADLESS, load_transformer, quietly
 from ls_partial_al._encoders.private_layers import layers_of, run_both
 from ls_partial_al._encoders.unpadded import MODEL_TYPES, read_unpadded
 from ls_partial_al._encoders.windows import cut_windows
@@ -127,6 +127,11 @@ class WordEncoder(nn.Module):
             return nullcontext()
         return in_int8([*layers_of(self.transformer), *self.private], lambda: self(sample))
 
+    def rules(self) -> dict[str, object]:
+        """What another program needs, besides the tokenizer, to read as `arrange` does."""
+        own = {"in_context": self._in_context, "sub_words_a_window": self._room}
+        return self._pieces.rules(self._room) | own
+
     def reads_as(self, other: "WordEncoder") -> bool:
         """Whether it can `read` what the other has arranged."""
         ours, theirs = ((e.route, e.window, e._sample, e._in_context) for e in (self, other))
@@ -144,8 +149,8 @@ class WordEncoder(nn.Module):
 
     @quietly()
     def save(self, folder: Path) -> None:
-        """Writes the transformer and its tokenizer in Hugging Face's form."""
-        self.transformer.save_pretrained(folder)
+        """Writes the transformer and its tokenizer in Hugging Face's form, marked as headless."""
+        self.transformer.save_pretrained(folder, variant=HEADLESS)
         self.tokenizer.save_pretrained(folder)
 
     def _computing_in(self, dtype: torch.dtype) -> AbstractContextManager[object]:

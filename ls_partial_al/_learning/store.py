@@ -2,10 +2,11 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +15,23 @@ from safetensors.torch import load_file, save_file
 
 from ls_partial_al._config.settings import Schema, TrainingSettings
 from ls_partial_al._encoders.gpu_errors import gpu_errors_explained
+from ls_partial_al._encoders.pretrained import HEADLESS
 from ls_partial_al._errors import UserError
 from ls_partial_al._learning.model import Model
 from ls_partial_al._stored import check_format
 from ls_partial_al._tasks import make_task
 
-FORMAT_VERSION = 1
+# In format 1 the encoder's weights were model.safetensors.
+FORMAT_VERSION = 2
 _CARD, _HEADS, _ENCODER = "model.json", "heads.safetensors", "encoder"
 _PRIVATE = "private_layers.safetensors"
 CHECKPOINTS = "checkpoints"
+_ENCODER_NOTE = f"""\
+This is a model's encoder, without the heads that give labels.
+
+- For a model that runs in transformers or ONNX Runtime, use `ls-partial-al export-model`.
+- For the encoder alone, call `AutoModel.from_pretrained(folder, variant="{HEADLESS}")`.
+"""
 # A model's files by their paths. As arrays, which Ray's workers read from shared memory.
 PackedModel = dict[str, NDArray[np.uint8]]
 
@@ -38,12 +47,16 @@ def check_destination(folder: Path) -> None:
 
 
 @gpu_errors_explained()
-def save_model(model: Model, folder: Path) -> None:
-    """Writes a model into a folder. Its card comes last, so that half a model never loads."""
+def save_model(model: Model, folder: Path, trained_on: Mapping[str, Any] | None = None) -> None:
+    """Writes a model into a folder. Its card comes last, so that half a model never loads.
+
+    `trained_on` has the `path` of the training file, and the options that it was read with.
+    """
     staging = folder / "unfinished"
     shutil.rmtree(staging, ignore_errors=True)
     try:
         model.encoder.save(staging / _ENCODER)
+        (staging / _ENCODER / "README.md").write_text(_ENCODER_NOTE, encoding="utf-8")
         if model.encoder.private:
             save_file(model.encoder.private.state_dict(), staging / _ENCODER / _PRIVATE)
         save_file(model.heads.state_dict(), staging / _HEADS)
@@ -55,6 +68,7 @@ def save_model(model: Model, folder: Path) -> None:
         "format_version": FORMAT_VERSION,
         **asdict(model.task.schema),
         "training": asdict(model.settings),
+        **({"trained_on": trained_on} if trained_on else {}),
     }
     (staging / _CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
     # safetensors makes its files private, whatever the umask.
@@ -72,8 +86,8 @@ def load_model(folder: Path, device: str) -> Model:
     schema, trained_with = read_card(folder)
     with _explained(folder), gpu_errors_explained():
         # Without it, transformers would go on to look for a pickle.
-        if not any((folder / _ENCODER).glob("model.safetensors*")):
-            raise FileNotFoundError(f"{_ENCODER}/model.safetensors is missing")
+        if not any((folder / _ENCODER).glob("model*.safetensors")):
+            raise FileNotFoundError(f"the weights in {_ENCODER}/ are missing")
         model = Model(make_task(schema), replace(trained_with, device=device), encoder_of(folder))
         model.heads.load_state_dict(load_file(folder / _HEADS))
         if model.encoder.private:
@@ -103,6 +117,12 @@ def read_card(folder: Path) -> tuple[Schema, TrainingSettings]:
         card = json.loads((folder / _CARD).read_text(encoding="utf-8"))
         check_format(card["format_version"], FORMAT_VERSION, "the model", folder)
         return Schema.from_json(card), TrainingSettings(**card["training"])
+
+
+def training_file(folder: Path) -> dict[str, Any]:
+    """What `save_model` was told of the training file. Empty if nothing."""
+    with _explained(folder):
+        return dict(json.loads((folder / _CARD).read_text(encoding="utf-8")).get("trained_on", {}))
 
 
 def pack_model(folder: Path) -> PackedModel:

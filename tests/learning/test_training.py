@@ -140,7 +140,7 @@ def test_a_damaged_or_newer_model_is_refused(teacher, tmp_path):
     (tmp_path / "heads.safetensors").write_bytes(b"junk")
     with pytest.raises(UserError, match="damaged"):
         load_model(tmp_path, "cpu")
-    (tmp_path / "model.json").write_text(json.dumps({"format_version": 2}))
+    (tmp_path / "model.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(UserError, match="Upgrade"):
         load_model(tmp_path, "cpu")
 

@@ -85,14 +85,21 @@ def check_target(path: Path | None, is_for_folder: bool) -> None:
 def write_folder(files: Iterable[tuple[str, str]], folder: Path | None) -> None:
     """Writes files, given by name and text, to a folder that appears once it is complete."""
     check_target(folder, is_for_folder=True)
-    target = (folder or Path()).resolve()
+    with new_folder(folder or Path()) as draft:
+        for name, text in files:
+            with _blaming(folder):
+                (draft / name).write_bytes(text.encode(errors="backslashreplace"))
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Gives a folder to fill. If the block succeeds, it becomes the new or empty `folder`."""
+    target = folder.resolve()
     draft = _draft_name(target)
     try:
         with _blaming(folder):
             draft.mkdir()
-        for name, text in files:
-            with _blaming(folder):
-                (draft / name).write_bytes(text.encode(errors="backslashreplace"))
+        yield draft
         with _blaming(folder):
             if not target.exists():
                 draft.rename(target)

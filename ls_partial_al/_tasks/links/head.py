@@ -52,14 +52,7 @@ class LinkHead(nn.Module):
                 permitted.append([True, *(label in labels for label in self._rules.labels)])
 
         table = upload(facts, words.device, torch.long).reshape(-1, 11)
-        rows, borders, features = table[:, 0], table[:, 1:7].reshape(-1, 3, 2), table[:, 7:]
-        sums = nn.functional.pad(words.cumsum(1), (0, 0, 1, 0))[rows[:, None, None], borders]
-        means = (sums[:, :, 1] - sums[:, :, 0]) / borders.diff().clamp(min=1)
-        marks = [embed(features[:, n]) for n, embed in enumerate(self.features)]
-        one, other = (end(means[:, n]) + marks[n] for n, end in enumerate(self.ends))
-        between = self.between(means[:, 2]) + marks[2] + marks[3]
-        scores = matmul(self.biaffine.right(other).unsqueeze(1), self.biaffine.left(one).mT)[:, 0]
-        scores = scores + self.context(torch.cat([one, other, between], 1))
+        scores = self.score(words, table)
 
         counts = [len(pairs) for pairs in by_sentence]
         padding = Padding.of(counts, words.device)
@@ -68,9 +61,21 @@ class LinkHead(nn.Module):
         if not self._rules.unique:
             return IndependentLabels(by_row, counts).given(allowed)
         # A source is told by its first and last word.
-        groups = padding.add(borders[:, 0, 0] * (words.shape[1] + 1) + borders[:, 0, 1], PADDING)
+        groups = padding.add(table[:, 1] * (words.shape[1] + 1) + table[:, 2], PADDING)
         unique = [False, *(label in self._rules.unique for label in self._rules.labels)]
         return Assignment(by_row, groups, upload(unique, words.device)).given(allowed)
+
+    def score(self, words: Tensor, table: Tensor) -> Tensor:
+        """Scores [pair, label]. A pair's row in `table` has its sentence, then its `_facts`."""
+        rows, borders, features = table[:, 0], table[:, 1:7].reshape(-1, 3, 2), table[:, 7:]
+        sums = nn.functional.pad(words.cumsum(1), (0, 0, 1, 0))[rows[:, None, None], borders]
+        means = (sums[:, :, 1] - sums[:, :, 0]) / borders.diff().clamp(min=1)
+        marks = [embed(features[:, n]) for n, embed in enumerate(self.features)]
+        one, other = (end(means[:, n]) + marks[n] for n, end in enumerate(self.ends))
+        between = self.between(means[:, 2]) + marks[2] + marks[3]
+        scores = matmul(self.biaffine.right(other).unsqueeze(1), self.biaffine.left(one).mT)[:, 0]
+        in_context: Tensor = self.context(torch.cat([one, other, between], 1))
+        return scores + in_context
 
     def _facts(self, sentence: Sentence, source: Span, target: Span) -> list[int]:
         """Where each mention and the text between them begin and end, then the four features."""

@@ -37,18 +37,23 @@ class NestedHead(nn.Module):
         """Scores [sentence, span, value] from word vectors [sentence, word, width]."""
         widest = min(self._max_width, words.shape[1])
         firsts, stops = (upload(each, words.device) for each in span_table(words.shape[1], widest))
+        scores = pad(self.score(words, firsts, stops, widest), (1, 0))
+        lengths = [len(sentence.tokens) for sentence in sentences]
+        return NestedSpanCRF(scores, lengths, self._max_width)
+
+    def score(self, words: Tensor, firsts: Tensor, stops: Tensor, widest: int) -> Tensor:
+        """Scores [sentence, span, label] for spans of at most `widest` words."""
         lasts, dropped = stops - 1, self.dropout(words)
         # As logarithms of probabilities: one word that is outside rules a span out.
         inside = pad(logsigmoid(self.inside(dropped)).double().cumsum(1), (0, 0, 1, 0))
-        scores = (
+        scores: Tensor = (
             self.first(dropped)[:, firsts]
             + self.last(dropped)[:, lasts]
             + self.widths[lasts - firsts]
             + self._pairs(words, widest)[:, lasts, lasts - firsts]
             + (inside[:, stops] - inside[:, firsts])
         )
-        lengths = [len(sentence.tokens) for sentence in sentences]
-        return NestedSpanCRF(pad(scores, (1, 0)), lengths, self._max_width)
+        return scores
 
     def _pairs(self, words: Tensor, widest: int) -> Tensor:
         """The biaffine term, [sentence, last word, width - 1, label]."""

@@ -46,11 +46,15 @@ class TreeHead(nn.Module):
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> SpanningTreeCRF:
         """Scores [sentence, word, head, relation] from word vectors [sentence, word, width]."""
         lengths = [len(sentence.tokens) for sentence in sentences]
+        scores = self.score(words, Padding.of(lengths, words.device))
+        return SpanningTreeCRF(scores, lengths, self._root_relation)
+
+    def score(self, words: Tensor, padding: Padding) -> Tensor:
+        """The scores alone, with no arc ruled out."""
         heads = torch.arange(words.shape[1] + 1, device=words.device)
-        padding = Padding.of(lengths, words.device)
         words = padding.remove(words)
         # No word heads itself, so the distance 0 is free to stand for the root.
         distances = (heads - heads[1:, None]).clamp(-_FARTHEST, _FARTHEST) * (heads > 0)
         arcs = self.arcs(words, padding) + self.distances[distances + _FARTHEST]
-        scores = arcs + self.relations(words, padding)
-        return SpanningTreeCRF(scores, lengths, self._root_relation)
+        scores: Tensor = arcs + self.relations(words, padding)
+        return scores

@@ -1,0 +1,1 @@
+"""Exports a model in forms that run without this package."""
