@@ -333,6 +333,16 @@ def test_a_project_that_starts_no_campaign_leaves_no_folder(
     assert not (tmp_path / "new").exists()
 
 
+def test_a_folder_that_was_empty_can_be_used_again_after_a_failure(
+    stand_in, cli, tmp_path, tiny_encoder
+):
+    theirs = OwnProject(stand_in, config_for(RELATIONS).replace("$text", "$body"))
+    theirs.add(TEXT, ENTITIES)
+    theirs.connect(cli, tmp_path, "--encoder", tiny_encoder, expect=2)
+    theirs.config = config_for(RELATIONS)
+    assert "Made" in theirs.connect(cli, tmp_path, "--encoder", tiny_encoder).err
+
+
 def test_a_relation_that_the_campaign_lacks_is_named(following, cli):
     campaign, theirs = following(replace(RELATIONS, link_labels=("owns",)), RELATIONS)
     told = theirs.connect(cli, campaign.folder, expect=2).err
