@@ -103,6 +103,9 @@ class Erasure(Table):
         notes, own = Notes(self._db), set(found.texts.values())
         shared = {sentence.text for sentence in found.sentences.values()} - own
         marks = [_TEXT + _mark(text) for text in own if text.strip()]
+        if len(found.sentences) > 1:
+            # As the user's own project sends it.
+            marks.append(_TEXT + _mark("".join(s.text for _, s in sorted(found.sentences.items()))))
         marks += (_COPY + _mark(text) for text in shared)
         for name in (_ANY, _DOCUMENT + digest(found.name).hex(), *marks):
             notes.set(name, True)

@@ -93,7 +93,7 @@ def annotators_table(annotators: Sequence[Mapping[str, Any]]) -> list[list[str]]
         ]
         for each in annotators
     ]
-    head = ["annotator", "answers", "time", "an answer", "agrees with others", "with sure guesses"]
+    head = ["annotator", "answers", "time", "per answer", "agrees with others", "with sure guesses"]
     return [head, *rows]
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
+from ls_partial_al._campaign.campaign import LEDGER_FILE
 from ls_partial_al._campaign.signals import run_folder
 from ls_partial_al._data.sentence import Sentence, Span
+from ls_partial_al._ledger import Ledger
 from ls_partial_al._ledger.bodies import digest
 from ls_partial_al._stored import write_private
 from ls_partial_al._tasks.base import full_label
@@ -129,6 +131,9 @@ class Prefills:
 
 def wish_for(folder: Path, key: str, text: str) -> None:
     """Asks the worker to read this document first. Without a text, it has to know the key."""
+    with Ledger(folder / LEDGER_FILE) as ledger:
+        if ledger.erasure.has_text(text):
+            return
     run_folder(folder)
     (folder / _WISHES).mkdir(exist_ok=True)
     write_private(folder / _WISHES / key, json.dumps(text))

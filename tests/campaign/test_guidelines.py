@@ -63,7 +63,7 @@ def test_init_keeps_a_copy_however_the_file_was_saved(cli, init, tmp_path, encod
     assert Guidelines.of(tmp_path / "copy") == Guidelines(TEXT.strip())
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b"\n", "empty"), (b"PK\x03\x04", "binary")])
+@pytest.mark.parametrize(("content", "cause"), [(b"\n", "empty"), (b"PK\x03\x04", "zip archive")])
 def test_a_file_without_guidelines_makes_no_campaign(init, tmp_path, content, cause):
     (path := tmp_path / "rules.docx").write_bytes(content)
     assert cause in init(path, expect=2).err

@@ -9,11 +9,14 @@ import pytest
 
 from benchmarks.scripted_annotator import ScriptedAnnotator
 from ls_partial_al._campaign.campaign import Campaign
+from ls_partial_al._campaign.export import answered_corpus
 from ls_partial_al._campaign.intake import import_sentences
 from ls_partial_al._campaign.rounds import open_seed
 from ls_partial_al._data.codec import sentence_from_json
+from ls_partial_al._labelstudio.sync import Sync
+from tests.live.editor import Editor
 from tests.live.syncing import served
-from tests.support import eventually, files_holding, markup, sentence
+from tests.support import TASK, asking, eventually, files_holding, markup, sentence
 
 pytestmark = pytest.mark.studio
 DOCUMENTS = {
@@ -118,3 +121,34 @@ def test_merge_exclude_forget_finish_audit_and_export(demo, api, with_key, setti
 def secret_file(folder):
     (path := folder / "again.txt").write_text("Zyxw is ill\nZyxw stays in Bergen\n")
     return path
+
+
+def test_both_front_ends_go_on_with_open_tasks_after_a_rename(
+    demo, project_with, new_page, stream_of, cli
+):
+    guesses = [sentence(f"[Ada|PER] saw [Rome|LOC] on day {n}") for n in range(4)]
+    requests = [asking(TASK, guess, ("Rome", ["LOC", "ORG"])) for guess in guesses]
+    with project_with(TASK, requests) as (sync, _):
+        folder, editor = sync.campaign.folder, Editor(new_page(), sync)
+        editor.sign_in(demo.details["username"], demo.details["password"])
+        editor.wait_until_it_says("open")
+        cli("labels", folder, "rename", "PER", "Person")
+        cli("labels", folder, "rename", "LOC", "Place")
+        with stream_of(sync.connection.project_id) as stream:
+            shown = stream.styles(".sentence .htx-highlight", "content", "::after")
+            assert shown == {'"Person"', '"Place?"'}
+            stream.photograph("renamed")
+            stream.press("Alt+.", "3", "a")
+            stream.finish()
+        editor.wait_until_it_says("The labels have changed.")
+        editor.photograph("labels-changed")
+        with editor.page.expect_navigation():
+            editor.page.get_by_role("button", name="Load the new ones").click()
+        editor.wait_until_it_says("Place")
+        editor.press("3")
+        editor.send()
+        editor.wait_until_sent()
+        with Campaign(folder) as renamed:
+            Sync(renamed, sync.connection).read_answers()
+            said = sorted([span.label for span in each.spans] for each in answered_corpus(renamed))
+    assert said == [["Person", "Place"], ["Place"]]

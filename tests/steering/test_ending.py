@@ -13,6 +13,7 @@ from ls_partial_al._data.request import Answer
 from ls_partial_al._ledger.history import Round
 from ls_partial_al._progress import Progress
 from ls_partial_al._reporting.forecast import hours_to_target
+from ls_partial_al._runtime.prefills import wish_for
 from ls_partial_al._runtime.worker import Worker
 from tests.campaign.driving import answer_from_gold, next_round
 from tests.support import files_holding, sentence
@@ -118,6 +119,8 @@ def test_a_forgotten_document_is_in_no_file_and_does_not_come_back(
     respaced = sentence("Zyxw  is  ill").unlabelled()
     counts = import_sentences(campaign, [*in_document("zyxw.txt", SECRET), respaced], "pool")
     assert (counts.added, counts.forgotten) == (0, 4) and not queue_matches(campaign, "ill", 9)
+    wish_for(folder, "key", "Zyxw is ill\nThank you\nCall Zyxw now")
+    assert not files_holding(folder, "zyxw")
     assert "forgotten before" in cli("forget", folder, "--doc=zyxw.txt").out
     assert not campaign.has_model(1) and Worker(campaign).step() and campaign.has_model(2)
     assert not files_holding(folder, "zyxw")
