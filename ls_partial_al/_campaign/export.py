@@ -7,6 +7,7 @@ from itertools import groupby, tee
 from pathlib import Path
 
 from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
+from ls_partial_al._campaign.finishing import final_is_stale
 from ls_partial_al._campaign.merged_answers import MergedAnswers
 from ls_partial_al._campaign.pass_through import Unlearnt
 from ls_partial_al._campaign.repeats import pass_on_of
@@ -107,7 +108,7 @@ def measured_corpus(
     from ls_partial_al._learning.completion import Completer
 
     _check_model(campaign, record.version)
-    if model_is_stale(campaign):
+    if final_is_stale(campaign) if record.is_final else model_is_stale(campaign):
         log.info("Model %d has not learnt the newest answers; they are kept.", record.version)
     merged, stored = _undisputed(campaign), campaign.ledger.sentences
     complete = {key: s for key, s in merged.labellings.items() if is_complete(campaign.task, s)}
@@ -153,10 +154,16 @@ def model_in(folder: Path) -> Path:
 
 
 def _check_model(campaign: Campaign, version: int) -> None:
-    """Refuses a model that was trained before `nested` or a link's `unique` was set."""
+    """Refuses a model that was trained before `nested` or `unique` was set. Warns of new labels."""
     from ls_partial_al._learning.store import read_card
 
     trained_with, _ = read_card(campaign.model_folder(version))
+    if lacking := [x for x in campaign.task.schema.all_labels if x not in trained_with.all_labels]:
+        log.warning(
+            "Model %d is older than the label(s) %s, so it marks none of them. "
+            "`serve` or `finish` trains one that does.",
+            *(version, ", ".join(lacking)),
+        )
     obeyed = {rule.label for rule in trained_with.link_rules if rule.unique}
     schema = campaign.task.schema
     changes = [

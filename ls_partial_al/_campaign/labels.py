@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, dataclass, replace
-from difflib import get_close_matches
 
 from ls_partial_al._campaign.campaign import SETTINGS_FILE, Campaign
 from ls_partial_al._campaign.finishing import final_is_stale, restamp_final
@@ -11,7 +10,7 @@ from ls_partial_al._campaign.steering import reconsider_answers
 from ls_partial_al._config.campaign_file import write_schema
 from ls_partial_al._config.schema import check_schema
 from ls_partial_al._config.settings import LINK, TRIGGER, LinkRule, Schema
-from ls_partial_al._errors import UserError
+from ls_partial_al._errors import UserError, log
 from ls_partial_al._ledger.label_changes import LabelChanges
 from ls_partial_al._prefill.head_start import START_MODEL, load_head_start
 from ls_partial_al._prefill.store import GuessStore
@@ -36,6 +35,13 @@ def plan_adding(campaign: Campaign, name: str) -> Plan:
     _check_kind(schema, name)
     if name in changes.renamed:
         raise _in_use_before(changes, name)
+    before, after = (
+        map(Schema.from_json, changes.schemas[name]) if name in changes.schemas else (None, None)
+    )
+    if before and after == schema:
+        return _checked(before, _without(changes, name))
+    if before and before.link_rules:
+        log.warning("The schema has changed since. Check the link rules in %s.", SETTINGS_FILE)
     return _checked(_with_labels(schema, [*schema.all_labels, name]), _without(changes, name))
 
 
@@ -48,12 +54,12 @@ def plan_renaming(campaign: Campaign, old: str, new: str) -> Plan:
         cause = f"'{old}' cannot become '{new.removeprefix(_prefix(old))}'."
         raise UserError(cause, "Give another name, for a label of the same kind.")
     _spare_root(schema, old, new)
-    if new in changes.into and changes.name(new) != old:
+    if new in changes.into and not _was_only_renamed(changes, new, old):
         raise _in_use_before(changes, new)
     is_renaming, changes = new not in schema.all_labels, _without(changes, new)
     renamed = [*changes.renamed, old] if is_renaming else changes.renamed
     changes = replace(changes, into={**changes.into, old: new}, renamed=renamed)
-    return _checked(_through(changes, schema), changes, is_renaming)
+    return _retiring(old, schema, changes, is_renaming)
 
 
 def plan_removing(campaign: Campaign, name: str) -> Plan:
@@ -64,7 +70,7 @@ def plan_removing(campaign: Campaign, name: str) -> Plan:
     if not any(_prefix(x) == _prefix(name) and x != name for x in schema.all_labels):
         raise UserError(f"'{name}' is the only label of its kind.", "Add another one first.")
     changes = replace(changes, into={**changes.into, name: None})
-    return _checked(_through(changes, schema), changes)
+    return _retiring(name, schema, changes, is_renaming=False)
 
 
 def change_labels(campaign: Campaign, plan: Plan) -> None:
@@ -99,8 +105,9 @@ def known_label(schema: Schema, name: str) -> str:
     fitting = [label for label in (TRIGGER + name, LINK + name) if label in known]
     if name in known or len(fitting) == 1:
         return name if name in known else fitting[0]
-    close = fitting or get_close_matches(name, known) or known
-    raise UserError(f"the campaign has no label '{name}'.", f"Use one of: {', '.join(close)}.")
+    raise UserError(
+        f"the campaign has no label '{name}'.", f"Use one of: {', '.join(fitting or known)}."
+    )
 
 
 def _prefix(name: str) -> str:
@@ -120,16 +127,33 @@ def _spare_root(schema: Schema, old: str, new: str) -> None:
         )
 
 
+def _was_only_renamed(changes: LabelChanges, former: str, label: str) -> bool:
+    """Whether the label once had that name, and was merged into no other on the way."""
+    while former in changes.renamed:
+        former = str(changes.into[former])
+    return former == label
+
+
 def _in_use_before(changes: LabelChanges, name: str) -> UserError:
     fate = "was removed" if changes.is_removed(name) else f"became '{changes.name(name)}'"
-    return UserError(
-        f"'{name}' {fate}, and older annotations still have that name.", "Choose another name."
-    )
+    undo = "" if name in changes.renamed else f" `add {name}` brings that label back."
+    cause = f"'{name}' {fate}, and older annotations still have that name."
+    return UserError(cause, f"Choose another name.{undo}")
 
 
 def _without(changes: LabelChanges, name: str) -> LabelChanges:
-    into = {old: new for old, new in changes.into.items() if old != name}
-    return replace(changes, into=into, renamed=[old for old in changes.renamed if old != name])
+    return replace(
+        changes,
+        into={old: new for old, new in changes.into.items() if old != name},
+        renamed=[old for old in changes.renamed if old != name],
+        schemas={old: both for old, both in changes.schemas.items() if old != name},
+    )
+
+
+def _retiring(old: str, before: Schema, changes: LabelChanges, is_renaming: bool) -> Plan:
+    after = _through(changes, before)
+    schemas = {} if is_renaming else {old: [asdict(before), asdict(after)]}
+    return _checked(after, replace(changes, schemas={**changes.schemas, **schemas}), is_renaming)
 
 
 def _checked(schema: Schema, changes: LabelChanges, is_renaming: bool = False) -> Plan:

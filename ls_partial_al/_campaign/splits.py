@@ -6,6 +6,7 @@ from dataclasses import replace
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.stand_ins import STAND_IN
 from ls_partial_al._data.sentence import Sentence
+from ls_partial_al._errors import log
 from ls_partial_al._ledger.bodies import digest
 from ls_partial_al._tasks.base import is_complete
 
@@ -23,10 +24,19 @@ def part_of(
     campaign: Campaign, corpus: Iterable[Sentence], split: str | None, fully_answered: bool
 ) -> Iterator[Sentence]:
     """One split of the corpus, or all of it. With `fully_answered`, only such sentences."""
+    left_out = 0
     for sentence in corpus:
-        is_in_split = not split or split_of(campaign, sentence) == split
-        if is_in_split and (not fully_answered or _is_fully_answered(campaign, sentence)):
+        if split and split_of(campaign, sentence) != split:
+            continue
+        if fully_answered and not _is_fully_answered(campaign, sentence):
+            left_out += 1
+        else:
             yield sentence
+    if left_out:
+        log.warning(
+            "%d sentence(s) are left out: not answered in full, with all of today's labels.",
+            left_out,
+        )
 
 
 def _is_fully_answered(campaign: Campaign, sentence: Sentence) -> bool:

@@ -44,6 +44,8 @@ def _labels(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
     if len(names) != len(_NAMES[action]):
         usage = f"ls-partial-al labels {arguments.folder} {action} {' '.join(_NAMES[action])}"
         raise UserError(f"`{action}` takes {len(_NAMES[action])} name(s).", f"Write: {usage}")
+    if action != "remove" and "," in names[-1] and names[-1] not in campaign.task.schema.all_labels:
+        raise UserError(f"'{names[-1]}' looks like several labels.", "Give one at a time.")
     if action == "add":
         plan, old = labels.plan_adding(campaign, *names), None
         done = f"{names[0]} is added. Earlier answers say nothing of it: see `search --ask`."

@@ -207,7 +207,7 @@ def _output_file(text: str) -> Path:
     # Only brat's output is a folder, and it takes no folder that holds files.
     if not path.parent.is_dir() or (path.is_dir() and any(path.iterdir())):
         raise argparse.ArgumentTypeError(
-            f"'{text}' is not a file in a folder that exists, nor an empty folder for brat"
+            f"'{text}' is not a file in a folder that exists, nor an empty folder"
         )
     return path
 

@@ -60,7 +60,15 @@ def _search(arguments: argparse.Namespace, campaign: options.OpenCampaign) -> No
         )
     tell = log.info if arguments.json else print
     if matches and label:
-        ask_first(f"Relabel {summary} as {label}", arguments.yes)
+        loses_links = (
+            label == search.NOTHING
+            and len(matches[0].where) == 1
+            and campaign.task.schema.link_labels
+        )
+        ask_first(
+            f"Relabel {summary} as {label}{', and drop their links' if loses_links else ''}",
+            arguments.yes,
+        )
         search.relabel(campaign, matches, label)
         tell("They are relabelled.")
     elif matches and arguments.ask:

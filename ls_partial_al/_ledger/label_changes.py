@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from ls_partial_al._config.settings import LINK, TRIGGER, Schema
 from ls_partial_al._data.request import Candidate, Question, Request
@@ -22,6 +22,8 @@ class LabelChanges:
     renamed: Sequence[str] = ()
     # Rises with each change, and with each added label.
     revision: int = 0
+    # For a merged or removed label: the schema before and after, in JSON, to undo that by.
+    schemas: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
     @classmethod
     def stored_in(cls, notes: Notes) -> Self:

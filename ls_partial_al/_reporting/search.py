@@ -103,7 +103,7 @@ def _within(task: Task, whole: Match, hits: list[Extent] | None, label: str | No
 
 def _says(answer: Sentence, match: Match) -> bool:
     if match.stage:
-        return match.where in match.stage.items(answer)
+        return match.stage.items(answer).get(match.where) == match.value
     return replace(match, answer=answer).is_known
 
 
@@ -178,7 +178,11 @@ def relabel(campaign: Campaign, matches: Sequence[Match], label: str) -> None:
     task, now = campaign.task, time.time()
     with campaign.ledger.transaction():
         for own in _by_sentence(matches):
-            earlier = later = own[0].answer or own[0].copy
+            earlier = own[0].answer or own[0].copy
+            if len(own[0].where) == 1:
+                # Links follow their mentions in the merge, and nothing is said of a new one's.
+                earlier = replace(earlier, links=None, links_complete=True, no_links=())
+            later = earlier
             for match in own:
                 later = _relabelled(later, match, label)
             said = replace(task.changes(earlier, later), uid=earlier.uid, labels_seen=None)
@@ -224,11 +228,4 @@ def _relabelled(sentence: Sentence, match: Match, label: str) -> Sentence:
         return replace(
             sentence, spans=tuple(replace(s, label=bare) if s in found else s for s in spans)
         )
-    gone = {span.id for span in found}
-    return replace(
-        sentence,
-        spans=tuple(span for span in spans if span not in found),
-        links=sentence.links
-        and tuple(x for x in sentence.links if gone.isdisjoint((x.from_id, x.to_id))),
-        no_links=tuple(pair for pair in sentence.no_links if gone.isdisjoint(pair)),
-    )
+    return replace(sentence, spans=tuple(span for span in spans if span not in found))

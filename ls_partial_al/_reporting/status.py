@@ -126,6 +126,8 @@ def state_of(campaign: Campaign) -> tuple[str, str]:
     is_over = is_finished(campaign) and not campaign.open_requests()
     if is_over and (final := ledger.models.final()) and campaign.can_use(final.version):
         return "done", "The campaign is finished, and its final model is trained."
+    if not is_running(folder, "worker") and is_running(folder, "server"):
+        return "stopped", "The backend is starting its worker. If this lasts, see its log."
     if not is_running(folder, "worker"):
         return "stopped", f"The backend is not running. Start it: {serve_command(campaign)}"
     activity = ledger.notes.get("activity") or {"job": None}

@@ -10,6 +10,8 @@ from ls_partial_al._reporting.wording import duration
 def models_summary(facts: Mapping[str, Any]) -> str:
     """Says which models are in use."""
     asking, completing = facts["model_version"], facts["best_model_version"]
+    if any(model["in_use"] and not model["kept"] for model in facts["models"]):
+        return f"{completing} is deleted, and `serve` trains another"
     if any(model["final"] and model["in_use"] for model in facts["models"]):
         return f"{completing}, the final one, completes the corpus"
     if asking is None:

@@ -35,6 +35,8 @@ def test_both_say_which_model_asks_and_which_completes(new_campaign, both, stude
     campaign = new_campaign([])
     campaign.ledger.models.add(ModelRecord(1, None, 0, 0, "", 80.0, None, 100, 1.0))
     campaign.ledger.models.add(ModelRecord(2, 1, 0, 0, "", student_score, 80.0, 100, 1.0))
+    for version in (1, 2):
+        campaign.model_folder(version).mkdir(parents=True)
     page, terminal = both(campaign)
     assert said in page and said in terminal and "1 (asks)" in page
 

@@ -80,6 +80,7 @@ def test_finish_closes_the_queue_and_trains_a_model_until_it_is_undone(new_campa
     assert not top_up(campaign) and not Worker(campaign).step()
 
     told = cli("audit", folder, "--size=10").err
+    assert "has not learnt" not in told
     assert "takes 10 sentences from blank, about" in told and len(campaign.open_requests()) == 10
     assert "Audit 1 is cancelled" in cli("audit", folder, "--cancel").out
     assert not campaign.open_requests() and status(cli, campaign)["audit"] is None

@@ -33,6 +33,7 @@ def test_a_merge_and_a_removal_change_the_export_and_can_be_undone(answered, exp
     settings.write_text(settings.read_text() + "# My own note.\n")
     assert "Add --yes" in cli("labels", folder, "rename", "LOC", "ORG", expect=2).err
     cli("labels", folder, "rename", "LOC", "ORG", "--yes")
+    assert "`add LOC` brings" in cli("labels", folder, "rename", "ORG", "LOC", expect=2).err
     cli("labels", folder, "rename", "ORG", "Body")
     cli("labels", folder, "remove", "PER", "--yes")
     assert [*map(markup, exported(folder))] == [
@@ -52,6 +53,7 @@ def test_a_merge_and_a_removal_change_the_export_and_can_be_undone(answered, exp
     ("task", "arguments", "cause"),
     [
         ("ner", ["add", "PER"], "already"),
+        ("ner", ["add", "DATE,TIME"], "one at a time"),
         ("ner", ["add", "O"], "reserved"),
         ("ner", ["add", "link:x"], "no link labels"),
         ("ner", ["rename", "PRE", "X"], "no label 'PRE'"),
@@ -65,6 +67,15 @@ def test_a_wrong_change_is_refused_and_changes_nothing(answered, cli, task, argu
     before = (folder / "campaign.toml").read_text()
     assert cause in cli("labels", folder, *arguments, "--yes", expect=2).err
     assert (folder / "campaign.toml").read_text() == before
+
+
+@pytest.mark.parametrize("change", [["rename", "ORG", "LOC"], ["remove", "link:works_for"]])
+def test_an_undone_change_gives_the_link_rules_back(answered, cli, change):
+    folder = answered("relations", sample_sentences("relations")[:5])
+    cli("labels", folder, *change, "--yes")
+    cli("labels", folder, "add", change[1])
+    with Campaign(folder) as campaign:
+        assert campaign.task.schema == sample_schema("relations")
 
 
 def test_link_rules_follow_their_labels(answered, cli):

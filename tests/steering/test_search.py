@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -82,3 +83,10 @@ def test_every_kind_of_label_can_be_relabelled_and_asked(answered, exported, cli
     after = task.label_counts(exported(folder))
     assert before[old] and not after[old]
     assert new == "O" or after == before + type(before)({new: before[old], old: -before[old]})
+
+
+def test_a_new_mention_gets_no_answer_on_its_links(answered, exported, cli):
+    folder = answered("relations", [replace(sentence("[Bo|PER] works for Globex"), links=())])
+    cli("search", folder, "globex", "--relabel=ORG", "--yes")
+    [now] = exported(folder)
+    assert markup(now) == "[Bo|PER] works for [Globex|ORG]" and now.links is None

@@ -35,6 +35,13 @@ def test_splits_keep_documents_whole_and_stay_as_the_corpus_grows(answered, expo
     assert [now[: len(then)] for now, then in zip(splits(), before, strict=True)] == before
 
 
+def test_answers_from_before_a_new_label_are_not_full_ones(answered, cli):
+    folder = answered("ner", [sentence("[Ada|PER] left on Tuesday")])
+    cli("labels", folder, "add", "DATE")
+    told = cli("export", folder, "--to=conll", "--fully-answered")
+    assert not told.out and "1 sentence(s) are left out" in told.err
+
+
 def test_datasets_loads_the_splits_by_their_card(answered, exported, cli, tmp_path, monkeypatch):
     import datasets
 
