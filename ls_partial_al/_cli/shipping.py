@@ -51,9 +51,16 @@ def _export_model(arguments: argparse.Namespace) -> None:
     schema, settings = read_card(folder)
     arguments.language = arguments.language or settings.language
     steps, text = arguments.steps or _STEPS, []
+    if campaign := _campaign_of(arguments.model, folder):
+        _warn_if_outdated(schema, campaign)
     if arguments.to == "transformers":
         _check_is_flat(schema, arguments.model)
-        text = _text_to_learn_from(arguments, folder, words=2 * steps * settings.step_words)
+        words = 2 * steps * settings.step_words
+        if not (text := _text_to_learn_from(arguments, folder, campaign, words)):
+            log.warning(
+                "there is no text to learn from, so the export will be several points of F1 worse "
+                "than the model. Add --text FILE; it needs no labels."
+            )
     model = load_model(folder, "cpu" if arguments.to == "onnx" else arguments.device)
     if not model.encoder.tokenizer.is_fast:
         raise UserError(
@@ -98,26 +105,39 @@ def _check_is_flat(schema: Schema, place: Path) -> None:
         raise UserError(cause, "Use --to onnx.", place=str(place))
 
 
-def _text_to_learn_from(arguments: argparse.Namespace, model: Path, words: int) -> list[Sentence]:
-    """A random sample of `--text`, or else of the text that the model comes from."""
+def _campaign_of(named: Path, model: Path) -> Path | None:
+    """The campaign that was named, or the one that holds the model."""
     from ls_partial_al._campaign.campaign import SETTINGS_FILE
+
+    folders = named, model.resolve().parent.parent
+    return next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), None)
+
+
+def _warn_if_outdated(schema: Schema, campaign: Path) -> None:
+    with options.open_campaign(campaign) as opened:
+        if opened.task.schema != schema:
+            log.warning(
+                "the campaign's labels or rules have changed since this model was trained, and the "
+                "export has the old ones. `finish` trains a model with the new."
+            )
+
+
+def _text_to_learn_from(
+    arguments: argparse.Namespace, model: Path, campaign: Path | None, words: int
+) -> list[Sentence]:
+    """A random sample of `--text`, or else of the text that the model comes from."""
     from ls_partial_al._learning.store import training_file
 
     if arguments.text:
         if not (text := _sample(options.stream_input(arguments, arguments.text), words)):
             raise UserError("the file has no text.", "Name another.", place=str(arguments.text))
         return text
-    campaigns = (arguments.model, model.resolve().parent.parent)
-    if home := next((each for each in campaigns if (each / SETTINGS_FILE).is_file()), None):
-        with options.open_campaign(home) as campaign:
-            return first_tokens(campaign.ledger.texts.outside_dev(0), words)
-    if (source := training_file(model)) and Path(path := source.pop("path")).exists():
+    if campaign:
+        with options.open_campaign(campaign) as opened:
+            return first_tokens(opened.ledger.texts.outside_dev(0), words)
+    if (source := training_file(model)) and (path := Path(source.pop("path"))).exists():
         log.info("The export learns from the text of %s.", path)
-        return _sample(stream_sentences(Path(path), language=arguments.language, **source), words)
-    log.warning(
-        "there is no text to learn from, so the export will be several points of F1 worse than the "
-        "model. Add --text FILE; it needs no labels."
-    )
+        return _sample(stream_sentences(path, language=arguments.language, **source), words)
     return []
 
 

@@ -22,6 +22,8 @@ from ls_partial_al._tensors import Padding
 
 # Each input's name, with the names of those of its first axes whose size varies.
 Axes = Mapping[str, Sequence[str]]
+# The size of the sample that is traced, and of those that the result is checked on.
+_TRACED_SIZE, _CHECKED_SIZES = 2, (1, 3)
 
 
 class Graph(NamedTuple):
@@ -51,8 +53,10 @@ def encoder_graph(encoder: WordEncoder) -> Graph:
         return read().unsqueeze(0)
 
     def sample(size: int) -> tuple[Tensor, ...]:
-        ids = torch.randint(5, encoder.tokenizer.vocab_size, (size, min(3 * size, encoder.window)))
-        return ids, torch.ones_like(ids).tril(ids.shape[1] - size)
+        # Local attention shows only in a long sequence.
+        length = encoder.window if size > _TRACED_SIZE else 3 * size
+        ids = torch.randint(5, encoder.tokenizer.vocab_size, (size, length))
+        return ids, torch.ones_like(ids).tril(length - size)
 
     inputs = dict.fromkeys(("input_ids", "attention_mask"), ("window", "sub_word"))
     summary = "`input_ids` and `attention_mask` to `vectors` [level, window, sub-word, width]"
@@ -137,7 +141,7 @@ def write_graph(graph: Graph, path: Path) -> None:
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             _Traced(graph).eval(),
-            (graph.sample(2),),
+            (graph.sample(_TRACED_SIZE),),
             input_names=list(graph.inputs),
             output_names=[graph.output],
             dynamic_shapes=(shapes,),
@@ -150,7 +154,7 @@ def write_graph(graph: Graph, path: Path) -> None:
         node.metadata_props.clear()
     program.save(path)
     session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
-    for inputs in map(graph.sample, (1, 5)):
+    for inputs in map(graph.sample, _CHECKED_SIZES):
         arrays = {name: given.numpy() for name, given in zip(graph.inputs, inputs, strict=True)}
         theirs, ours = torch.from_numpy(session.run(None, arrays)[0]), graph.compute(*inputs)
         torch.testing.assert_close(theirs, ours, rtol=1e-3, atol=1e-3)

@@ -45,7 +45,7 @@ def texts_for(task):
 
 @pytest.fixture(scope="module")
 def encoder_graphs():
-    return {}
+    return []
 
 
 @pytest.fixture
@@ -53,12 +53,12 @@ def export(cli, tmp_path, monkeypatch, encoder_graphs):
     """Runs the command. An encoder takes seconds to trace, and so the tasks share its graph."""
 
     def write_graph(graph, path, write=graphs.write_graph):
-        if path.name == "encoder.onnx" and len(graph.module.private) in encoder_graphs:
-            path.write_bytes(encoder_graphs[len(graph.module.private)])
+        if path.name == "encoder.onnx" and encoder_graphs and not graph.module.private:
+            path.write_bytes(encoder_graphs[0])
             return
         write(graph, path)
         if path.name == "encoder.onnx":
-            encoder_graphs[len(graph.module.private)] = path.read_bytes()
+            encoder_graphs.append(path.read_bytes())
 
     def run(folder):
         assert not cli("export-model", folder, "--to", "onnx", "-o", tmp_path / "out").err
@@ -71,10 +71,10 @@ def export(cli, tmp_path, monkeypatch, encoder_graphs):
 @pytest.mark.parametrize(
     ("task", "training"),
     [
+        ("events", {"shared_layers": 0}),
         ("ner", {"sub_words": "by-word"}),
         ("parse", {}),
         ("relations", {}),
-        ("events", {"shared_layers": 0}),
     ],
 )
 def test_the_example_gives_our_labels(task, training, random_model, export):

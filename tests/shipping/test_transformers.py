@@ -70,10 +70,12 @@ def test_a_campaign_exports_its_best_model_and_teaches_it_its_text(new_campaign,
     import_sentences(campaign, gold[:40], "answers")
     next_round(campaign)
     best = campaign.model_folder(campaign.ledger.models.best().version)
-    for named in (campaign.folder, best):
-        told = cli(*EXPORT, named, "--steps", 1)
-        assert str(best) in told.out and "distilling" in told.err
-        shutil.rmtree("out")
+    told = cli(*EXPORT, campaign.folder, "--steps", 1)
+    assert str(best) in told.out and "distilling" in told.err and "warning" not in told.err
+    shutil.rmtree("out")
+    cli("labels", campaign.folder, "add", "DATE")
+    told = cli(*EXPORT, best, "--steps", 1)
+    assert "distilling" in told.err and "labels or rules have changed" in told.err
 
 
 def test_a_first_release_model_with_no_text_keeps_its_weights_and_warns(cli, tmp_path):
