@@ -94,5 +94,5 @@ def _stage(model: Model, stage: Stage) -> tuple[graphs.Graph, dict[str, Any]]:
         "source_kind": rules.source_kind,
         "rules": [asdict(rule) for rule in schema.all_rules],
         "types": rules.typed,
-        "farthest": head.features[2].num_embeddings // 2,
+        "farthest": len(head.get_parameter("features.2.weight")) // 2,
     }

@@ -6,7 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from transformers.pipelines import AggregationStrategy, TokenClassificationPipeline
+from transformers.pipelines.token_classification import (
+    AggregationStrategy,
+    TokenClassificationPipeline,
+)
 
 from ls_partial_al._data.sentence import Sentence, Span, count_tokens, first_tokens
 from ls_partial_al._encoders.devices import seeded
@@ -62,7 +65,7 @@ def write_transformers(
 class _EveryStrategy(TokenClassificationPipeline):
     """The stock pipeline, with one pass through the encoder for all the strategies."""
 
-    def postprocess(self, all_outputs: Any, *_: Any, **__: Any) -> Any:
+    def postprocess(self, all_outputs: Any, *_: Any, **__: Any) -> Any:  # type: ignore[override]
         stock = super().postprocess
         return {name: stock(all_outputs, AggregationStrategy(name)) for name in _STRATEGIES}
 
