@@ -53,7 +53,7 @@ def test_every_setting_is_listed_with_its_default_for_each_task(preset):
 
 def test_the_other_keys_of_a_campaign_file_are_listed(tmp_path):
     rule = LinkRule("Agent", ("Hire",), ("PER",), symmetric=True, unique=True)
-    schema = Schema("events", ("PER",), ("Hire",), ("Agent",), (rule,))
+    schema = Schema("events", ("PER",), ("Hire",), ("Agent",), (rule,), nested=True)
     write_settings(preset_settings(schema, "cpu"), tmp_path / "campaign.toml")
     written = tomllib.loads((tmp_path / "campaign.toml").read_text())
 

@@ -13,6 +13,8 @@ import pytest
 from ls_partial_al import load
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.retrain_policy import model_is_stale
+from ls_partial_al._data.json_field import without
+from ls_partial_al._formats.other_annotations import AUTHORS_KEY
 from ls_partial_al._labelstudio.connection import KEY_FIELD, load_connection
 from ls_partial_al._labelstudio.existing_project.following import Following
 from ls_partial_al._labelstudio.sync import Sync
@@ -42,7 +44,9 @@ def assert_same(now, then, new_fields=False, path="it"):
 
 
 def exported(cli, *options, folder=CAMPAIGN):
-    return records(cli("export", folder, "--to=jsonl", *options).out)
+    """Without the authors of a followed project's annotations, which that commit did not give."""
+    found = records(cli("export", folder, "--to=jsonl", *options).out)
+    return [without(record, [AUTHORS_KEY]) for record in found]
 
 
 def assert_reports_as_released(stored, cli, commands=("status", "audit", "review --no-model")):
