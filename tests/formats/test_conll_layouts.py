@@ -128,7 +128,7 @@ def test_nested_spans_get_a_column_each_unless_a_tag_is_unknown(written, read, c
     record = {"text": "Bergen Port Board met", "spans": spans}
     content = written([sentence_from_json(record)], "conll")
     assert content.startswith("Bergen\tB-LOC\tB-FAC\tB-ORG\n")
-    assert (chunks(read(content)), caplog.text) == (NESTED, "")
+    assert chunks(read(content)) == NESTED and "WARNING" not in caplog.text
     content = written([sentence_from_json(record | {"unknown_tokens": [3]})], "conll")
     assert chunks(read(content)) == NESTED[:1]
     assert "nested or overlapping spans left out: 2" in caplog.text

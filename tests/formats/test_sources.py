@@ -114,7 +114,8 @@ def test_memory_does_not_grow_with_the_file(saved, tmp_path):
         tracemalloc.stop()
         return most
 
-    assert peak(2500) < 1.5 * peak(500)
+    # Both are longer than the sample by which the layout is found.
+    assert peak(4500) < 1.2 * peak(1500)
 
 
 @pytest.mark.parametrize("error", [OSError(5, "theirs"), UserError("theirs.", "Fix it.")])

@@ -13,7 +13,6 @@ import pytest
 from ls_partial_al import load
 from ls_partial_al._campaign.campaign import Campaign
 from ls_partial_al._campaign.retrain_policy import model_is_stale
-from ls_partial_al._data.json_field import without
 from ls_partial_al._formats.other_annotations import AUTHORS_KEY
 from ls_partial_al._labelstudio.connection import KEY_FIELD, load_connection
 from ls_partial_al._labelstudio.existing_project.following import Following
@@ -44,9 +43,12 @@ def assert_same(now, then, new_fields=False, path="it"):
 
 
 def exported(cli, *options, folder=CAMPAIGN):
-    """Without the authors of a followed project's annotations, which that commit did not give."""
+    """Without a followed project's authors and task ids, which that commit did not give."""
     found = records(cli("export", folder, "--to=jsonl", *options).out)
-    return [without(record, [AUTHORS_KEY]) for record in found]
+    for record in found:
+        record.pop(AUTHORS_KEY, None)
+        record.get("label_studio", {}).pop("task", None)
+    return found
 
 
 def assert_reports_as_released(stored, cli, commands=("status", "audit", "review --no-model")):
