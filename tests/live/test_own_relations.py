@@ -77,8 +77,10 @@ def test_it_shows_our_arrows_teaches_the_model_and_is_otherwise_as_it_was(
             ).click()
             stream.page.locator(".lsf-relation-meta button").click()
             stream.page.get_by_role("option", name="lives_in").click()
-            stream.press("Escape")
-            stream.finish()
+            # By the button: the list of labels may still have the keyboard.
+            with stream.page.expect_response(lambda reply: "/annotations" in reply.url) as stored:
+                stream.page.get_by_role("button", name="submit").first.click()
+            assert stored.value.ok
         second = train()
         said = campaign.merger.answers(second.last_answer).by_text()[unread.splitlines()[-1]]
         expected = ["Corvo Labs based_in Porto", "Ines Varga lives_in Porto"]
