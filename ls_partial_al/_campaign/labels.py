@@ -9,7 +9,7 @@ from ls_partial_al._campaign.retrain_policy import model_is_stale, training_fing
 from ls_partial_al._campaign.steering import reconsider_answers
 from ls_partial_al._config.campaign_file import write_schema
 from ls_partial_al._config.schema import check_schema
-from ls_partial_al._config.settings import LINK, TRIGGER, LinkRule, Schema
+from ls_partial_al._config.settings import LINK, TRIGGER, LinkRule, Schema, prefix_of, split_labels
 from ls_partial_al._errors import UserError, log
 from ls_partial_al._ledger.label_changes import LabelChanges
 from ls_partial_al._prefill.head_start import START_MODEL, load_head_start
@@ -49,9 +49,9 @@ def plan_renaming(campaign: Campaign, old: str, new: str) -> Plan:
     """A new name for a label, or its merging into the label of that name."""
     schema, changes = campaign.task.schema, campaign.ledger.label_changes()
     old = known_label(schema, old)
-    new = _prefix(old) + new.removeprefix(_prefix(old))
-    if new == old or _prefix(new.removeprefix(_prefix(old))):
-        cause = f"'{old}' cannot become '{new.removeprefix(_prefix(old))}'."
+    new = prefix_of(old) + new.removeprefix(prefix_of(old))
+    if new == old or prefix_of(new.removeprefix(prefix_of(old))):
+        cause = f"'{old}' cannot become '{new.removeprefix(prefix_of(old))}'."
         raise UserError(cause, "Give another name, for a label of the same kind.")
     _spare_root(schema, old, new)
     if new in changes.into and not _was_only_renamed(changes, new, old):
@@ -67,7 +67,7 @@ def plan_removing(campaign: Campaign, name: str) -> Plan:
     schema, changes = campaign.task.schema, campaign.ledger.label_changes()
     name = known_label(schema, name)
     _spare_root(schema, name, "")
-    if not any(_prefix(x) == _prefix(name) and x != name for x in schema.all_labels):
+    if not any(prefix_of(x) == prefix_of(name) and x != name for x in schema.all_labels):
         raise UserError(f"'{name}' is the only label of its kind.", "Add another one first.")
     changes = replace(changes, into={**changes.into, name: None})
     return _retiring(name, schema, changes, is_renaming=False)
@@ -110,12 +110,8 @@ def known_label(schema: Schema, name: str) -> str:
     )
 
 
-def _prefix(name: str) -> str:
-    return next((prefix for prefix in (TRIGGER, LINK) if name.startswith(prefix)), "")
-
-
 def _check_kind(schema: Schema, name: str) -> None:
-    if (prefix := _prefix(name)) and not any(x.startswith(prefix) for x in schema.all_labels):
+    if (prefix := prefix_of(name)) and not any(x.startswith(prefix) for x in schema.all_labels):
         cause = f"the task {schema.task} has no {prefix.rstrip(':')} labels."
         raise UserError(cause, f"Leave out `{prefix}`.")
 
@@ -162,10 +158,7 @@ def _checked(schema: Schema, changes: LabelChanges, is_renaming: bool = False) -
 
 
 def _with_labels(schema: Schema, names: list[str]) -> Schema:
-    plain, triggers, links = (
-        tuple(name.removeprefix(prefix) for name in names if _prefix(name) == prefix)
-        for prefix in ("", TRIGGER, LINK)
-    )
+    plain, triggers, links = split_labels(names)
     return replace(schema, labels=plain, trigger_labels=triggers, link_labels=links)
 
 

@@ -1,6 +1,6 @@
 """Typed settings, and the presets that fill them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from math import inf
 from typing import Any, Literal
@@ -85,6 +85,24 @@ class Schema(Fingerprinted):
         """Every label in one list, with triggers and links prefixed."""
         triggers = (TRIGGER + label for label in self.trigger_labels)
         return (*self.labels, *triggers, *(LINK + label for label in self.link_labels))
+
+
+def prefix_of(label: str) -> str:
+    """The prefix that a label has in `Schema.all_labels`. A plain one has none."""
+    return next((prefix for prefix in (TRIGGER, LINK) if label.startswith(prefix)), "")
+
+
+def stage_prefix(stage: str) -> str:
+    """The prefix that the labels of this stage have in `Schema.all_labels`."""
+    return {"links": LINK, "triggers": TRIGGER}.get(stage, "")
+
+
+def split_labels(labels: Collection[str]) -> tuple[tuple[str, ...], ...]:
+    """The plain labels, the triggers' and the links', without their prefixes."""
+    return tuple(
+        tuple(label.removeprefix(prefix) for label in labels if prefix_of(label) == prefix)
+        for prefix in ("", TRIGGER, LINK)
+    )
 
 
 def _own_fields(kind: type, stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
-from ls_partial_al._config.settings import LINK, TRIGGER, Schema
+from ls_partial_al._config.settings import LINK, TRIGGER, Schema, split_labels, stage_prefix
 from ls_partial_al._data.request import Candidate, Question, Request
 from ls_partial_al._data.sentence import Link, Sentence, Span
 from ls_partial_al._ledger.notes import Notes
@@ -47,11 +47,7 @@ class LabelChanges:
 
     def with_retired(self, schema: Schema) -> Schema:
         """The schema with the retired labels too, which files and other projects go on using."""
-        plain = (name for name in self.into if not name.startswith((TRIGGER, LINK)))
-        triggers, links = (
-            tuple(name.removeprefix(prefix) for name in self.into if name.startswith(prefix))
-            for prefix in (TRIGGER, LINK)
-        )
+        plain, triggers, links = split_labels(self.into)
         return replace(
             schema,
             labels=(*schema.labels, *plain),
@@ -80,7 +76,7 @@ class LabelChanges:
         return tuple(dict.fromkeys(map(self.name, labels)))
 
     def _question(self, question: Question) -> Question:
-        prefix = {"links": LINK, "triggers": TRIGGER}.get(question.stage, "")
+        prefix = stage_prefix(question.stage)
 
         def renamed(candidate: Candidate) -> Candidate:
             return replace(candidate, label=candidate.label and self.name(candidate.label, prefix))

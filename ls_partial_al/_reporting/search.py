@@ -11,7 +11,7 @@ from ls_partial_al._campaign.follow_ups import add_pages
 from ls_partial_al._campaign.labels import known_label
 from ls_partial_al._campaign.queue import queue_found, selectable_roles, term_pattern
 from ls_partial_al._campaign.signals import Signal
-from ls_partial_al._config.settings import LINK, TRIGGER
+from ls_partial_al._config.settings import LINK, TRIGGER, prefix_of, stage_prefix
 from ls_partial_al._data.request import Answer, Candidate, Mode, Question, Request
 from ls_partial_al._data.sentence import Extent, Sentence, Span, in_text_order, overlap
 from ls_partial_al._errors import UserError
@@ -41,7 +41,9 @@ class Match:
     @property
     def label(self) -> str | None:
         """Its label, as `Schema.all_labels` names it."""
-        return _prefix(self.stage) + str(self.value.label) if self.stage and self.value else None
+        if not (self.stage and self.value):
+            return None
+        return stage_prefix(self.stage.name) + str(self.value.label)
 
     @property
     def is_known(self) -> bool:
@@ -107,10 +109,6 @@ def _says(answer: Sentence, match: Match) -> bool:
     return replace(match, answer=answer).is_known
 
 
-def _prefix(stage: Stage) -> str:
-    return {"links": LINK, "triggers": TRIGGER}.get(stage.name, "")
-
-
 def _by_sentence(matches: Sequence[Match]) -> Iterator[list[Match]]:
     """The matches in each sentence. Copies that share their answer count once."""
     seen = set()
@@ -163,11 +161,13 @@ def to_relabel(campaign: Campaign, matches: Sequence[Match], label: str) -> tupl
     if label == NOTHING and task.schema.task == "parse":
         raise UserError("every word of a tree has a relation.", "Name one of the labels.")
     name = label if label == NOTHING else known_label(task.schema, label)
-    prefix = next((each for each in (LINK, TRIGGER) if name.startswith(each)), "")
+    prefix = prefix_of(name)
 
     def can_take(match: Match) -> bool:
         if match.stage:
-            return name == NOTHING or (_prefix(match.stage) == prefix and match.label != name)
+            return name == NOTHING or (
+                stage_prefix(match.stage.name) == prefix and match.label != name
+            )
         return bool(match.where) and match.is_known and name != NOTHING and prefix != LINK
 
     return name, list(filter(can_take, matches))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from ls_partial_al._config.settings import LINK, TRIGGER, Schema
+from ls_partial_al._config.settings import LINK, Schema, split_labels
 from ls_partial_al._data.request import Question, Request
 from ls_partial_al._data.sentence import Sentence, overlap
 from ls_partial_al._tasks.base import Cost, Dispute, Stage, Task, full_label, in_rows
@@ -56,11 +56,7 @@ class LinkTask(Task):
         return counts
 
     def schema_with(self, labels: Sequence[str]) -> Schema:
-        triggers, links = (
-            tuple(label.removeprefix(prefix) for label in labels if label.startswith(prefix))
-            for prefix in (TRIGGER, LINK)
-        )
-        entities = tuple(label for label in labels if not label.startswith((TRIGGER, LINK)))
+        entities, triggers, links = split_labels(labels)
         return replace(self.schema, labels=entities, trigger_labels=triggers, link_labels=links)
 
     def caveats(self, sentence: Sentence) -> dict[str, int]:
